@@ -1,0 +1,153 @@
+"""An archive after the first pass, and the options that every command shares."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from site_builder import ids, limits
+from site_builder.judge.overlap import overlaps
+from site_builder.load.folder import HELD_FILES
+from site_builder.load.scan import Scan
+from site_builder.load.site import load_site
+from site_builder.load.source import Part, Source
+from site_builder.load.text import shown
+from site_builder.members.sealing import Key, archive_key
+from site_builder.model import Findings
+from site_builder.problems import Problem, errors
+from site_builder.run import protections
+from site_builder.run.cache import FamilyCache
+from site_builder.work.families import FamilyWork
+from site_builder.work.pool import usable_cores
+
+Made = TypeVar("Made")
+Kept = TypeVar("Kept")
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Where an archive is and how to run it. Each field is the command-line option of that name."""
+
+    content: str | Path = "content"
+    cache: str | Path | None = None
+    private: str | Path | None = None
+    jobs: int | None = None
+    require_sandbox: bool = False
+    merge_cache: Sequence[str | Path] = ()
+    scheduler: str = ""
+    send_held: bool = False
+    progress: Progress | None = None
+
+    @property
+    def cache_folder(self) -> Path:
+        return Path(self.cache or Path(os.path.abspath(self.content)).parent / ".cache")
+
+    @property
+    def workers(self) -> int:
+        return self.jobs or usable_cores()
+
+
+@dataclass(kw_only=True)
+class Report:
+    """How a command went."""
+
+    problems: list[Problem] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    cases: int = 0
+    runs: int = 0
+    reused: int = 0
+    seconds: float = 0.0
+    site_bytes: int | None = None  # None if no site was written
+
+    @property
+    def ok(self) -> bool:
+        return not errors(self.problems)
+
+
+def near(case_ids: Iterable[str]) -> Callable[[str], bool]:
+    """Whether a record file of some name may hold one of these ids, or a sibling."""
+    keys = [ids.id_key(case_id) for case_id in case_ids]
+
+    def may_hold(stem: str) -> bool:
+        found = ids.PATTERN.fullmatch(stem)
+        return not found or any(
+            found[1].upper() == prefix and abs(int(found[2]) - number) <= limits.VARIANTS
+            for prefix, number in keys
+        )
+
+    return may_hold
+
+
+class Archive:
+    def __init__(self, options: Options, wanted: Callable[[str], bool] | None = None) -> None:
+        self.started = time.perf_counter()
+        self.options, self.content = options, Path(options.content)
+        shortfall = protections.shortfall(options.require_sandbox)
+        self.site = load_site(self.content)
+        self.secret: Key | None = archive_key()
+        scan = Scan(
+            self.content, self.site, Path(options.private) if options.private else None, wanted
+        )
+        self.sources = scan.sources
+        self.report = Report(problems=scan.problems, notices=[shortfall] if shortfall else [])
+        self._warn_of_held_files()
+
+    def _warn_of_held_files(self) -> None:
+        inside = os.path.abspath(self.content) + os.sep
+        exposed = [
+            piece.path
+            for source in self.sources
+            if source.held
+            for role, piece in source.pieces
+            if role in HELD_FILES and piece.path.startswith(inside)
+        ]
+        if exposed:
+            cause = f"held files lie in the content folder ({len(exposed)} with this one)"
+            remedy = "They are public if the repository is: keep them elsewhere and use --private."
+            self.report.problems.append(Problem(shown(exposed[0]), cause, remedy, warning=True))
+
+    def work(
+        self,
+        task: Callable[[list[Part], FamilyCache, Any], Made],
+        keep: Callable[[Source, Made], Kept],
+        errands: list[tuple[Source, Any]],
+    ) -> list[Kept]:
+        """Do a task for each of these families, in parallel. The results are in their order."""
+        options = self.options
+        caches = [options.cache_folder, *map(Path, options.merge_cache)]
+        work = FamilyWork(task, keep, caches, self.secret and self.secret.child("cache"))
+        results = {}
+        for index, kept in work.run(errands, options.workers, options.scheduler, options.send_held):
+            results[index] = kept
+            if options.progress:
+                options.progress(len(results), len(errands))
+        return [results[index] for index in range(len(errands))]
+
+    def overlaps(
+        self, found_ids: dict[int, list[str]], among: set[int] | None = None
+    ) -> tuple[list[Problem], set[int]]:
+        """Clashes of ids, declared or found by running, and the positions of their families."""
+        claims = [found_ids.get(index) or source.ids for index, source in enumerate(self.sources)]
+        problems, involved = [], set()
+        for clash in overlaps(claims):
+            if among is None or among & {clash.first, clash.second}:
+                theirs, ours = (self.sources[i].pieces[0][1] for i in (clash.first, clash.second))
+                cause = f"the id {clash.case_id} is also claimed by {shown(theirs.path)}"
+                remedy = f"The next free block is {clash.free[0]} to {clash.free[1]}."
+                problems.append(Problem(shown(ours.path), cause, remedy, ours.line))
+                involved |= {clash.first, clash.second}
+        return problems, involved
+
+    def count(self, findings: Findings) -> None:
+        self.report.problems += findings.problems
+        self.report.cases += 0 if errors(findings.problems) else len(findings.ids)
+        self.report.runs += findings.runs - findings.reused
+        self.report.reused += findings.reused
+
+    def finish(self) -> Report:
+        self.report.problems = list(dict.fromkeys(self.report.problems))
+        self.report.seconds = time.perf_counter() - self.started
+        return self.report

@@ -1,0 +1,141 @@
+"""Commands and options."""
+
+import argparse
+import re
+
+from site_builder.version import __version__
+
+
+def positive(text: str) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,8}", text.strip()):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def port(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,5}", text) or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)
+
+
+def shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise argparse.ArgumentTypeError(f"{text!r} is not I/N with I from 1 to N, such as 2/4")
+    return int(found[1]), int(found[2])
+
+
+def _shared() -> tuple[argparse.ArgumentParser, ...]:
+    content, running, archive, cluster = (argparse.ArgumentParser(add_help=False) for _ in range(4))
+    add = content.add_argument
+    add("--content", metavar="DIR", default="content", help="the archive (default: content)")
+    add = running.add_argument
+    add("--jobs", metavar="N", type=positive, help="processes at once (default: one per core)")
+    add("--require-sandbox", action="store_true", help="fail if a protection is missing")
+    add = archive.add_argument
+    add("--cache", metavar="DIR", help="kept results (default: .cache beside the content)")
+    add("--private", metavar="DIR", help="held files, in folders named after their families")
+    add = cluster.add_argument
+    add("--scheduler", metavar="ADDRESS", default="", help="send the work to this Dask cluster")
+    add("--send-held", action="store_true", help="let held repairs go to the cluster too")
+    return content, running, archive, cluster
+
+
+def parser() -> argparse.ArgumentParser:
+    content, running, archive, cluster = _shared()
+    top = argparse.ArgumentParser(
+        prog="site-builder",
+        description="Build a static archive of software failures, with every result observed.",
+        epilog="Exit status: 0 fine, 1 problems in the content, 2 wrong usage, 3 the machine failed.",
+    )
+    top.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    usual = (content, archive, running)
+
+    def command(
+        name: str, handler: str, summary: str, *parents: argparse.ArgumentParser
+    ) -> argparse.ArgumentParser:
+        sentence = f"{summary[0].upper()}{summary[1:]}."
+        found = commands.add_parser(name, help=summary, description=sentence, parents=list(parents))
+        found.set_defaults(handler=handler)
+        return found
+
+    add = command("init", "authoring:init", "start an archive that builds at once").add_argument
+    add("folder", metavar="DIR", help="where to start it")
+    add("--source", metavar="URL", help="the git+https address that its workflow installs us from")
+
+    add = command(
+        "new", "authoring:new", "start a family with the next free ids", *usual
+    ).add_argument
+    add("title", metavar="TITLE", help="what goes wrong, in a few words")
+    add("--category", default="", help="its category")
+
+    summary = "take in records, bundles and copied page text"
+    add = command("import", "authoring:import_", summary, *usual).add_argument
+    add("paths", metavar="PATH", nargs="+", help="files, or folders of them")
+    add("--as-family", action="store_true", help="write editable family folders; this runs code")
+
+    add = command(
+        "check", "checking:check", "run and judge, and write no site", *usual
+    ).add_argument
+    add("targets", metavar="ID|PATH", nargs="*", help="only these, with their fixture matrix")
+    add("--json", action="store_true", help="print one JSON object")
+    add("--strength", action="store_true", help="list the mutants that the fixtures let live")
+    add(
+        "--show-held", action="store_true", help="show details of held repairs; not for public logs"
+    )
+    add("--shard", metavar="I/N", type=shard, default=(1, 1), help="do only the I-th of N shares")
+
+    add = command("serve", "building:serve", "preview with live reload", *usual).add_argument
+    add("--port", metavar="N", type=port, default=8000, help="on 127.0.0.1 (default: 8000)")
+
+    summary = "run and judge every case, and write the site"
+    add = command("build", "building:build", summary, *usual, cluster).add_argument
+    add("--out", metavar="DIR", default="public", help="the site (default: public)")
+    add("--base-url", metavar="URL", help="where it will be served; overrides site.toml")
+    add("--keep-going", action="store_true", help="publish the sound cases despite problems")
+    add(
+        "--merge-cache",
+        metavar="DIR",
+        nargs="+",
+        action="extend",
+        default=[],
+        help="shards' caches",
+    )
+
+    summary = "run a built site or a bundle again, and check its digests"
+    add = command("verify", "building:verify", summary, running).add_argument
+    add("target", metavar="DIR|ZIP", help="a built site, one case's folder, or a bundle")
+    add("--code", help="a member's code, to check the sealed parts; or set SITE_BUILDER_CODE")
+
+    members = command("members", "", "invite, revoke and list members")
+    actions = members.add_subparsers(title="actions", metavar="ACTION", required=True)
+    for name, summary in (
+        ("invite", "print a new member's code, once"),
+        ("revoke", "change the keys, so that a code opens nothing in the next build"),
+        ("list", "print the members' names"),
+    ):
+        action = actions.add_parser(name, help=summary, description=summary, parents=[content])
+        action.set_defaults(handler=f"members:{name}_member")
+        if name != "list":
+            action.add_argument("name", metavar="NAME")
+
+    summary = "write the archive as a repair benchmark"
+    add = command("export", "research:export", summary, *usual).add_argument
+    add("--out", metavar="DIR", required=True, help="for tasks.jsonl and the dataset card")
+    add("--include-held", action="store_true", help="add held repairs; do not publish the result")
+
+    summary = "judge samples of repairs, and report pass@k"
+    add = command("score", "research:score", summary, *usual, cluster).add_argument
+    add("samples", metavar="SAMPLES", help="JSON Lines, gzipped or not")
+    add("--results", metavar="FILE", help="write each sample back with its result")
+    add("--html", metavar="FILE", help="write the report as one page with a chart")
+    add("--json", action="store_true", help="print the report as one JSON object")
+    add(
+        "-k",
+        metavar="K,K",
+        type=lambda text: [positive(k) for k in text.split(",")],
+        default=[1, 10, 100],
+        help="the values of k (default: 1,10,100)",
+    )
+    return top

@@ -1,0 +1,161 @@
+"""What `check` prints: the matrix of fixtures against stages, surprises, and fixture strength."""
+
+import argparse
+import json
+from typing import Any
+
+import msgspec
+
+from site_builder import ids
+from site_builder.check import Checked, check_families
+from site_builder.cli import terminal
+from site_builder.cli.terminal import counted, say
+from site_builder.judge.comparison import change
+from site_builder.model import Case, Note, Observation
+from site_builder.strength.measure import Measurement
+from site_builder.values import fixture_source, show, show_arguments
+from site_builder.visible import visible
+
+WIDEST_VALUE = 400
+
+
+def check(arguments: argparse.Namespace) -> int:
+    with terminal.options(arguments) as options:
+        report, families = check_families(
+            options,
+            arguments.targets,
+            strength=arguments.strength,
+            show_held=arguments.show_held,
+            shard=arguments.shard,
+            detail=bool(arguments.targets) or arguments.show_held,
+        )
+    if arguments.json:
+        totals = {
+            "ok": report.ok,
+            "cases": report.cases,
+            "runs": report.runs,
+            "reused": report.reused,
+        }
+        problems = [msgspec.structs.asdict(problem) for problem in report.problems]
+        print(
+            json.dumps({**totals, "problems": problems, "families": list(map(_as_data, families))})
+        )
+    else:
+        asked = {ids.id_key(text) for text in arguments.targets if ids.PATTERN.fullmatch(text)}
+        for checked in families:
+            if arguments.targets or (arguments.show_held and checked.findings.problems):
+                _print_family(checked, asked)
+            if arguments.strength:
+                _print_strength(checked)
+    terminal.complaints(report)
+    if not arguments.json:
+        say(f"Checked {terminal.totals(report)}")
+    return 0 if report.ok else 1
+
+
+def _as_data(checked: Checked) -> dict[str, Any]:
+    cases = [
+        {
+            "id": case.about.id,
+            "stages": {name: stage.result.observations for name, stage in case.stages.items()},
+        }
+        for case in checked.cases
+    ]
+    data = {"title": checked.title, "ids": checked.findings.ids, "cases": cases}
+    strength = {"strength": checked.strength, "equivalent": checked.equivalent}
+    builtins: dict[str, Any] = msgspec.to_builtins(data | strength if checked.strength else data)
+    return builtins
+
+
+def _is_surprising(case: Case) -> bool:
+    return any(stage.result.passed != (name == "fixed") for name, stage in case.stages.items())
+
+
+def _print_family(checked: Checked, asked: set[tuple[str, int]]) -> None:
+    """Every variant's scores; the matrix of those asked for, or else of one worth seeing."""
+    cases = checked.cases
+    if not cases:
+        return
+    say(visible(checked.title))
+    for case in cases:
+        scores = (
+            f"{name} {stage.result.score}/{len(case.rows)}" for name, stage in case.stages.items()
+        )
+        say(f"  {case.about.id}  {', '.join(scores)}")
+    named = [case for case in cases if ids.id_key(case.about.id) in asked]
+    surprising = list(filter(_is_surprising, cases))
+    for case in named + surprising[: not any(map(_is_surprising, named))] or cases[:1]:
+        _print_matrix(case)
+    if checked.withheld:
+        say("The repair is held: --show-held adds it.\n")
+
+
+def _print_matrix(case: Case) -> None:
+    labels = [visible(row.check) for row in case.rows]
+    width = min(max(map(len, [*labels, case.about.id])), 72)
+    say(f"\n  {case.about.id:{width}}  {''.join(f'{name:25}' for name in case.stages)}".rstrip())
+    for index, (label, before) in enumerate(zip(labels, case.rows, strict=True)):
+        cells = []
+        for name, stage in case.stages.items():
+            row = stage.result.observations[min(index, len(stage.result.observations) - 1)]
+            effect = row.outcome if name == "broken" else change(before, row)
+            cells.append(effect if row.passed or name == "broken" else f"{row.outcome} ({effect})")
+        say(f"  {label:{width}}  {''.join(f'{cell:25}' for cell in cells)}".rstrip())
+    for name, stage in case.stages.items():
+        for index, row in enumerate(stage.result.observations):
+            if not row.passed:
+                say(f"\n  {name}: {visible(row.check)}")
+                _print_failure(
+                    row, stage.result.notes.get(index, Note()), stage.solver.path, stage.solver.text
+                )
+    say()
+
+
+def _print_failure(row: Observation, note: Note, path: str, source: str) -> None:
+    actual = show(row.actual) + f": {note.message}" * bool(note.message)
+    values = {"input": show_arguments(row.input), "expected": show(row.expected), "actual": actual}
+    for name, text in values.items():
+        say(f"    {name:9} {text[:WIDEST_VALUE]}{'...' * (len(text) > WIDEST_VALUE)}")
+    lines = source.split("\n")
+    for number in dict.fromkeys(note.lines):
+        if 0 < number <= len(lines):
+            say(f"    {path}:{number}: {lines[number - 1].strip()}")
+    for line in note.printed.splitlines()[-5:]:
+        say(f"    printed   {line[:WIDEST_VALUE]}")
+
+
+def _print_strength(checked: Checked) -> None:
+    title, measured = visible(checked.title), checked.strength
+    if not measured:
+        reason = (
+            "its repair is held; add --show-held"
+            if checked.withheld
+            else "it has no sound fixed.py"
+        )
+        say(f"{title}: strength is not shown, as {reason}.")
+        return
+    killed, (distinct, total) = measured.mutants - len(measured.survivors), measured.distinct
+    say(
+        f"{title}: the fixtures kill {killed} of {counted(measured.mutants, 'mutant')}; "
+        f"{distinct} of {total} fixtures are distinct ({distinct / total:.0%})."
+    )
+    _print_survivors(checked, measured)
+    for number, text in measured.unreached:
+        say(f"  {checked.solver_path}:{number}: no fixture reaches: {text}")
+
+
+def _print_survivors(checked: Checked, measured: Measurement) -> None:
+    for survivor in measured.survivors:
+        say(f"  {checked.solver_path}:{survivor.line}: alive: {survivor.change}")
+        if survivor.witness:
+            labelled = survivor.witness._replace(label=f"boundary of line {survivor.line}")
+            say(f"    This fixture kills it:\n      {fixture_source(labelled)},")
+        elif survivor.key in checked.equivalent:
+            say(f"    Its author lists it as equivalent: {checked.equivalent[survivor.key]}")
+        elif measured.inputs_tried:
+            say(
+                f"    No input told it apart, of {measured.inputs_tried:,} tried. If none can, give the reason in equivalent.toml:"
+            )
+            say(f'      {json.dumps(survivor.key, ensure_ascii=False)} = "why"')
+        else:
+            say("    With a generate.py, an input that kills it would be looked for.")

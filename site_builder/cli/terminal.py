@@ -1,0 +1,114 @@
+"""Messages and progress. Whatever users wrote is shown as text, never as a control sequence."""
+
+import argparse
+import contextlib
+import dataclasses
+import io
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from site_builder.problems import Problem, errors
+from site_builder.visible import visible
+
+if TYPE_CHECKING:
+    from site_builder.archive import Options, Report
+
+
+def prepare() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _inert(text: str) -> str:
+    text = visible(text, keep="\n")
+    if os.environ.get("GITHUB_ACTIONS"):  # its runner obeys these marks in any output
+        lines = (
+            line.replace("::", ": :", line.lstrip().startswith("::")) for line in text.split("\n")
+        )
+        return "\n".join(lines).replace("##[", "## [")
+    return text
+
+
+def say(text: str = "") -> None:
+    print(_inert(text))
+
+
+def tell(text: str) -> None:
+    sys.stdout.flush()
+    print(_inert(text), file=sys.stderr, flush=True)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _annotation(problem: Problem) -> str:
+    def escaped(text: str, marks: str) -> str:
+        return "".join(f"%{ord(c):02X}" if c in marks else c for c in visible(text, keep="\n"))
+
+    level = "warning" if problem.warning else "error"
+    path, message = escaped(problem.path, "%\n:,"), escaped(problem.message, "%\n")
+    return f"::{level} file={path},line={problem.line}::{message}"
+
+
+def problems(found: Iterable[Problem]) -> None:
+    for problem in sorted(found, key=lambda problem: not problem.warning):
+        one_line = Problem(
+            visible(problem.path),
+            visible(problem.cause),
+            problem.remedy,
+            problem.line,
+            problem.warning,
+        )
+        tell(str(one_line))
+        if os.environ.get("GITHUB_ACTIONS"):
+            print(_annotation(problem), file=sys.stderr)
+
+
+def complaints(report: "Report") -> None:
+    for notice in report.notices:
+        tell(notice)
+    problems(report.problems)
+    if count := len(errors(report.problems)):
+        tell(f"{counted(count, 'problem')}.")
+
+
+def totals(report: "Report") -> str:
+    runs = f"{counted(report.runs, 'run')}, {report.reused:,} reused"
+    return f"{counted(report.cases, 'case')}, {runs}, {report.seconds:.1f} s"
+
+
+@contextlib.contextmanager
+def options(arguments: argparse.Namespace) -> Iterator["Options"]:
+    """The shared options, with a progress bar if stderr is a terminal."""
+    from site_builder.archive import Options
+
+    bar: Any = None
+
+    def show(done: int, total: int) -> None:
+        nonlocal bar
+        if bar is None and total > 1:
+            from rich.console import Console
+            from rich.progress import MofNCompleteColumn, Progress
+
+            # No refresh thread: workers are forked from this process.
+            columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+            bar = Progress(
+                *columns, console=Console(stderr=True), transient=True, auto_refresh=False
+            )
+            bar.start()
+            bar.add_task("Running")
+        if bar:
+            redraw = done == total or done % (total // 200 + 1) == 0
+            bar.update(bar.task_ids[0], completed=done, total=total, refresh=redraw)
+
+    names = {field.name for field in dataclasses.fields(Options)}
+    given = {name: value for name, value in vars(arguments).items() if name in names}
+    try:
+        yield Options(**given, progress=show if sys.stderr.isatty() else None)
+    finally:
+        if bar:
+            bar.stop()

@@ -1,0 +1,25 @@
+"""Small file operations that must not lose or half-write anything."""
+
+import contextlib
+import os
+from pathlib import Path
+
+
+def read_if_present(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return b""
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    """Readers see the old content or the new, and never a part."""
+    temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        temporary.write_bytes(data)
+        os.replace(temporary, path)
+    except BaseException:
+        with contextlib.suppress(OSError):
+            temporary.unlink()
+        raise

@@ -1,0 +1,43 @@
+"""Case ids. Two ids are equal when prefix and number are, whatever the case or padding."""
+
+import re
+from typing import Self
+
+import msgspec
+
+PREFIX = r"[A-Za-z](?:[A-Za-z0-9_-]{0,38}[A-Za-z_-])?"
+PATTERN = re.compile(rf"({PREFIX})([0-9]{{1,15}})")
+HINT = "An id is letters, digits, - and _; it starts with a letter and ends in a number: FC-00011."
+
+
+class CaseId(msgspec.Struct, frozen=True):
+    prefix: str
+    number: int
+    width: int
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        found = PATTERN.fullmatch(text)
+        if not found:
+            raise ValueError(f"the id {text[:80]!r} is not a plain name")
+        return cls(found[1], int(found[2]), len(found[2]) if found[2][0] == "0" else 1)
+
+    def __str__(self) -> str:
+        return f"{self.prefix}{self.number:0{self.width}}"
+
+
+def id_key(text: str) -> tuple[str, int]:
+    """What decides the order and the equality of ids."""
+    parsed = CaseId.parse(text)
+    return parsed.prefix.upper(), parsed.number
+
+
+def shifted(text: str, by: int) -> str:
+    parsed = CaseId.parse(text)
+    return str(CaseId(parsed.prefix, parsed.number + by, parsed.width))
+
+
+def next_free(taken: list[str], prefix: str) -> str:
+    """The id after the highest one with this prefix."""
+    ours = [text for text in taken if id_key(text)[0] == prefix.upper()]
+    return shifted(max(ours, key=id_key), 1) if ours else f"{prefix}00001"

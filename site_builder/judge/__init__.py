@@ -1,0 +1,1 @@
+"""What the observations mean. These functions run nothing and touch no file."""

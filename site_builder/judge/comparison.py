@@ -1,0 +1,22 @@
+"""Stages side by side."""
+
+from site_builder.model import Case, Observation
+from site_builder.values import identity
+
+
+def change(before: Observation, after: Observation) -> str:
+    """What a later stage did to one of broken's fixtures."""
+    if after.passed:
+        return "passed" if before.passed else "repaired"
+    return "newly broken" if before.passed else "still failing"
+
+
+def smallest_failure(case: Case) -> Observation:
+    failing = (row for row in case.rows if not row.passed)
+    return min(failing, key=lambda row: (row.input is None, len(repr((row.input, row.expected)))))
+
+
+def distinct_inputs(cases: list[Case]) -> tuple[int, int]:
+    """How many of a family's fixtures differ in their input, and how many there are."""
+    inputs = [identity(row.input or row.check) for case in cases for row in case.rows]
+    return len(set(inputs)), len(inputs)

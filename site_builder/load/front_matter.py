@@ -1,0 +1,73 @@
+"""A Markdown file's TOML front matter and its `##` sections."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from site_builder.load.structured import parse_toml
+from site_builder.model import File
+from site_builder.problems import refuse
+
+
+class Section(NamedTuple):
+    heading: str  # empty for the text above the first one
+    text: str
+    line: int
+
+
+def split(file: File) -> tuple[dict[str, Any], File, File]:
+    """The keys, the front matter that they came from, and the body."""
+    lines = file.text.split("\n")
+    start = next((n for n, line in enumerate(lines) if line.strip()), 0)
+    fence = lines[start].strip()
+    if fence not in ("+++", "---"):
+        return {}, File(file.path, ""), file
+    end = next((n for n in range(start + 1, len(lines)) if lines[n].strip() == fence), None)
+    if fence == "---":
+        toml = "\n".join(["+++", *as_toml(lines[start + 1 : end]), "+++"])
+        raise refuse(file.path, "the front matter is YAML", f"Write it as TOML:\n{toml}", start + 1)
+    if end is None:
+        cause = "the front matter is not closed, or the file is cut off"
+        raise refuse(file.path, cause, "End it with a line of +++.", start + 1)
+    head = File(file.path, "\n".join(lines[start + 1 : end]), start + 2)
+    return parse_toml(head), head, File(file.path, "\n".join(lines[end + 1 :]), end + 2)
+
+
+def as_toml(yaml_lines: list[str]) -> list[str]:
+    """The usual flat YAML keys as TOML, for a message."""
+
+    def scalar(text: str) -> str:
+        if re.fullmatch(r"true|false|-?(0|[1-9]\d*)(\.\d+)?(e-?\d+)?|\d{4}-\d\d-\d\d", text):
+            return text
+        quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
+        return json.dumps(text[1:-1] if quoted else text, ensure_ascii=False)
+
+    entries: dict[str, str | list[str]] = {}
+    items: list[str] = []
+    for line in yaml_lines[:40]:
+        key, colon, value = (part.strip() for part in line.partition(":"))
+        if line.lstrip().startswith("- "):
+            items.append(line.strip()[2:])
+        elif colon and not key.startswith("#"):
+            items = value[1:-1].split(",") if value.startswith("[") else []
+            entries[key] = items if value[:1] in ("", "[") else scalar(value)
+    return [
+        f"{key} = {value}"
+        if isinstance(value, str)
+        else f"{key} = [{', '.join(scalar(item.strip()) for item in value if item.strip())}]"
+        for key, value in entries.items()
+    ]
+
+
+def sections(body: File) -> list[Section]:
+    found: list[tuple[str, list[str], int]] = [("", [], body.line)]
+    fence = ""
+    for number, line in enumerate(body.text.split("\n"), body.line):
+        marker = re.match(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})", line)
+        if marker and (not fence or marker[1].startswith(fence)):
+            fence = "" if fence else marker[1]
+        if not fence and re.match(r" {0,3}##[ \t]", line):
+            found.append((" ".join(line.strip().strip("#").split()), [], number))
+        else:
+            found[-1][1].append(line)
+    return [Section(heading, "\n".join(lines).strip(), line) for heading, lines, line in found]

@@ -1,0 +1,202 @@
+"""The first pass over content/cases: which families there are, by id, title, group and hash."""
+
+import difflib
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from site_builder import ids
+from site_builder.load import folder as family_folder
+from site_builder.load import structured
+from site_builder.load.collection import Piece, pieces
+from site_builder.load.record import parse_record
+from site_builder.load.site import find
+from site_builder.load.source import RECORD, Part, Source, load_family
+from site_builder.load.text import decode, read_bytes, shown
+from site_builder.load.walk import fold, walk
+from site_builder.model import File, Site, family_title
+from site_builder.problems import ContentError, Problem, refuse, suggest
+
+RECORD_ENDINGS = (".json", ".jsonl", ".ndjson")
+REPAIR_ENDING = ".fixed.py"
+
+
+class Header(msgspec.Struct, gc=False):
+    id: str
+    title: str
+    family: str = ""
+    variant: int | None = None
+    evaluation_group: str = ""
+    withdrawn: str | None = None
+
+
+HEADER = msgspec.json.Decoder(Header)
+
+
+def read_header(piece: Piece, data: bytes) -> Header:
+    try:
+        header = HEADER.decode(data)
+        if ids.PATTERN.fullmatch(header.id):
+            return header
+    except (msgspec.DecodeError, RecursionError, UnicodeError):
+        pass
+    path = shown(piece.path)  # the full reader takes more, and explains what it refuses
+    file = File(path, decode(data, path, piece.line), piece.line)
+    return msgspec.convert(
+        parse_record(structured.parse_json(file), file), Header, from_attributes=True
+    )
+
+
+class Scan:
+    """Reads every family's files once. `wanted` may pass over record files by their name."""
+
+    def __init__(
+        self,
+        content: Path,
+        site: Site,
+        private: Path | None = None,
+        wanted: Callable[[str], bool] | None = None,
+    ) -> None:
+        self.site, self.wanted = site, wanted
+        self.problems: list[Problem] = []
+        self.sources: list[Source] = []
+        self._siblings: dict[tuple[str, str, int], Source] = {}
+        self._by_id: dict[tuple[str, int], Source] = {}
+        if cases := find(content, "cases"):
+            for folder, names in walk(os.path.abspath(cases), str(content), self.problems):
+                self._folder(folder, names)
+        for source in self._siblings.values():
+            source.ids.sort(key=ids.id_key)
+        self.sources.sort(key=lambda source: ids.id_key(source.ids[0]))
+        if private:
+            self._add_private(private)
+
+    def _try(self, step: Callable[..., None], *arguments: object) -> None:
+        try:
+            step(*arguments)
+        except ContentError as error:
+            self.problems += error.problems
+
+    def _folder(self, folder: str, names: list[str]) -> None:
+        own = {name.lower(): name for name in names if name.lower() in family_folder.FILES}
+        if "case.md" in own:
+            self._try(self._family, folder, own)
+        elif own:
+            cause = f"{', '.join(sorted(own.values()))} here, but no case.md"
+            self.problems.append(Problem(shown(folder), cause, "Add it, or move the files out."))
+        for name in sorted(names, key=lambda name: name.lower().endswith(REPAIR_ENDING)):
+            path, lowered = f"{folder}{os.sep}{name}", name.lower()
+            if lowered.endswith(RECORD_ENDINGS):
+                if not self.wanted or self.wanted(name.rpartition(".")[0]):
+                    self._try(self._records, path)
+            elif lowered.endswith(REPAIR_ENDING):
+                self._try(self._repair, path, name[: -len(REPAIR_ENDING)])
+            elif lowered not in own:
+                self.problems.append(stray(path, family_folder.FILES, bool(own)))
+
+    def _family(self, folder: str, names: dict[str, str]) -> None:
+        paths = {
+            role: os.path.join(folder, names[role]) for role in family_folder.FILES if role in names
+        }
+        parts = [Part(role, shown(path), 1, read_bytes(path)) for role, path in paths.items()]
+        case = File(parts[0].path, decode(parts[0].data, parts[0].path))
+        try:
+            keys, _ = family_folder.read_keys(case, os.path.basename(folder))
+        except ContentError:
+            load_family(parts, self.site)  # this names the folder's other problems too
+            raise
+        held, listed = keys.is_held(self.site), keys.withdrawn is None
+        source = Source(
+            keys.family, folder, keys.ids, keys.title, keys.evaluation_group, held, listed
+        )
+        for part in parts:
+            source.add(part.role, Piece(paths[part.role]), part.data)
+        self.sources.append(source)
+
+    def _records(self, path: str) -> None:
+        for piece, data in pieces(path):
+            self._try(self._record, piece, data)
+
+    def _record(self, piece: Piece, data: bytes) -> None:
+        header = read_header(piece, data)
+        prefix, number = key = ids.id_key(header.id)
+        block = (header.family, prefix, number - (header.variant or 1))
+        source = self._siblings.get(block)
+        if source is None:
+            name = header.family or header.id
+            held, group = self.site.repair == "members", header.evaluation_group or name
+            title, listed = family_title(header.title), header.withdrawn is None
+            source = self._siblings[block] = Source(
+                name, piece.path, [], title, group, held, listed
+            )
+            self.sources.append(source)
+        elif self._by_id.get(key) is source:
+            records = [at for role, at in source.pieces if role == RECORD]
+            first = records[[ids.id_key(own) for own in source.ids].index(key)]
+            cause = f"the id {header.id} is also that of {shown(first.path)}:{first.line}"
+            raise refuse(shown(piece.path), cause, "Keep one of the two records.", piece.line)
+        self._by_id[key] = source
+        source.ids.append(header.id)
+        source.add(RECORD, piece, data if piece.span is None else piece.read())
+
+    def _repair(self, path: str, case_id: str) -> None:
+        source = self._by_id.get(ids.id_key(case_id)) if ids.PATTERN.fullmatch(case_id) else None
+        if source:
+            self._add_file(source, "fixed.py", path)
+        elif not self.wanted or self.wanted(case_id):
+            raise refuse(shown(path), f"no record beside it has the id {case_id}", "Rename it.")
+
+    def _add_file(self, source: Source, role: str, path: str) -> None:
+        for taken, piece in source.pieces:
+            if taken == role:
+                raise refuse(shown(path), f"{shown(piece.path)} is there already", "Keep one.")
+        source.add(role, Piece(path), read_bytes(path))
+
+    def _add_private(self, private: Path) -> None:
+        if not private.is_dir():
+            raise refuse(shown(private), "there is no private folder here", "Check --private.")
+        by_name: dict[str, list[Source]] = {}
+        for source in self.sources:
+            folders = [os.path.basename(source.path)] if source.is_folder else []
+            for name in {fold(name) for name in (source.name, *folders)}:
+                by_name.setdefault(name, []).append(source)
+        root = os.path.abspath(private)
+        for folder, names in walk(root, root, self.problems):
+            if folder == root:  # a repository's own README and licence may lie here
+                names = [name for name in names if name.lower() in family_folder.FILES]
+            if names:
+                self._try(self._private_folder, folder, names, by_name)
+
+    def _private_folder(
+        self, folder: str, names: list[str], by_name: dict[str, list[Source]]
+    ) -> None:
+        name = fold(os.path.basename(folder))
+        matching = by_name.get(name, [])
+        named = [source for source in matching if fold(source.name) == name] or matching
+        if len(named) != 1:
+            if self.wanted and not named:
+                return
+            near = difflib.get_close_matches(name, by_name, 1)
+            remedy = f"Did you mean `{near[0]}`?" if near and not named else "Name it after one."
+            raise refuse(shown(folder), f"it matches {len(named) or 'no'} families", remedy)
+        if not named[0].held:
+            remedy = 'Set `repair = "members"` for it, or move these files into the content.'
+            raise refuse(shown(folder), f"the repair of `{named[0].name}` is public", remedy)
+        for file in names:
+            path = os.path.join(folder, file)
+            if file.lower() in family_folder.HELD_FILES:
+                self._try(self._add_file, named[0], file.lower(), path)
+            else:
+                self.problems.append(stray(path, family_folder.HELD_FILES, in_family=True))
+
+
+def stray(path: str, known: tuple[str, ...], in_family: bool) -> Problem:
+    """Code and near misses are problems; any other file that is not read gets a warning."""
+    name = os.path.basename(path).lower()
+    if name.endswith(".py") or difflib.get_close_matches(name, known, 1, cutoff=0.75):
+        return Problem(shown(path), "this is not a file of a family", suggest(name, known))
+    importable = name.endswith((".txt", ".zip")) and not in_family
+    remedy = "Use `import` for a bundle or page text." if importable else "Images go in static/."
+    return Problem(shown(path), "this file is not used", remedy, warning=True)

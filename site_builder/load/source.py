@@ -1,0 +1,83 @@
+"""A family as the first pass knows it, and as bytes that can be sent to any worker."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+
+import msgspec
+
+from site_builder import limits
+from site_builder.load.collection import Piece
+from site_builder.load.folder import read_folder
+from site_builder.load.record import read_records
+from site_builder.load.text import decode, shown
+from site_builder.model import Family, File, Site
+from site_builder.problems import ContentError, Problem, refuse
+
+RECORD = "record"
+
+
+class Part(msgspec.Struct, frozen=True):
+    role: str  # RECORD, or a file name such as "broken.py"
+    path: str
+    line: int
+    data: bytes
+
+
+class Source(msgspec.Struct, gc=False):
+    name: str
+    path: str  # its folder, or its first record's file
+    ids: list[str]  # a record may derive more
+    title: str
+    group: str
+    held: bool
+    listed: bool
+    pieces: list[tuple[str, Piece]] = []
+    digests: list[bytes] = []
+
+    def add(self, role: str, piece: Piece, data: bytes) -> None:
+        self.pieces.append((role, piece))
+        self.digests.append(hashlib.sha256(data).digest())
+
+    @property
+    def is_folder(self) -> bool:
+        return self.pieces[0][0] != RECORD
+
+    @property
+    def cache_name(self) -> str:
+        return hashlib.sha256(f"{self.name}\n{self.ids[0]}".encode(errors="replace")).hexdigest()[
+            :32
+        ]
+
+    def read(self) -> list[Part]:
+        return [Part(role, shown(at.path), at.line, at.read()) for role, at in self.pieces]
+
+    def unchanged(self, parts: Iterable[Part]) -> bool:
+        return [hashlib.sha256(part.data).digest() for part in parts] == self.digests
+
+
+def _file(part: Part) -> File:
+    if part.role.endswith(".py") and len(part.data) > limits.SOLVER_BYTES:
+        cause = f"it is over the limit of {limits.SOLVER_BYTES // limits.MIB} MiB for code"
+        raise refuse(part.path, cause, "Shorten it.")
+    text = decode(part.data, part.path, part.line)
+    return File(part.path, text if part.role == RECORD else text.rstrip("\n") + "\n", part.line)
+
+
+def load_family(parts: list[Part], site: Site) -> Family:
+    records, files = [], {}
+    problems: list[Problem] = []
+    for part in parts:
+        try:
+            if part.role == RECORD:
+                records.append(_file(part))
+            else:
+                files[part.role] = _file(part)
+        except ContentError as error:
+            problems += error.problems
+    if problems:
+        raise ContentError(*problems)
+    if records:
+        return read_records(records, files, site)
+    folder = os.path.dirname(files["case.md"].path)
+    return read_folder(folder or ".", os.path.basename(os.path.abspath(folder)), files, site)

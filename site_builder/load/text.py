@@ -1,0 +1,74 @@
+"""Bytes to text, however the file was saved."""
+
+import codecs
+import os
+import stat
+
+from site_builder import limits
+from site_builder.problems import refuse
+
+MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+LITTER_NAMES = {"__pycache__", "__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"}
+LITTER_ENDINGS = ("~", ".swp", ".swo", ".pyc", ".bak", ".orig", ".tmp", ":zone.identifier")
+
+
+def is_litter(name: str) -> bool:
+    """What editors and file managers leave behind."""
+    lowered = name.lower()
+    return lowered in LITTER_NAMES or lowered.endswith(LITTER_ENDINGS) or name[0] in ".#~"
+
+
+def shown(path: str | os.PathLike[str]) -> str:
+    """A path as messages give it: from the working folder, where it lies below that."""
+    absolute = os.path.abspath(path)
+    return absolute.removeprefix(os.getcwd().rstrip(os.sep) + os.sep).replace(os.sep, "/")
+
+
+def read_bytes(path: str | os.PathLike[str], limit: int = limits.FILE_BYTES) -> bytes:
+    try:
+        with open(path, "rb", buffering=0, opener=_without_waiting) as file:
+            status = os.fstat(file.fileno())
+            if not stat.S_ISREG(status.st_mode):
+                raise refuse(shown(path), "it is not a regular file", "Remove it.")
+            if status.st_size > limit:
+                cause = f"the file is over the limit of {limit // limits.MIB} MiB"
+                raise refuse(shown(path), cause, "Split or shorten it.")
+            return file.readall()
+    except OSError as error:
+        raise refuse(
+            shown(path), f"it cannot be read: {error.strerror}", "Check the path."
+        ) from None
+
+
+def _without_waiting(path: str, flags: int) -> int:
+    return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))  # a named pipe would block
+
+
+def encoding_of(data: bytes) -> str:
+    for mark, encoding in MARKS:
+        if data.startswith(mark):
+            return encoding
+    if len(data) > 1 and (data[0] == 0) != (data[1] == 0):
+        return "utf-16-be" if data[0] == 0 else "utf-16-le"
+    return "utf-8-sig"
+
+
+def decode(data: bytes, path: str, first_line: int = 1) -> str:
+    """Text with LF line ends."""
+    encoding = encoding_of(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = first_line + data.count(b"\n", 0, error.start)
+        cause = f"it is not valid {encoding[:6].rstrip('-').upper()}, or it is cut off"
+        raise refuse(path, cause, "Save it as UTF-8.", line) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    return decode(read_bytes(path), shown(path))

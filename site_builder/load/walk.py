@@ -1,0 +1,63 @@
+"""List a folder tree in a fixed order, without litter, and refuse what would not travel."""
+
+import os
+import unicodedata
+from collections.abc import Iterator
+
+from site_builder import limits
+from site_builder.load.text import is_litter, shown
+from site_builder.problems import Problem
+
+
+def fold(name: str) -> str:
+    """Equal for names that some file systems cannot keep apart."""
+    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
+
+
+def _link_fault(link: str, folder: str, boundary: str) -> str:
+    target, inside = os.path.realpath(link), os.path.realpath(boundary)
+    if not os.path.exists(target):
+        return "this link leads nowhere"
+    if os.path.commonpath([target, inside]) != inside:
+        return f"this link leaves {shown(boundary)}"
+    if os.path.commonpath([target, os.path.realpath(folder)]) == target:
+        return "this link leads to a folder that holds it"
+    return ""
+
+
+def walk(
+    folder: str, boundary: str, problems: list[Problem], above: tuple[str, ...] = ()
+) -> Iterator[tuple[str, list[str]]]:
+    """Each folder with the names of its files. Links may point anywhere inside the boundary."""
+
+    def report(path: str, cause: str, remedy: str) -> None:
+        problems.append(Problem(shown(path), cause, remedy))
+
+    real = os.path.realpath(folder)
+    if len(above) > limits.FOLDER_DEPTH or real in above:
+        return report(
+            folder, f"folders loop or nest over {limits.FOLDER_DEPTH} deep", "Flatten them."
+        )
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted((e for e in listing if not is_litter(e.name)), key=lambda e: e.name)
+    except OSError as error:
+        return report(folder, f"it cannot be read: {error.strerror}", "Check its permissions.")
+    files, folders = [], []
+    seen: dict[str, str] = {}
+    for entry in entries:
+        if not entry.name.isprintable() and any(
+            "\ud800" <= c <= "\udfff" or c < " " for c in entry.name
+        ):
+            report(entry.path, "its name is not UTF-8 text", "Rename it.")
+        elif (twin := seen.setdefault(fold(entry.name), entry.name)) != entry.name:
+            report(entry.path, f"its name differs from `{twin}` only in letter case", "Rename one.")
+        elif entry.is_symlink() and (fault := _link_fault(entry.path, folder, boundary)):
+            report(entry.path, fault, "Put the file itself here.")
+        elif entry.is_dir():
+            folders.append(entry.path)
+        else:
+            files.append(entry.name)
+    yield folder, files
+    for path in folders:
+        yield from walk(path, boundary, problems, (*above, real))

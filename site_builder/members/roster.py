@@ -1,0 +1,108 @@
+"""content/members.json: who is invited. It holds no code, and no key in the clear."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from site_builder.files import replace_file
+from site_builder.load import structured
+from site_builder.load.site import find
+from site_builder.load.text import read_text, shown
+from site_builder.members.sealing import MAKE_SECRET, SECRET_VARIABLE, Key, member_key, new_code
+from site_builder.model import File
+from site_builder.problems import refuse, suggest
+
+FILE_NAME = "members.json"
+
+
+class Stored(msgspec.Struct):
+    format: int = 1
+    secret_name: str = ""
+    generation: int = 0
+    members: dict[str, str] = {}  # each name with its key, sealed under the archive's secret
+
+
+@dataclass(frozen=True)
+class Access:
+    """The key of one build's sealed files, and the public file that gives it to the members."""
+
+    key: Key
+    keyring: bytes
+
+
+class Roster:
+    def __init__(self, content: Path) -> None:
+        self.path = find(content, FILE_NAME) or content / FILE_NAME
+        self.stored = Stored()
+        if self.path.exists():
+            file = File(shown(self.path), read_text(self.path))
+            data = structured.parse_json(file)
+            if isinstance(data, dict):
+                structured.check_format(data, file)
+            self.stored = structured.convert(data, Stored, file)
+
+    def _check(self, secret: Key) -> None:
+        if self.stored.members and self.stored.secret_name != secret.name:
+            cause = f"{SECRET_VARIABLE} has changed: it is not the secret of these invitations"
+            remedy = "Set the earlier one again, or delete this file and invite everyone anew."
+            raise refuse(shown(self.path), cause, remedy)
+
+    def _save(self) -> None:
+        text = json.dumps(msgspec.to_builtins(self.stored), indent=2, ensure_ascii=False)
+        replace_file(self.path, f"{text}\n".encode())
+
+    def invite(self, name: str, secret: Key | None) -> str:
+        if not secret:
+            raise refuse(SECRET_VARIABLE, "it is not set, and an invitation needs it", MAKE_SECRET)
+        self._check(secret)
+        if name in self.stored.members:
+            cause = f"`{name}` is a member already"
+            raise refuse(shown(self.path), cause, "For a new code, revoke the old one first.")
+        code = new_code()
+        self.stored.secret_name = secret.name
+        self.stored.members[name] = (
+            secret.child("list").seal("member", member_key(code).material).hex()
+        )
+        self._save()
+        return code
+
+    def revoke(self, name: str) -> None:
+        if name not in self.stored.members:
+            remedy = (
+                suggest(name, self.stored.members) if self.stored.members else "There are none."
+            )
+            raise refuse(shown(self.path), f"`{name}` is not a member", remedy)
+        del self.stored.members[name]
+        self.stored.generation += 1
+        self._save()
+
+    def access(self, secret: Key) -> Access:
+        self._check(secret)
+        keys = {}
+        for name, sealed in self.stored.members.items():
+            try:
+                key = Key(secret.child("list").open("member", bytes.fromhex(sealed)))
+            except ValueError:
+                cause = "the entry of a member is damaged"
+                line = structured.line_of(File("", read_text(self.path)), name)
+                raise refuse(
+                    shown(self.path), cause, "Revoke and invite them again.", line
+                ) from None
+            keys[key.name] = key
+        # With the members in it, the key changes even if one is removed by editing the file.
+        content = secret.child(f"content {self.stored.generation} {' '.join(sorted(keys))}")
+        wrapped = {
+            name: keys[name].seal("keyring", content.material).hex() for name in sorted(keys)
+        }
+        return Access(content, json.dumps({"format": 1, "keys": wrapped}).encode())
+
+
+def open_keyring(keyring: bytes, code: str) -> Key:
+    key = member_key(code)
+    try:
+        sealed = bytes.fromhex(json.loads(keyring)["keys"][key.name])
+    except (ValueError, KeyError, TypeError):
+        raise ValueError("this code is wrong, or it was revoked") from None
+    return Key(key.open("keyring", sealed))

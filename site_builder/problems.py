@@ -1,0 +1,57 @@
+"""The three ways to fail: a problem in the content, wrong usage, a fault of the machine."""
+
+import difflib
+from collections.abc import Iterable
+
+import msgspec
+
+
+class Problem(msgspec.Struct, frozen=True):
+    """Something in the content that its author has to mend, or, as a warning, may want to."""
+
+    path: str
+    cause: str
+    remedy: str = ""
+    line: int = 1
+    warning: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {'warning: ' * self.warning}{self.message}"
+
+    @property
+    def message(self) -> str:
+        return f"{self.cause.rstrip('.')}. {self.remedy}".rstrip()
+
+
+class ContentError(Exception):
+    """Stops the work on one file or family. Whoever catches it collects its problems."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+class UsageError(Exception):
+    """The command cannot do what was asked, whatever the content is."""
+
+
+class MachineError(Exception):
+    """The builder or its machine failed. This is never cached or shown as a verdict."""
+
+
+def refuse(path: str, cause: str, remedy: str = "", line: int = 1) -> ContentError:
+    return ContentError(Problem(path, cause, remedy, line))
+
+
+def errors(problems: Iterable[Problem]) -> list[Problem]:
+    return [problem for problem in problems if not problem.warning]
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    choices = sorted(known)
+    if near := difflib.get_close_matches(word.lower(), choices, 1):
+        return f"Did you mean `{near[0]}`?"
+    return f"Use one of: {', '.join(choices)}."

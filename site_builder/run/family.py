@@ -1,0 +1,199 @@
+"""Expand a family of either format into cases, and run every stage on every variant."""
+
+from collections.abc import Callable
+from functools import cache
+from types import CodeType
+
+from msgspec.structs import replace
+
+from site_builder import ids, limits, scripts, syntax
+from site_builder.model import (
+    STAGES,
+    Case,
+    Family,
+    File,
+    Fixture,
+    Plan,
+    Result,
+    Rules,
+    Site,
+    Stage,
+    case_title,
+)
+from site_builder.problems import ContentError, Problem, refuse
+from site_builder.run import record_text, records, solvers
+from site_builder.run.cache import FamilyCache
+from site_builder.run.sandbox import sandbox
+
+
+class FamilyRun:
+    """Problems are kept by stage, so that one bad file hides no other's, nor shows a held one."""
+
+    def __init__(self, family: Family, site: Site, store: FamilyCache, hash_seed: int = 0) -> None:
+        self.family, self.site, self.store, self.hash_seed = family, site, store, hash_seed
+        self.problems: dict[str, tuple[Problem, ...]] = {}
+        self.reused: dict[str, bool] = {}
+        self._loaded = cache(lambda file, rules: solvers.loaded(sandbox(hash_seed), file, rules))
+        self._template = cache(record_text.variant_template)
+        self._dissect = cache(record_text.dissect)
+        self._signature = cache(syntax.signature)
+
+    def cases(self) -> list[tuple[Plan, Case]]:
+        found = []
+        try:
+            for plan in self._plans():
+                case = self._case(plan)
+                found += [(plan, case)] if case else []
+        except ContentError as error:
+            self.problems["family"] = error.problems
+        return found
+
+    def _rules(self, plan: Plan) -> Rules:
+        bounds, about = self.site.limits, plan.about
+        return plan.rules or Rules(
+            float(bounds.seconds),
+            bounds.memory_mb,
+            about.tolerance,
+            about.keeps_arguments,
+            json_numbers=bool(plan.scripts),
+        )
+
+    def _plans(self) -> list[Plan]:
+        """The given cases, and those that a record derives by its N line."""
+        plans = {ids.id_key(plan.about.id): plan for plan in self.family.plans}
+        base = next((plan for plan in self.family.plans if plan.derives), None)
+        if base and self._anatomy(base.scripts["broken"]).indexed:
+            own = record_text.variant_of(base.scripts["broken"].text) or 1
+            if own != (base.about.variant or own) or own > ids.id_key(base.about.id)[1] + 1:
+                cause = f"`N = {own}` does not fit the id and variant of {base.about.id}"
+                raise refuse(base.origin.path, cause, "Make them agree.", base.origin.line)
+            for variant in range(1, limits.VARIANTS + 2):
+                plan = derive(base, own, variant)
+                if ids.id_key(plan.about.id) in plans:
+                    continue
+                if not self._script_result(plan, "broken", plan.scripts["broken"]):
+                    break
+                plans[ids.id_key(plan.about.id)] = plan
+            if len(plans) > limits.VARIANTS:
+                cause = f"it has more than {limits.VARIANTS} variants, which is the limit"
+                raise refuse(base.origin.path, cause, "Split the family.", base.origin.line)
+        return [plans[key] for key in sorted(plans)]
+
+    def _case(self, plan: Plan) -> Case | None:
+        rules, stages = self._rules(plan), {}
+        fixtures = [] if plan.scripts else self._fixtures(plan, rules)
+        for name in STAGES:
+            if name in self.problems or not (name in plan.solvers or name in plan.scripts):
+                continue
+            try:
+                if plan.scripts:
+                    stages[name] = self._record_stage(plan, name)
+                elif fixtures:
+                    stages[name] = self._family_stage(plan, name, fixtures, rules)
+                else:
+                    self._loaded(plan.solvers[name], rules)
+            except ContentError as error:
+                self.problems[name] = error.problems
+        if "broken" not in stages:
+            return None
+        about = plan.about
+        if about.contract_signature is None:
+            about = replace(about, contract_signature=self._signature(stages["broken"].solver))
+        return Case(about, rules, stages, plan.repair)
+
+    def _fixtures(self, plan: Plan, rules: Rules) -> list[Fixture]:
+        if plan.fixtures or "fixtures" in self.problems:
+            return plan.fixtures or []
+        file, variant = self.family.files["fixtures.py"], plan.about.variant or 1
+        try:
+            return self.store.get(
+                f"fixtures/{variant}/{self.hash_seed}",
+                (file.text, variant, rules),
+                list[Fixture],
+                lambda: solvers.read_fixtures(sandbox(self.hash_seed), file, variant, rules),
+            )[0]
+        except ContentError as error:
+            self.problems["fixtures"] = error.problems
+            return []
+
+    def _result(
+        self, plan: Plan, name: str, script: str, compute: Callable[[], Result | None]
+    ) -> Result | None:
+        slot = f"{'held/' * (name == 'fixed')}{name}/{plan.about.variant}/{self.hash_seed}"
+        result, reused = self.store.get(slot, (script, self._rules(plan)), Result | None, compute)
+        if result:
+            self.reused.setdefault(slot, reused)
+        return result
+
+    def _family_stage(self, plan: Plan, name: str, fixtures: list[Fixture], rules: Rules) -> Stage:
+        solver = plan.solvers[name]
+
+        def run() -> Result:
+            code = self._loaded(solver, rules)
+            return solvers.run_stage(sandbox(self.hash_seed), solver, code, fixtures, rules)
+
+        script = scripts.compose(solver.text, fixtures, rules)
+        result = self._result(plan, name, script, run)
+        assert result
+        return Stage(solver, script, result)
+
+    def _anatomy(self, script: File) -> record_text.Anatomy:
+        try:
+            return self._dissect(File("", record_text.with_variant(script.text, 1)))
+        except ContentError:
+            return record_text.dissect(script)  # the same problem, under the file's own name
+
+    def _record_stage(self, plan: Plan, name: str) -> Stage:
+        if name in plan.scripts:
+            script = plan.scripts[name]
+            variant = record_text.variant_of(script.text) or 1
+            text = record_text.with_variant(self._anatomy(script).solver, variant)
+            solver = replace(script, text=text)
+        else:
+            solver, broken = plan.solvers[name], plan.scripts["broken"]
+            self.store.get(
+                f"held/load/{self.hash_seed}",
+                solver.text,
+                bool,
+                lambda: bool(self._loaded(solver, self._rules(plan))),
+            )
+            text = record_text.with_solver(broken.text, self._anatomy(broken), solver.text)
+            script = replace(solver, text=text)
+        result = self._script_result(plan, name, script)
+        if not result:
+            cause = f"the {name} script of {plan.about.id} has no fixtures for its N"
+            raise refuse(script.path, cause, "Give every stage the same variants.", script.line)
+        return Stage(solver, script.text, result)
+
+    def _script_result(self, plan: Plan, name: str, script: File) -> Result | None:
+        def run() -> Result | None:
+            what = f"the {name} script of {plan.about.id}"
+            box = sandbox(self.hash_seed)
+            return records.run_script(box, script, self._code(script), what, self._rules(plan))
+
+        return self._result(plan, name, script.text, run)
+
+    def _code(self, script: File) -> CodeType | str:
+        try:
+            template = self._template(File("", record_text.with_variant(script.text, 1)))
+        except ContentError:
+            template = None
+        if template:
+            return record_text.fill_template(template, record_text.variant_of(script.text) or 1)
+        return syntax.sendable(script)
+
+
+def derive(base: Plan, own: int, variant: int) -> Plan:
+    """Another variant of a record."""
+    about = replace(
+        base.about,
+        id=ids.shifted(base.about.id, variant - own),
+        variant=variant,
+        title=case_title(base.about.title, variant),
+        provenance={**base.about.provenance, "seed": variant},
+    )
+    sources = {
+        name: replace(script, text=record_text.with_variant(script.text, variant))
+        for name, script in base.scripts.items()
+    }
+    return replace(base, about=about, scripts=sources, claims={}, derives=False)

@@ -1,0 +1,115 @@
+"""Run a record's script untouched, then again with a `solve` that notes its arguments."""
+
+import json
+import os
+import sys
+import types
+
+from site_builder import harness
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Recorder(dict[str, "Any"]):
+    """A module namespace that wraps `solve` as the script defines it."""
+
+    def __init__(self) -> None:
+        self.calls: list[tuple[int, Any, Any]] = []  # observations so far, arguments, result
+        self.inside = False
+
+    def __setitem__(self, name: str, value: "Any") -> None:
+        super().__setitem__(name, self.recording(value) if name == "solve" else value)
+
+    def recording(self, solve: "Any") -> "Any":
+        def recorded(*arguments: object, **keywords: object) -> object:
+            if self.inside:
+                return solve(*arguments, **keywords)
+            if keywords:
+                import inspect
+
+                bound = inspect.signature(solve).bind(*arguments, **keywords)
+                bound.apply_defaults()
+                given = None if bound.kwargs else harness.encode(list(bound.args))
+            else:
+                given = harness.encode(list(arguments))
+            position, result, self.inside = len(self.get("observations", ())), self, True
+            try:
+                result = solve(*arguments, **keywords)
+                return result
+            finally:
+                self.inside = False
+                self.calls.append((position, given, result))
+
+        recorded.__dict__.update(getattr(solve, "__dict__", {}))
+        for name in ("cache_clear", "cache_info"):
+            if hasattr(solve, name):
+                setattr(recorded, name, getattr(solve, name))
+        return recorded
+
+
+def execute(code: types.CodeType, namespace: "Any", output: tuple[int, int]) -> "dict[str, Any]":
+    """Do what `python script.py` does."""
+    namespace.update(__name__="__main__", __file__="solver.py")
+    ending: dict[str, Any] = {"exit_code": 0}
+    try:
+        exec(code, namespace)
+    except SystemExit as stop:
+        if stop.code is not None and not isinstance(stop.code, int):
+            print(stop.code, file=sys.stderr)
+        ending["exit_code"] = (
+            stop.code & 255 if isinstance(stop.code, int) else int(bool(stop.code))
+        )
+    except BaseException as error:
+        trace = error.__traceback__
+        while trace and trace.tb_next:
+            trace = trace.tb_next
+        ending = {"exit_code": 1, "error": ascii(f"{type(error).__name__}: {error}"[:300])[1:-1]}
+        if trace and isinstance(error, LookupError):
+            places = list(trace.tb_frame.f_code.co_positions())
+            ending["failed_lookup"] = places[trace.tb_lasti // 2][1::2]
+    for name, stream, file in zip(("stdout", "stderr"), (sys.stdout, sys.stderr), output):  # noqa: B905
+        stream.flush()
+        size = os.lseek(file, 0, os.SEEK_CUR)
+        os.lseek(file, 0, os.SEEK_SET)
+        ending[name] = os.read(file, size).decode(errors="replace").replace(os.linesep, "\n")
+        os.lseek(file, 0, os.SEEK_SET)
+    return ending
+
+
+def captured(recorder: Recorder, printed: str) -> "list[dict[str, Any]]":
+    """For each observation: its input, and what its printed form does not tell."""
+    rows = recorder.get("observations")
+    calls: dict[int, list[Any]] = {}
+    for index, (position, arguments, result) in enumerate(recorder.calls):
+        calls.setdefault(position if rows else index, []).append((arguments, result))
+    rows = rows or json.loads(printed)["observations"]
+    if len(recorder.calls) == len(rows):
+        calls = {index: [call[1:]] for index, call in enumerate(recorder.calls)}
+    found = []
+    for index, row in enumerate(rows):
+        own = calls.get(index, [])
+        arguments, result = own[0] if len(own) == 1 else (None, recorder)
+        direct = arguments is not None and (result is row["actual"] or result == row["actual"])
+        entry = {"input": arguments, "indirect": not direct}
+        text = repr(row["expected"])
+        if "(" in text or "{" in text:  # a tuple, or a dict whose keys may not be text
+            entry["expected"] = harness.encode(row["expected"])
+        found.append(entry)
+    return found
+
+
+def observe(code: types.CodeType, output: tuple[int, int]) -> "dict[str, Any]":
+    plain = execute(code, {}, output)
+    if "error" in plain:
+        return plain
+    recorder = Recorder()
+    again = execute(code, recorder, output)
+    first, second = (run["stdout"].rstrip().rpartition("\n")[2] for run in (plain, again))
+    plain["repeats"] = first == second and plain["exit_code"] == again["exit_code"]
+    try:
+        plain["captured"] = captured(recorder, first)
+    except (Exception, harness.OverLimit):
+        plain["captured"] = []  # the builder says what is wrong with such output
+    return plain

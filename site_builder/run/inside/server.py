@@ -1,0 +1,145 @@
+"""The warm process. It forks a child for each job, and never reads a job or a reply itself."""
+
+import gc
+import marshal
+import os
+import signal
+import sys
+
+from site_builder import harness
+from site_builder.run.inside import jobs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+PID_PLACEHOLDER = 0x7E57_1D1D
+SETUP_FAILED = 97
+COMMON_IMPORTS = ("bisect", "functools", "heapq", "itertools", "re", "resource")
+PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 22, 38
+SECCOMP_MODE_FILTER, LANDLOCK_RESTRICT_SELF = 2, 446
+
+
+class Kernel:
+    """The Linux calls that put a process under rules that the builder has compiled."""
+
+    def __init__(self, child_filter: bytes) -> None:
+        import ctypes
+
+        self.ctypes = ctypes
+        self.libc = ctypes.CDLL(None, use_errno=True)
+        self.libc.prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
+        # All is prepared here, so that each child touches as few pages as it can.
+        self.child_program = self.program(child_filter) if child_filter else None
+        placeholder = PID_PLACEHOLDER.to_bytes(4, sys.byteorder)
+        starts = range(0, len(child_filter), 4)
+        self.pid_slots = [at // 4 for at in starts if child_filter[at : at + 4] == placeholder]
+
+    def program(self, bpf: bytes) -> "tuple[Any, Any]":
+        ctypes = self.ctypes
+
+        class Program(ctypes.Structure):  # type: ignore[name-defined,misc]
+            _fields_ = (("length", ctypes.c_ushort), ("address", ctypes.c_void_p))
+
+        words = (ctypes.c_uint32 * (len(bpf) // 4)).from_buffer_copy(bpf)
+        return words, Program(len(bpf) // 8, ctypes.addressof(words))
+
+    def prctl(self, option: int, first: int, second: int = 0) -> None:
+        if self.libc.prctl(option, first, second, 0, 0):
+            raise OSError(self.ctypes.get_errno(), f"prctl {option} failed")
+
+    def load(self, program: "tuple[Any, Any]") -> None:
+        self.prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, self.ctypes.addressof(program[1]))
+
+    def die_with(self, parent: int) -> None:
+        self.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        if os.getppid() != parent:
+            os._exit(SETUP_FAILED)
+
+    def confine_server(self, ruleset: int, bpf: bytes) -> None:
+        self.prctl(PR_SET_NO_NEW_PRIVS, 1)
+        if ruleset >= 0:
+            if self.libc.syscall(LANDLOCK_RESTRICT_SELF, ruleset, 0):
+                raise OSError(self.ctypes.get_errno(), "Landlock failed")
+            os.close(ruleset)
+        if bpf:
+            self.load(self.program(bpf))
+
+    def confine_child(self) -> None:
+        if self.child_program:
+            for slot in self.pid_slots:
+                self.child_program[0][slot] = os.getpid()
+            self.load(self.child_program)
+
+
+def read_exactly(source: int, size: int) -> bytes:
+    chunks = []
+    while size and (chunk := os.read(source, size)):
+        chunks.append(chunk)
+        size -= len(chunk)
+    return b"".join(chunks)
+
+
+def do_one_job(source: int, replies: int, kernel: "Kernel | None", rlimits: bool) -> None:
+    job = marshal.loads(read_exactly(source, int.from_bytes(read_exactly(source, 8), "big")))
+    os.close(source)
+    output = jobs.catch_output()
+    if rlimits:
+        harness.limit_resources(job["rules"]["memory_mb"])
+    if kernel:
+        kernel.confine_child()
+    os.write(replies, b"ready\n")  # whatever goes wrong before this line is the machine's fault
+    jobs.perform(job, replies, output)
+    os._exit(0)
+
+
+def serve(source: int, replies: int, status: int, kernel: "Kernel | None", rlimits: bool) -> None:
+    import select
+
+    waiting = select.poll()
+    waiting.register(source, select.POLLIN)
+    server = os.getpid()
+    gc.freeze()
+    while waiting.poll()[0][1] & select.POLLIN:
+        child = os.fork()
+        if child == 0:
+            try:
+                os.close(status)
+                os.setpgid(0, 0)
+                os.set_blocking(replies, True)
+                if kernel:
+                    kernel.die_with(server)
+                do_one_job(source, replies, kernel, rlimits)
+            finally:
+                os._exit(SETUP_FAILED)
+        os.write(status, child.to_bytes(4, "big"))
+        exit_code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        if not (kernel and kernel.child_program):  # only seccomp stops a child from forking
+            try:  # noqa: SIM105 (this is the hot loop)
+                os.killpg(child, signal.SIGKILL)
+            except OSError:
+                pass
+        os.write(status, exit_code.to_bytes(4, "big", signed=True))
+
+
+def main(settings: "dict[str, Any]") -> None:
+    source, replies = os.dup(0), os.dup(1)
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    os.dup2(nothing, 1)
+    os.close(nothing)
+    harness.clear_environment()
+    kernel = Kernel(settings["child_filter"]) if sys.platform == "linux" else None
+    if settings["status"] >= 0:
+        for name in COMMON_IMPORTS:
+            __import__(name)
+        jobs.warm_up()
+    for name in [name for name in sys.modules if name.startswith("site_builder")]:
+        del sys.modules[name]
+    if kernel:
+        kernel.die_with(settings["builder"])
+        kernel.confine_server(settings["ruleset"], settings["server_filter"])
+    if settings["status"] >= 0:
+        serve(source, replies, settings["status"], kernel, settings["rlimits"])
+    else:
+        do_one_job(source, replies, kernel, settings["rlimits"])

@@ -1,0 +1,67 @@
+"""Which protections this machine can give."""
+
+import os
+import sys
+from functools import cache
+
+from site_builder.problems import MachineError, UsageError
+
+SWITCH = "SITE_BUILDER_DISABLE"
+GUARDS = {
+    "landlock": "limits on the files that case code reads and writes (Landlock)",
+    "seccomp": "the ban on network, signals and new processes (seccomp)",
+    "rlimits": "the limits on memory and file size (rlimits)",
+}
+
+
+def _has_landlock() -> bool:
+    import ctypes
+
+    import landlock
+
+    ctypes.set_errno(0)  # the library reads errno even after a call that worked
+    return bool(landlock.landlock_abi_version() > 0)
+
+
+def _has_seccomp() -> bool:
+    import pyseccomp
+
+    return bool(pyseccomp.get_api() >= 3)
+
+
+@cache
+def _supported() -> frozenset[str]:
+    found = {"fork"} if hasattr(os, "fork") else set()
+    if sys.platform == "linux":
+        found.add("rlimits")
+        for name, probe in (("landlock", _has_landlock), ("seccomp", _has_seccomp)):
+            try:
+                found.update([name] if probe() else [])
+            except (ImportError, OSError, RuntimeError, ValueError):
+                continue
+    return frozenset(found)
+
+
+def _disabled() -> set[str]:
+    names = set(os.environ.get(SWITCH, "").replace(",", " ").split())
+    if unknown := names - {*GUARDS, "fork"}:
+        raise UsageError(f"{SWITCH} names `{min(unknown)}`. It takes fork, {', '.join(GUARDS)}.")
+    return names
+
+
+def available() -> frozenset[str]:
+    return _supported() - _disabled()
+
+
+def wants_rlimits() -> bool:
+    """They are tried even on systems that do not promise to honour them."""
+    return "rlimits" not in _disabled()
+
+
+def shortfall(required: bool) -> str:
+    """One sentence on what is not enforced, or nothing."""
+    missing = [text for name, text in GUARDS.items() if name not in available()]
+    message = f"Not enforced on this machine: {'; '.join(missing)}." if missing else ""
+    if message and required:
+        raise MachineError(f"{message} --require-sandbox needs Linux 5.13 or later and libseccomp.")
+    return message

@@ -1,0 +1,107 @@
+"""Run one script of a record, and read the observations that it prints."""
+
+import json
+import re
+import time
+from types import CodeType
+from typing import Any
+
+import msgspec
+
+from site_builder import harness, limits
+from site_builder.model import File, Note, Observation, Result, Rules
+from site_builder.problems import ContentError, refuse
+from site_builder.run import record_text
+from site_builder.run.sandbox import Ended, Sandbox
+from site_builder.run.solvers import foreign_type, now
+from site_builder.values import show, well_formed
+
+AS_JSON = {"json_numbers": True}
+MOST_FIXTURES_TIMED = 10  # a script is timed as a whole, before its fixtures can be counted
+# Without any of these, printed JSON is already in our encoding.
+NEEDS_TAGS = re.compile(r'"\$|NaN|Infinity|\\u[dD0]|[0-9]{16}|[eE][+]?[0-9]{3}')
+
+
+class Captured(msgspec.Struct):
+    input: list[Any] | None
+    indirect: bool
+    expected: Any = None
+
+
+class ScriptReply(msgspec.Struct):
+    exit_code: int
+    stdout: str
+    stderr: str
+    cpu: float
+    error: str = ""
+    failed_lookup: tuple[int, int] | None = None
+    repeats: bool = False
+    captured: list[Captured] = []
+
+    def __post_init__(self) -> None:
+        if not well_formed([[row.input, row.expected] for row in self.captured]):
+            raise ValueError("not encoded values")
+
+
+class PrintedRow(msgspec.Struct):
+    check: str
+    actual: Any
+    expected: Any
+    passed: bool
+
+
+def printed_rows(stdout: str) -> list[PrintedRow]:
+    """The observations on the last line of a script's output; none if it is anything else."""
+    line = stdout.rstrip().rpartition("\n")[2]
+    try:
+        rows = json.loads(line)["observations"]
+        if NEEDS_TAGS.search(line) or line.count("[") + line.count("{") > harness.MAX_DEPTH:
+            rows = harness.encode(rows)
+        return msgspec.convert(rows, list[PrintedRow])
+    except (ValueError, TypeError, KeyError, RecursionError, harness.OverLimit):
+        return []
+
+
+def observation(row: PrintedRow, captured: Captured) -> Observation:
+    passed = row.passed and harness.matches(row.actual, row.expected, AS_JSON)
+    typed = captured.expected if captured.expected != row.expected else None
+    indirect = captured.indirect or bool(foreign_type([captured.input, typed]))
+    outcome = "passed" if passed else "wrong"
+    return Observation(
+        row.check, captured.input, row.actual, row.expected, outcome, passed, typed, indirect
+    )
+
+
+def run_script(
+    box: Sandbox, script: File, code: CodeType | str, what: str, rules: Rules
+) -> Result | None:
+    """None if the script's list of variants is shorter than its N."""
+
+    def problem(cause: str, remedy: str) -> ContentError:
+        return refuse(script.path, f"{what} {cause}", remedy, script.line)
+
+    whole = msgspec.structs.replace(rules, seconds=rules.seconds * MOST_FIXTURES_TIMED)
+    started = time.perf_counter()
+    [reply] = box.ask("script", code, [None], whole, ScriptReply)
+    elapsed = round((time.perf_counter() - started) * 1000, 3)
+    remedy = (
+        'It must end by printing {"observations": [{"check", "actual", "expected", "passed"}]}.'
+    )
+    if isinstance(reply, Ended):
+        reason = show(harness.stopped(reply.exit_code)["actual"])
+        raise problem(f"prints no observations: {reason}", remedy)
+    if reply.failed_lookup and record_text.is_variant_lookup(script.text, reply.failed_lookup):
+        return None
+    rows = printed_rows(reply.stdout)
+    if reply.error or not rows:
+        raise problem(f"prints no observations{': ' * bool(reply.error)}{reply.error}", remedy)
+    if len(rows) > limits.FIXTURES:
+        raise problem(f"has over {limits.FIXTURES:,} fixtures, which is the limit", "Split it.")
+    if not reply.repeats:
+        raise problem("prints other results when run again", "Make it deterministic.")
+    captured = reply.captured
+    if len(captured) != len(rows):
+        captured = [Captured(None, indirect=True)] * len(rows)
+    observations = list(map(observation, rows, captured))
+    notes = {0: Note(slow=True)} if reply.cpu > whole.seconds / 4 else {}
+    return Result(observations, reply.exit_code, reply.stdout, reply.stderr, elapsed, now(), notes)

@@ -1,0 +1,65 @@
+"""Fixtures that are never published, for telling a repair from a table of answers."""
+
+from itertools import islice
+
+from msgspec import Struct
+
+from site_builder import syntax
+from site_builder.model import Case, Family, File, Fixture
+from site_builder.problems import Problem
+from site_builder.run.cache import FamilyCache
+from site_builder.strength.reference import Reference
+from site_builder.values import identity
+
+DRAWS = 200
+MORE_DRAWS = 2000  # if the first ones miss a fault
+FOR_EACH_FAULT = 10
+TOTAL = 40
+
+
+class HeldOut(Struct, frozen=True):
+    fixtures: list[Fixture] = []
+    never_failed: list[str] = []  # the wrong stages that pass them all
+
+
+def _choose(cases: list[Case], generator: File, draws: int) -> HeldOut:
+    reference = Reference(cases)
+    published = {identity(fixture.arguments) for fixture in reference.published}
+    drawn = reference.draw(generator, reference.seeds(draws))
+    fresh = [each.fixture for each in drawn if identity(each.fixture.arguments) not in published]
+    telling = {
+        name: list(
+            islice(reference.failures(syntax.sendable(stage.solver), fresh, 2), FOR_EACH_FAULT)
+        )
+        for name, stage in cases[0].stages.items()
+        if name != "fixed"
+    }
+    wanted = dict.fromkeys([*(i for found in telling.values() for i in found), *range(len(fresh))])
+    chosen = enumerate(sorted(islice(wanted, TOTAL)), 1)
+    fixtures = [fresh[index]._replace(label=f"held-out {number}") for number, index in chosen]
+    return HeldOut(fixtures, [name for name, found in telling.items() if not found])
+
+
+def held_out(family: Family, cases: list[Case], store: FamilyCache) -> HeldOut:
+    generator = family.files.get("generate.py")
+    if not generator or not all("fixed" in case.stages for case in cases):
+        return HeldOut()
+
+    def choose() -> HeldOut:
+        first = _choose(cases, generator, DRAWS)
+        return _choose(cases, generator, MORE_DRAWS) if first.never_failed else first
+
+    scripts = [stage.script for case in cases for stage in case.stages.values()]
+    return store.get("held/held-out", (family.name, generator.text, scripts), HeldOut, choose)[0]
+
+
+def generator_warnings(family: Family, found: HeldOut) -> list[Problem]:
+    return [
+        Problem(
+            family.files["generate.py"].path,
+            f"in {MORE_DRAWS:,} draws the generator finds no new input on which {name} fails",
+            "Aim it at the boundary, or the held-out fixtures will miss this fault.",
+            warning=True,
+        )
+        for name in found.never_failed
+    ]

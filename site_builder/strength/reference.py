@@ -1,0 +1,70 @@
+"""New fixtures: arguments from generate.py, with the values that fixed.py gives for them."""
+
+from collections.abc import Iterator
+from types import CodeType
+from typing import Any, NamedTuple
+
+import msgspec
+
+from site_builder import syntax
+from site_builder.model import Case, File, Fixture
+from site_builder.run import solvers
+from site_builder.run.sandbox import Reply, sandbox
+from site_builder.values import identity
+
+QUICK_SECONDS = 0.25  # for telling a hang from an answer, where no verdict is published
+
+
+class Drawn(NamedTuple):
+    fixture: Fixture
+    draws: list[int]
+
+
+class Reference:
+    def __init__(self, cases: list[Case]) -> None:
+        self.name = cases[0].about.family
+        self.solver = cases[0].stages["fixed"].solver
+        self.code = syntax.sendable(self.solver)
+        self.rules = cases[0].rules
+        self.comparing = msgspec.to_builtins(self.rules)
+        self.published = [fixture for case in cases for fixture in case.fixtures]
+        # An exception is an answer only if the published fixtures show it to be part of the contract.
+        self.exceptions = [
+            f.expected for f in self.published if "$raises" in identity(f.expected)[:10]
+        ]
+        self.slowest = 0.0
+
+    def seeds(self, count: int) -> list[str]:
+        return [f"{self.name}/{number}" for number in range(count)]
+
+    def draw(self, generator: File, sources: list[Any]) -> list[Drawn]:
+        """Distinct inputs, leaving out those on which the reference has no answer."""
+        made = solvers.generated(sandbox(), generator, sources, self.rules)
+        inputs = list(
+            {identity(arguments): (arguments, draws) for arguments, draws in made}.values()
+        )
+        replies = sandbox().calls("solve", self.code, [each[0] for each in inputs], self.rules)
+        found = []
+        for (arguments, draws), reply in zip(
+            inputs, list(solvers.until_stopped(replies)), strict=False
+        ):
+            for expected in [reply.actual] if reply.returned else self.exceptions:
+                if self.passes(reply, expected) and not identity(expected).startswith('{"$changed'):
+                    found.append(Drawn(Fixture("generated", arguments, expected), draws))
+                    self.slowest = max(self.slowest, reply.cpu)
+                    break
+        return found
+
+    def passes(self, reply: Reply, expected: Any) -> bool:
+        return reply.outcome(expected, self.comparing) == "passed"
+
+    def failures(
+        self, code: CodeType | str, fixtures: list[Fixture], hangs: int = 1
+    ) -> Iterator[int]:
+        """The positions of the fixtures that other code fails, as they become known."""
+        seconds = min(self.rules.seconds, max(QUICK_SECONDS, 20 * self.slowest))
+        quick = msgspec.structs.replace(self.rules, seconds=seconds)
+        replies = sandbox().calls("solve", code, [each.arguments for each in fixtures], quick)
+        for index, reply in enumerate(solvers.until_stopped(replies, hangs)):
+            if not self.passes(reply, fixtures[index].expected):
+                yield index

@@ -1,0 +1,62 @@
+"""Case code as text: parsed and compiled here, never run."""
+
+import ast
+import warnings
+from types import CodeType
+from typing import Any
+
+from site_builder.model import File
+from site_builder.problems import refuse
+
+
+def _compile(file: File, flags: int) -> Any:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return compile(file.text, "solver.py", "exec", flags, dont_inherit=True, optimize=0)
+    except SyntaxError as error:
+        line = (
+            file.line + (error.lineno or 1) - 1 if file.path.lower().endswith(".py") else file.line
+        )
+        raise refuse(file.path, f"syntax error: {error.msg}", "Mend the code.", line) from None
+    except (ValueError, RecursionError, MemoryError):
+        cause = "the code has a null byte or is nested too deeply to compile"
+        raise refuse(file.path, cause, "Simplify it.", file.line) from None
+
+
+def parse(file: File) -> ast.Module:
+    tree: ast.Module = _compile(file, ast.PyCF_ONLY_AST)
+    return tree
+
+
+def compiled(file: File) -> CodeType:
+    code: CodeType = _compile(file, 0)
+    return code
+
+
+def _has_set_constant(code: CodeType) -> bool:
+    return any(
+        type(constant) is frozenset or (type(constant) is CodeType and _has_set_constant(constant))
+        for constant in code.co_consts
+    )
+
+
+def sendable(file: File) -> CodeType | str:
+    """The code for a child. A set constant can change order on the way, so that goes as text."""
+    code = compiled(file)
+    return file.text if _has_set_constant(code) else code
+
+
+def signature(solver: File) -> str:
+    """The parameters of `solve`, without annotations."""
+    found = "*arguments"
+    for node in parse(solver).body:
+        match node:
+            case (
+                ast.FunctionDef(name="solve", args=parameters)
+                | ast.Assign(targets=[ast.Name(id="solve")], value=ast.Lambda(args=parameters))
+            ):
+                for parameter in ast.walk(parameters):
+                    if isinstance(parameter, ast.arg):
+                        parameter.annotation = None
+                found = ast.unparse(parameters)
+    return found

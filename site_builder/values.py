@@ -1,0 +1,166 @@
+"""Encoded values as the builder handles them: checked, shown as Python, and told apart."""
+
+import json
+import math
+import re
+from typing import Any, NamedTuple
+
+from site_builder import harness
+from site_builder.harness import split_tag
+from site_builder.visible import unmasked, visible
+
+STOPPED = {
+    "timeout": "no answer in the time limit",
+    "limit": "over the memory or output limit",
+    "crashed": "the process died",
+}
+
+
+def well_formed(data: Any, depth: int = 0) -> bool:
+    """Whether data from outside is something that harness.call() could have given."""
+    kind = type(data)
+    if kind is str:
+        return bool(data.isascii() or not re.search("[\ud800-\udfff]", data))
+    if kind is not list and kind is not dict:
+        return bool(math.isfinite(data) if kind is float else kind is not int or abs(data) < 2**53)
+    if depth > 3 * harness.MAX_DEPTH + 9:
+        return False
+    tag, payload = split_tag(data)
+    if tag:
+        return well_formed(payload, depth + 1) and _fits_tag(tag, payload)
+    if kind is dict and not all(key[:1] != "$" and well_formed(key) for key in data):
+        return False
+    for entry in data.values() if kind is dict else data:  # noqa: SIM110 (half the stack depth)
+        if not well_formed(entry, depth + 1):
+            return False
+    return True
+
+
+def _fits_tag(tag: str, payload: Any) -> bool:
+    match tag, payload:
+        case ("$tuple" | "$set" | "$frozenset", list()) | ("$object" | "$raises", str()):
+            return True
+        case ("$deque", [list(), int() | None]) | ("$changed", [_, list()]):
+            return True
+        case "$datetime" | "$time", [str(), str() | None, 0 | 1]:
+            return True
+        case "$dict", list():
+            return all(type(pair) is list and len(pair) == 2 for pair in payload)
+        case "$stopped", str():
+            return payload in STOPPED
+        case "$fraction", [_, _]:
+            return all(type(part) is int or split_tag(part)[0] == "$int" for part in payload)
+        case ("$bytes" | "$date" | "$decimal" | "$float" | "$int" | "$str", str()) | (
+            "$timedelta",
+            [int(), int(), int()],
+        ):
+            try:
+                harness.DECODERS[tag](payload)
+            except (ValueError, ArithmeticError):
+                return False
+            return True
+    return False
+
+
+def show(data: Any) -> str:
+    """An encoded value as a Python expression, or in words where there was no value."""
+    text = repr(data)
+    if "{'$" in text:
+        text = _show_tagged(data)
+    return unmasked(text)
+
+
+def show_arguments(arguments: list[Any] | None) -> str:
+    return "not captured" if arguments is None else show(arguments)[1:-1]
+
+
+def _show_tagged(data: Any) -> str:
+    tag, payload = split_tag(data)
+    if type(data) is list:
+        return f"[{', '.join(map(_show_tagged, data))}]"
+    if type(data) is not dict:
+        return repr(data)
+    match tag:
+        case "" | "$dict":
+            pairs = payload if tag else data.items()
+            return (
+                "{" + ", ".join([f"{_show_tagged(k)}: {_show_tagged(v)}" for k, v in pairs]) + "}"
+            )
+        case "$tuple":
+            return f"({_show_tagged(payload)[1:-1]}{',' * (len(payload) == 1)})"
+        case "$set" | "$frozenset":
+            inner = f"{{{_show_tagged(payload)[1:-1]}}}" if payload else ""
+            return inner if inner and tag == "$set" else f"{tag[1:]}({inner})"
+        case "$deque":
+            bound = "" if payload[1] is None else f", maxlen={payload[1]}"
+            return f"deque({_show_tagged(payload[0])}{bound})"
+        case "$int":
+            return visible(payload)
+        case "$float" | "$decimal":
+            return f"{'float' if tag == '$float' else 'Decimal'}({payload!r})"
+        case "$fraction":
+            return f"Fraction({_show_tagged(payload)[1:-1]})"
+        case "$datetime" | "$time":
+            changes = [f"tzinfo=ZoneInfo({payload[1]!r})"] * bool(payload[1])
+            changes += ["fold=1"] * payload[2]
+            tail = f".replace({', '.join(changes)})" if changes else ""
+            return f"{tag[1:]}.fromisoformat({payload[0]!r}){tail}"
+        case "$object":
+            return f"<{visible(payload)}>"
+        case "$raises":
+            return f"raises {visible(payload)}"
+        case "$stopped":
+            return STOPPED[payload]
+        case "$changed":
+            returned, after = map(_show_tagged, payload)
+            return f"{returned}, and changed its arguments to {after[1:-1]}"
+    return repr(harness.decode(data)).removeprefix("datetime.")
+
+
+class Difference(NamedTuple):
+    place: str
+    expected: str
+    actual: str
+
+
+def first_difference(actual: Any, expected: Any, rules: dict[str, Any]) -> Difference:
+    """The innermost place at which two values that do not match first part."""
+    place = "result"
+    while True:
+        ours, theirs = _entries(actual), _entries(expected)
+        alike = type(actual) is type(expected) and split_tag(actual)[0] == split_tag(expected)[0]
+        if not alike or ours is None or theirs is None:
+            return Difference(place, show(expected), show(actual))
+        for key in {**theirs, **ours}:
+            if key not in ours or key not in theirs:
+                sides = (show(side[key]) if key in side else "nothing" for side in (theirs, ours))
+                return Difference(f"{place}[{key}]", *sides)
+            if not harness.matches(ours[key], theirs[key], rules):
+                place, actual, expected = f"{place}[{key}]", ours[key], theirs[key]
+                break
+        else:
+            return Difference(place, show(expected), show(actual))
+        if type(actual) is str and len(actual) == 1:
+            return Difference(place, show(expected), show(actual))
+
+
+def _entries(data: Any) -> dict[Any, Any] | None:
+    tag, payload = split_tag(data)
+    if tag in ("$tuple", "$deque") or type(data) in (list, str):
+        return dict(enumerate(payload[0] if tag == "$deque" else payload))
+    if tag == "$dict" or (type(data) is dict and not tag):
+        return {show(key): entry for key, entry in (payload if tag else data.items())}
+    return None
+
+
+def identity(data: Any) -> str:
+    """Equal for equal encodings only: unlike ==, it keeps 1, 1.0 and True apart."""
+    return json.dumps(data)
+
+
+def fixture_source(fixture: tuple[str, Any, Any]) -> str:
+    """A fixture as it is written in fixtures.py."""
+    label, arguments, expected = fixture
+    tag, name = split_tag(expected)
+    wanted = name if tag == "$raises" else show(expected)
+    return f"({show(label)}, {show({'$tuple': arguments})}, {wanted})"

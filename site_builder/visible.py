@@ -1,0 +1,25 @@
+"""Make characters that hide or reorder text visible."""
+
+import re
+
+# Printable to Python, yet invisible or easily missed: combining marks, fillers, selectors.
+HIDDEN = re.compile(
+    "[\u0300-\u036f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u20d0-\u20ff\u2800\u3164\ufe00-\ufe0f"
+    "\uffa0\U000e0100-\U000e01ef]"
+)
+
+
+def _escape(character: str) -> str:
+    return ascii(character)[1:-1]
+
+
+def visible(text: str, keep: str = "") -> str:
+    """Text with control, invisible and direction-changing characters written as escapes."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in keep else _escape(c) for c in text)
+
+
+def unmasked(literal: str) -> str:
+    """The repr of a value, with the characters escaped that repr lets hide."""
+    return literal if literal.isascii() else HIDDEN.sub(lambda found: _escape(found[0]), literal)

@@ -1,0 +1,1 @@
+"""Spread the work on families over cores or over a cluster."""

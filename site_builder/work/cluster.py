@@ -1,0 +1,85 @@
+"""Workers of a Dask cluster. They get bytes and give bytes, so they need no shared disk."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any, TypeVar
+
+from site_builder.problems import MachineError, UsageError
+from site_builder.run import protections
+from site_builder.version import PYTHON, __version__, builder_fingerprint
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+WAIT_SECONDS = 60
+
+
+def identity() -> str:
+    guards = "+".join(sorted(protections.available())) or "no sandbox"
+    return f"Python {PYTHON}, builder {__version__} ({builder_fingerprint()[:12]}), {guards}"
+
+
+def _refusal(worker: str, theirs: object, ours: str) -> MachineError:
+    return MachineError(f"{worker} is refused: it has {theirs}, and the builder has {ours}.")
+
+
+class Errand:
+    """One call. As an object of its own, its item is not searched by Dask for task keys."""
+
+    def __init__(self, function: Callable[[Any], Any], item: object) -> None:
+        self.function, self.item, self.builder = function, item, identity()
+
+    def perform(self) -> Any:
+        if identity() != self.builder:  # this worker may have joined after the first check
+            raise _refusal("A worker", identity(), self.builder)
+        return self.function(self.item)
+
+
+def _connect(address: str) -> Any:
+    try:
+        import distributed
+    except ImportError:
+        raise UsageError("--scheduler needs Dask. Install the builder's extra [cluster].") from None
+    try:
+        client: Any = distributed.Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call,unused-ignore]
+    except (OSError, ValueError) as error:
+        raise MachineError(f"No Dask scheduler answers at {address}: {error}") from None
+    return client
+
+
+def _admit_workers(client: Any) -> None:
+    client.wait_for_workers(1, timeout=WAIT_SECONDS)
+    for worker, theirs in client.run(identity, on_error="return").items():
+        if theirs != identity() and not isinstance(theirs, OSError):  # not one that just left
+            raise _refusal(f"The worker at {worker}", theirs, identity())
+
+
+def cluster_map(
+    function: Callable[[Item], Value], items: Iterable[Item], address: str
+) -> Iterator[tuple[int, Value]]:
+    """Each item's position and result. Dask gives a lost worker's items to another."""
+    with _connect(address) as client:
+        from distributed import wait
+
+        waiting = enumerate(items)
+        running: dict[Any, int] = {}
+        try:
+            _admit_workers(client)
+            window = 4 * sum(client.nthreads().values()) + 4
+            while True:
+                for index, item in islice(waiting, window - len(running)):
+                    errand = Errand(function, item)
+                    running[client.submit(Errand.perform, errand, pure=False)] = index
+                if not running:
+                    return
+                try:
+                    with client.as_current():
+                        finished = wait(list(running), WAIT_SECONDS, "FIRST_COMPLETED").done
+                except TimeoutError:
+                    _admit_workers(client)
+                    continue
+                for done in finished:
+                    yield running.pop(done), done.result()
+        except MachineError:
+            raise
+        except Exception as error:
+            raise MachineError(f"The cluster failed: {type(error).__name__}: {error}") from None

@@ -1,0 +1,96 @@
+"""Worker processes on this machine."""
+
+import gc
+import os
+import signal
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Generator, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from site_builder.problems import MachineError
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+
+def usable_cores() -> int:
+    """The cores that this process may use, under a container's quota too."""
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    try:
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+    except (OSError, ValueError):
+        return cores
+    return min(cores, -(-quota // period))
+
+
+def _start_worker(scratch: str) -> None:
+    import multiprocessing
+
+    def follow_builder() -> None:
+        if builder := multiprocessing.parent_process():
+            builder.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the builder handles Ctrl-C
+    tempfile.tempdir = scratch
+    threading.Thread(target=follow_builder, daemon=True).start()
+
+
+def _do_batch(function: Callable[[Item], Value], batch: Sequence[Item]) -> list[Value]:
+    return [function(item) for item in batch]
+
+
+def local_map(
+    function: Callable[[Item], Value], items: Sequence[Item], jobs: int
+) -> Generator[tuple[int, Value], None, None]:
+    """Each item's position and result, as they are ready."""
+    from site_builder.run.sandbox import close_sandboxes
+
+    jobs = min(jobs, len(items))
+    if jobs > 1:
+        yield from _pool_map(function, items, jobs)
+        return
+    try:
+        yield from enumerate(map(function, items))
+    finally:
+        close_sandboxes()
+
+
+def _pool_map(
+    function: Callable[[Item], Value], items: Sequence[Item], jobs: int
+) -> Iterator[tuple[int, Value]]:
+    import multiprocessing
+    from concurrent import futures
+
+    size = min(len(items) // (jobs * 32) + 1, 8)
+    starts = iter(range(0, len(items), size))
+    can_fork = sys.platform == "linux" and threading.active_count() == 1
+    context = multiprocessing.get_context("fork" if can_fork else "spawn")
+    others = set(multiprocessing.active_children())
+    gc.freeze()  # so that the workers go on sharing the builder's pages
+    with tempfile.TemporaryDirectory(prefix="site-builder-", ignore_cleanup_errors=True) as scratch:
+        pool = futures.ProcessPoolExecutor(jobs, context, _start_worker, (scratch,))
+        running: dict[futures.Future[list[Value]], int] = {}
+        try:
+            while True:
+                for start in islice(starts, 2 * jobs - len(running)):
+                    running[pool.submit(_do_batch, function, items[start : start + size])] = start
+                if not running:
+                    break
+                for done in futures.wait(running, return_when=futures.FIRST_COMPLETED).done:
+                    yield from enumerate(done.result(), running.pop(done))
+        except BaseException as error:
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.kill()
+            if isinstance(error, futures.BrokenExecutor):
+                raise MachineError("A worker process was killed. Is memory short?") from None
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
+            gc.unfreeze()
