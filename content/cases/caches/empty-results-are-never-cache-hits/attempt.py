@@ -1,0 +1,10 @@
+def solve(database: dict[str, object], keys: list[str]) -> tuple[list, list[str]]:
+    cache = {}
+    answers = []
+    queries = []
+    for key in keys:
+        if cache.get(key) is None:
+            queries.append(key)
+            cache[key] = database.get(key)
+        answers.append(cache[key])
+    return answers, queries

@@ -1,0 +1,14 @@
+from collections import OrderedDict
+
+
+def solve(capacity: int, operations: list[tuple]) -> list[int | None]:
+    cache = OrderedDict()
+    answers = []
+    for kind, key, *rest in operations:
+        if kind == "get":
+            answers.append(cache.get(key))
+        else:
+            cache[key] = rest[0]
+        if len(cache) > capacity:
+            cache.popitem(last=False)
+    return answers
