@@ -1,0 +1,13 @@
+def solve(ids: list[int], page_size: int, deletions: list[list[int]]) -> list[list[int]]:
+    table = sorted(ids)
+    changes = iter(deletions)
+    pages = []
+    offset = 0
+    page = table[:page_size]
+    while page:
+        pages.append(page)
+        deleted = next(changes, [])
+        table = [key for key in table if key not in deleted]
+        offset += len(page)
+        page = table[offset : offset + page_size]
+    return pages

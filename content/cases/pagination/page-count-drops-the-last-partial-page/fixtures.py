@@ -1,0 +1,12 @@
+def fixtures(variant):
+    size = 10 * variant
+    return [
+        ("one item over a full page", (size + 1, size), 2),
+        ("exactly one full page", (size, size), 1),
+        ("less than one page", (size - 1, size), 1),
+        ("no items", (0, size), 0),
+        ("one item per page", (variant + 2, 1), variant + 2),
+        ("total too large for a float", (size * 10**16 + 1, size), 10**16 + 1),
+        ("page size of zero", (size, 0), ValueError),
+        ("negative page size", (size, -variant), ValueError),
+    ]
