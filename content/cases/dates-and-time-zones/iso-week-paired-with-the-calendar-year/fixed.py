@@ -1,0 +1,7 @@
+from datetime import date
+
+
+def solve(day: date) -> str:
+    week = day.isocalendar().week
+    year = day.isocalendar().year
+    return f"{year}-W{week:02d}"
