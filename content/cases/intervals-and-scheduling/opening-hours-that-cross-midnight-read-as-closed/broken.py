@@ -1,0 +1,8 @@
+from datetime import time
+
+
+def solve(hours: dict[int, tuple[time, time]], weekday: int, now: time) -> bool:
+    if weekday not in hours:
+        return False
+    opens, closes = hours[weekday]
+    return opens <= now < closes
