@@ -1,0 +1,34 @@
+import operator
+
+ARITHMETIC = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
+
+
+def solve(functions: dict[str, tuple[int, list[str]]], argument: int) -> int:
+    frames = {name: [0] * size for name, (size, _) in functions.items()}
+
+    def call(name: str, value: int) -> int:
+        _, code = functions[name]
+        slots = frames[name]
+        slots[0] = value
+        stack = []
+        for instruction in code:
+            op, _, operand = instruction.partition(" ")
+            if op == "push":
+                stack.append(int(operand))
+            elif op == "load":
+                stack.append(slots[int(operand)])
+            elif op == "store":
+                slots[int(operand)] = stack.pop()
+            elif op == "call":
+                saved = slots.copy()
+                stack.append(call(operand, stack.pop()))
+                slots[:] = saved
+            elif op == "retz":
+                if stack.pop() == 0:
+                    return int(operand)
+            else:
+                b, a = stack.pop(), stack.pop()
+                stack.append(ARITHMETIC[op](a, b))
+        return stack.pop()
+
+    return call("main", argument)
