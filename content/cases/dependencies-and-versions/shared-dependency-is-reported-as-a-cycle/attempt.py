@@ -1,0 +1,14 @@
+def solve(requires: dict[str, list[str]], root: str) -> list[str]:
+    order = []
+    seen = set()
+
+    def visit(package: str) -> None:
+        if package in seen:
+            return
+        seen.add(package)
+        for dependency in requires.get(package, []):
+            visit(dependency)
+        order.append(package)
+
+    visit(root)
+    return order
