@@ -1,0 +1,13 @@
+from math import inf, nan
+
+
+def generate(rng):
+    a = float(f"{rng.randint(-999, 999)}e{rng.choice([-18, -15, -2, 0, 12])}")
+    b = a * rng.choice([1, 1 + 1e-10, 1 + 1e-7, 1.001, 2, -1, 0])
+    if rng.random() < 0.3:
+        a = rng.choice([inf, inf, -inf, -inf, nan])
+        if rng.random() < 0.3:
+            b = rng.choice([inf, -inf, nan])
+    if rng.random() < 0.5:
+        a, b = b, a
+    return (a, b, rng.choice([1e-9, 1e-6, 0.01]), rng.choice([0.0, 1e-12, 1e-6]))

@@ -1,0 +1,14 @@
+from bisect import insort
+
+
+def solve(samples: list[float | None]) -> float | None:
+    ordered = []
+    for sample in samples:
+        if sample is not None:
+            insort(ordered, sample)
+    if not ordered:
+        return None
+    middle = len(ordered) // 2
+    if len(ordered) % 2:
+        return ordered[middle]
+    return (ordered[middle - 1] + ordered[middle]) / 2

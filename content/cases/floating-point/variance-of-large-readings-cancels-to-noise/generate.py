@@ -1,0 +1,3 @@
+def generate(rng):
+    centre = rng.choice([0, 1000, 10**8, 10**9, -(10**9)]) + rng.randrange(1000)
+    return ([centre + rng.randint(-40, 40) / 4 for _ in range(rng.randint(1, 9))],)
