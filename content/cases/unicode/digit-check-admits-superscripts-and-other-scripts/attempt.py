@@ -1,0 +1,5 @@
+def solve(field: str, maximum: int) -> int | None:
+    if not field.isdecimal():
+        return None
+    value = int(field)
+    return value if value <= maximum else None

@@ -1,0 +1,6 @@
+def generate(rng):
+    chars = rng.choices("0123456789", k=rng.randrange(4))
+    extra = rng.choice(["", "", "\u0663\u0967\uff15", "\u06f4\uff10", "\u00b2\u2460", "+-_. \na"])
+    if extra:
+        chars.insert(rng.randint(0, len(chars)), rng.choice(extra))
+    return ("".join(chars), rng.randrange(10 ** rng.randint(2, 5)))

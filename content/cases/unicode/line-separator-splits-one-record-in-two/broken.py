@@ -1,0 +1,2 @@
+def solve(text: str) -> list[str]:
+    return text.splitlines()

@@ -1,0 +1,10 @@
+from unicodedata import normalize
+
+
+def key(name: str) -> str:
+    return normalize("NFD", normalize("NFD", name).casefold())
+
+
+def solve(names: list[str], query: str) -> list[int]:
+    wanted = key(query)
+    return [index for index, name in enumerate(names) if key(name) == wanted]
