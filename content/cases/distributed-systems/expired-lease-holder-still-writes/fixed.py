@@ -1,0 +1,20 @@
+def solve(duration: int, events: list[tuple]) -> list[str]:
+    lease = None
+    in_flight = {}
+    accepted = []
+    for now, action, *details in events:
+        if lease and now >= lease["expires"]:
+            lease = None
+        if action == "acquire":
+            (client,) = details
+            if lease is None:
+                lease = {"holder": client, "expires": now + duration}
+        elif action == "send":
+            client, write = details
+            if lease and lease["holder"] == client:
+                in_flight[write] = lease["expires"]
+        else:
+            (write,) = details
+            if lease and in_flight.get(write) == lease["expires"]:
+                accepted.append(write)
+    return accepted

@@ -1,0 +1,8 @@
+def generate(rng):
+    shared = {node: rng.choice([0, rng.randrange(20)]) for node in "abcd"}
+
+    def clock(keep_zero):
+        counts = {node: count + (rng.random() < 0.2) for node, count in shared.items()}
+        return {node: count for node, count in counts.items() if count or rng.random() < keep_zero}
+
+    return (clock(0.2), clock(0.6))
