@@ -1,1 +1,26 @@
+"""Build a static archive of software failures, in which every result was observed.
 
+The names in `__all__` are the public API, and later releases keep them working. Every submodule is
+internal. docs/reference.md describes both the API and the commands.
+"""
+
+from site_builder.api import build, check, export, score, verify
+from site_builder.options import Options, Report, Scores
+from site_builder.problems import ContentError, MachineError, Problem, UsageError
+from site_builder.version import __version__
+
+__all__ = [
+    "ContentError",
+    "MachineError",
+    "Options",
+    "Problem",
+    "Report",
+    "Scores",
+    "UsageError",
+    "__version__",
+    "build",
+    "check",
+    "export",
+    "score",
+    "verify",
+]

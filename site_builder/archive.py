@@ -1,9 +1,8 @@
-"""An archive after the first pass, and the options that every command shares."""
+"""An archive after the first pass."""
 
 import os
 import time
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,55 +15,21 @@ from site_builder.load.source import Part, Source
 from site_builder.load.text import shown
 from site_builder.members.sealing import Key, archive_key
 from site_builder.model import Findings
+from site_builder.options import Options, Report
 from site_builder.problems import Problem, errors
 from site_builder.run import protections
 from site_builder.run.cache import FamilyCache
 from site_builder.work.families import FamilyWork
-from site_builder.work.pool import usable_cores
 
 Made = TypeVar("Made")
 Kept = TypeVar("Kept")
-Progress = Callable[[int, int], None]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """Where an archive is and how to run it. Each field is the command-line option of that name."""
-
-    content: str | Path = "content"
-    cache: str | Path | None = None
-    private: str | Path | None = None
-    jobs: int | None = None
-    require_sandbox: bool = False
-    merge_cache: Sequence[str | Path] = ()
-    scheduler: str = ""
-    send_held: bool = False
-    progress: Progress | None = None
-
-    @property
-    def cache_folder(self) -> Path:
-        return Path(self.cache or Path(os.path.abspath(self.content)).parent / ".cache")
-
-    @property
-    def workers(self) -> int:
-        return self.jobs or usable_cores()
-
-
-@dataclass(kw_only=True)
-class Report:
-    """How a command went."""
-
-    problems: list[Problem] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-    cases: int = 0
-    runs: int = 0
-    reused: int = 0
-    seconds: float = 0.0
-    site_bytes: int | None = None  # None if no site was written
-
-    @property
-    def ok(self) -> bool:
-        return not errors(self.problems)
+def count(report: Report, findings: Findings) -> None:
+    report.problems += findings.problems
+    report.cases += 0 if errors(findings.problems) else len(findings.ids)
+    report.runs += findings.runs - findings.reused
+    report.reused += findings.reused
 
 
 def near(case_ids: Iterable[str]) -> Callable[[str], bool]:
@@ -120,7 +85,7 @@ class Archive:
         caches = [options.cache_folder, *map(Path, options.merge_cache)]
         work = FamilyWork(task, keep, caches, self.secret and self.secret.child("cache"))
         results = {}
-        for index, kept in work.run(errands, options.workers, options.scheduler, options.send_held):
+        for index, kept in work.run(errands, options.jobs, options.scheduler, options.send_held):
             results[index] = kept
             if options.progress:
                 options.progress(len(results), len(errands))
@@ -140,12 +105,6 @@ class Archive:
                 problems.append(Problem(shown(ours.path), cause, remedy, ours.line))
                 involved |= {clash.first, clash.second}
         return problems, involved
-
-    def count(self, findings: Findings) -> None:
-        self.report.problems += findings.problems
-        self.report.cases += 0 if errors(findings.problems) else len(findings.ids)
-        self.report.runs += findings.runs - findings.reused
-        self.report.reused += findings.reused
 
     def finish(self) -> Report:
         self.report.problems = list(dict.fromkeys(self.report.problems))

@@ -41,3 +41,8 @@ def next_free(taken: list[str], prefix: str) -> str:
     """The id after the highest one with this prefix."""
     ours = [text for text in taken if id_key(text)[0] == prefix.upper()]
     return shifted(max(ours, key=id_key), 1) if ours else f"{prefix}00001"
+
+
+def first_of(text: str, variant: int | None) -> str:
+    """The id that variant 1 has, or would have, in the family of this case."""
+    return shifted(text, -min((variant or 1) - 1, CaseId.parse(text).number))

@@ -40,6 +40,10 @@ class Site(Struct, frozen=True, forbid_unknown_fields=True):
     featured: tuple[str, ...] = ()
     limits: Limits = Limits()
 
+    @property
+    def base_path(self) -> str:
+        return re.sub(r"^https?://[^/]+", "", self.base_url) or "/"
+
 
 class Rules(Struct, frozen=True, omit_defaults=True):
     """How a solver is run and compared. The harness takes these as a dict."""
@@ -207,12 +211,7 @@ class HeldRepair(Struct, frozen=True):
 
     cases: list[Case]
     held_out: list[Fixture]
-    files: list[File]
-
-
-class Strength(Struct, frozen=True):
-    killed: int
-    mutants: int
+    files: dict[str, File]
 
 
 class Link(Struct, frozen=True):
@@ -224,6 +223,22 @@ class Neighbours(Struct, frozen=True):
     previous: Link | None = None
     next: Link | None = None
     related: tuple[Link, ...] = ()
+
+
+class Strength(Struct, frozen=True):
+    killed: int
+    mutants: int
+
+
+class Showing(Struct, frozen=True):
+    """A family as the public may see it."""
+
+    cases: list[Case]
+    neighbours: Neighbours
+    held: bool = False
+    held_was_run: bool = False
+    sealed: bool = False
+    strength: Strength | None = None
 
 
 class Summary(Struct, frozen=True):
@@ -240,7 +255,6 @@ class Summary(Struct, frozen=True):
     checks: int
     access: str
     withdrawn: bool
-    credit: tuple[str, str]  # creator and licence
     example: tuple[str, str, str] | None  # a short failing call, its expected and its actual value
 
 
@@ -260,3 +274,12 @@ class Findings(Struct, kw_only=True):
     problems: list[Problem] = []
     runs: int = 0
     reused: int = 0
+
+
+class Task(Struct, frozen=True):
+    """One line of tasks.jsonl, compressed, with what the dataset card says of it."""
+
+    packed: bytes
+    split: str
+    creator: str
+    license: str

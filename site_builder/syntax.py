@@ -46,8 +46,8 @@ def sendable(file: File) -> CodeType | str:
     return file.text if _has_set_constant(code) else code
 
 
-def signature(solver: File) -> str:
-    """The parameters of `solve`, without annotations."""
+def signature(solver: File, standalone: bool = False) -> str:
+    """The parameters of `solve`, without annotations; standalone, without the module's names."""
     found = "*arguments"
     for node in parse(solver).body:
         match node:
@@ -58,5 +58,9 @@ def signature(solver: File) -> str:
                 for parameter in ast.walk(parameters):
                     if isinstance(parameter, ast.arg):
                         parameter.annotation = None
+                for defaults in (parameters.defaults, parameters.kw_defaults) if standalone else ():
+                    for index, default in enumerate(defaults):
+                        if default and any(isinstance(n, ast.Name) for n in ast.walk(default)):
+                            defaults[index] = ast.Constant(...)
                 found = ast.unparse(parameters)
     return found

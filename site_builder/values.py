@@ -1,5 +1,6 @@
 """Encoded values as the builder handles them: checked, shown as Python, and told apart."""
 
+import datetime
 import json
 import math
 import re
@@ -42,8 +43,8 @@ def _fits_tag(tag: str, payload: Any) -> bool:
             return True
         case ("$deque", [list(), int() | None]) | ("$changed", [_, list()]):
             return True
-        case "$datetime" | "$time", [str(), str() | None, 0 | 1]:
-            return True
+        case "$datetime" | "$time", [str(text), str() | None, 0 | 1 as fold] if type(fold) is int:
+            return _decodes({tag: [text, None, fold]})
         case "$dict", list():
             return all(type(pair) is list and len(pair) == 2 for pair in payload)
         case "$stopped", str():
@@ -54,12 +55,16 @@ def _fits_tag(tag: str, payload: Any) -> bool:
             "$timedelta",
             [int(), int(), int()],
         ):
-            try:
-                harness.DECODERS[tag](payload)
-            except (ValueError, ArithmeticError):
-                return False
-            return True
+            return _decodes({tag: payload})
     return False
+
+
+def _decodes(scalar: Any) -> bool:
+    try:
+        harness.decode(scalar)
+    except (ValueError, ArithmeticError):
+        return False
+    return True
 
 
 def show(data: Any) -> str:
@@ -101,10 +106,7 @@ def _show_tagged(data: Any) -> str:
         case "$fraction":
             return f"Fraction({_show_tagged(payload)[1:-1]})"
         case "$datetime" | "$time":
-            changes = [f"tzinfo=ZoneInfo({payload[1]!r})"] * bool(payload[1])
-            changes += ["fold=1"] * payload[2]
-            tail = f".replace({', '.join(changes)})" if changes else ""
-            return f"{tag[1:]}.fromisoformat({payload[0]!r}){tail}"
+            return _show_moment(tag[1:], *payload)
         case "$object":
             return f"<{visible(payload)}>"
         case "$raises":
@@ -115,6 +117,15 @@ def _show_tagged(data: Any) -> str:
             returned, after = map(_show_tagged, payload)
             return f"{returned}, and changed its arguments to {after[1:-1]}"
     return repr(harness.decode(data)).removeprefix("datetime.")
+
+
+def _show_moment(kind: str, text: str, zone: str | None, fold: int) -> str:
+    moment = getattr(datetime, kind).fromisoformat(text)
+    if moment.tzinfo and not zone and moment.utcoffset():  # the offset reads best as ISO text
+        return f"{kind}.fromisoformat({text!r}){'.replace(fold=1)' * fold}"
+    plain = repr(moment.replace(tzinfo=None, fold=fold)).removeprefix("datetime.")
+    tzinfo = f"ZoneInfo({zone!r})" if zone else "UTC" if moment.tzinfo else ""
+    return f"{plain[:-1]}, tzinfo={tzinfo})" if tzinfo else plain
 
 
 class Difference(NamedTuple):

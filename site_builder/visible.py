@@ -7,6 +7,9 @@ HIDDEN = re.compile(
     "[\u0300-\u036f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u20d0-\u20ff\u2800\u3164\ufe00-\ufe0f"
     "\uffa0\U000e0100-\U000e01ef]"
 )
+UNRULY = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
 
 
 def _escape(character: str) -> str:
@@ -23,3 +26,8 @@ def visible(text: str, keep: str = "") -> str:
 def unmasked(literal: str) -> str:
     """The repr of a value, with the characters escaped that repr lets hide."""
     return literal if literal.isascii() else HIDDEN.sub(lambda found: _escape(found[0]), literal)
+
+
+def tamed(text: str) -> str:
+    """Prose keeps its joiners and spaces; only controls and direction overrides are escaped."""
+    return UNRULY.sub(lambda found: _escape(found[0]), text)

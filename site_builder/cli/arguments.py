@@ -46,7 +46,7 @@ def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="site-builder",
         description="Build a static archive of software failures, with every result observed.",
-        epilog="Exit status: 0 fine, 1 problems in the content, 2 wrong usage, 3 the machine failed.",
+        epilog="Exit status: 0 fine, 1 content problems, 2 wrong usage, 3 machine fault.",
     )
     top.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)

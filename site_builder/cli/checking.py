@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from site_builder import ids
-from site_builder.check import Checked, check_families
+from site_builder.checking import Checked, check_families
 from site_builder.cli import terminal
 from site_builder.cli.terminal import counted, say
 from site_builder.judge.comparison import change
@@ -44,9 +44,9 @@ def check(arguments: argparse.Namespace) -> int:
         asked = {ids.id_key(text) for text in arguments.targets if ids.PATTERN.fullmatch(text)}
         for checked in families:
             if arguments.targets or (arguments.show_held and checked.findings.problems):
-                _print_family(checked, asked)
-            if arguments.strength:
-                _print_strength(checked)
+                _print_family(checked, asked, only_surprises=arguments.strength)
+        for checked in families if arguments.strength else ():
+            _print_strength(checked)
     terminal.complaints(report)
     if not arguments.json:
         say(f"Checked {terminal.totals(report)}")
@@ -71,7 +71,7 @@ def _is_surprising(case: Case) -> bool:
     return any(stage.result.passed != (name == "fixed") for name, stage in case.stages.items())
 
 
-def _print_family(checked: Checked, asked: set[tuple[str, int]]) -> None:
+def _print_family(checked: Checked, asked: set[tuple[str, int]], only_surprises: bool) -> None:
     """Every variant's scores; the matrix of those asked for, or else of one worth seeing."""
     cases = checked.cases
     if not cases:
@@ -86,6 +86,9 @@ def _print_family(checked: Checked, asked: set[tuple[str, int]]) -> None:
     surprising = list(filter(_is_surprising, cases))
     for case in named + surprising[: not any(map(_is_surprising, named))] or cases[:1]:
         _print_matrix(case)
+        if _is_surprising(case) or not only_surprises:
+            _print_failures(case)
+        say()
     if checked.withheld:
         say("The repair is held: --show-held adds it.\n")
 
@@ -101,6 +104,9 @@ def _print_matrix(case: Case) -> None:
             effect = row.outcome if name == "broken" else change(before, row)
             cells.append(effect if row.passed or name == "broken" else f"{row.outcome} ({effect})")
         say(f"  {label:{width}}  {''.join(f'{cell:25}' for cell in cells)}".rstrip())
+
+
+def _print_failures(case: Case) -> None:
     for name, stage in case.stages.items():
         for index, row in enumerate(stage.result.observations):
             if not row.passed:
@@ -108,7 +114,6 @@ def _print_matrix(case: Case) -> None:
                 _print_failure(
                     row, stage.result.notes.get(index, Note()), stage.solver.path, stage.solver.text
                 )
-    say()
 
 
 def _print_failure(row: Observation, note: Note, path: str, source: str) -> None:
@@ -134,9 +139,15 @@ def _print_strength(checked: Checked) -> None:
         )
         say(f"{title}: strength is not shown, as {reason}.")
         return
-    killed, (distinct, total) = measured.mutants - len(measured.survivors), measured.distinct
+    distinct, total = measured.distinct
+    listed = sum(each.key in checked.equivalent and not each.witness for each in measured.survivors)
+    alive = len(measured.survivors) - listed
+    tally = (
+        f"{counted(measured.mutants, 'mutant')}: {measured.mutants - alive - listed} killed, "
+        f"{alive} alive{f', {listed} listed as equivalent' if listed else ''}"
+    )
     say(
-        f"{title}: the fixtures kill {killed} of {counted(measured.mutants, 'mutant')}; "
+        f"{title}: {tally if measured.mutants else 'nothing in fixed.py could be mutated'}; "
         f"{distinct} of {total} fixtures are distinct ({distinct / total:.0%})."
     )
     _print_survivors(checked, measured)
@@ -146,15 +157,18 @@ def _print_strength(checked: Checked) -> None:
 
 def _print_survivors(checked: Checked, measured: Measurement) -> None:
     for survivor in measured.survivors:
-        say(f"  {checked.solver_path}:{survivor.line}: alive: {survivor.change}")
+        listed = survivor.key in checked.equivalent and not survivor.witness
+        state = "listed as equivalent" if listed else "alive"
+        say(f"  {checked.solver_path}:{survivor.line}: {state}: {survivor.change}")
         if survivor.witness:
             labelled = survivor.witness._replace(label=f"boundary of line {survivor.line}")
             say(f"    This fixture kills it:\n      {fixture_source(labelled)},")
-        elif survivor.key in checked.equivalent:
-            say(f"    Its author lists it as equivalent: {checked.equivalent[survivor.key]}")
+        elif listed:
+            say(f"    {checked.equivalent[survivor.key]}")
         elif measured.inputs_tried:
             say(
-                f"    No input told it apart, of {measured.inputs_tried:,} tried. If none can, give the reason in equivalent.toml:"
+                f"    No input told it apart, of {measured.inputs_tried:,} tried. "
+                "If none can, give the reason in equivalent.toml:"
             )
             say(f'      {json.dumps(survivor.key, ensure_ascii=False)} = "why"')
         else:

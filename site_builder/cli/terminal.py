@@ -6,6 +6,7 @@ import dataclasses
 import io
 import os
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ from site_builder.problems import Problem, errors
 from site_builder.visible import visible
 
 if TYPE_CHECKING:
-    from site_builder.archive import Options, Report
+    from site_builder.options import Options, Report
 
 
 def prepare() -> None:
@@ -33,11 +34,10 @@ def _inert(text: str) -> str:
 
 
 def say(text: str = "") -> None:
-    print(_inert(text))
+    print(_inert(text), flush=True)
 
 
 def tell(text: str) -> None:
-    sys.stdout.flush()
     print(_inert(text), file=sys.stderr, flush=True)
 
 
@@ -84,12 +84,13 @@ def totals(report: "Report") -> str:
 @contextlib.contextmanager
 def options(arguments: argparse.Namespace) -> Iterator["Options"]:
     """The shared options, with a progress bar if stderr is a terminal."""
-    from site_builder.archive import Options
+    from site_builder.options import Options
 
     bar: Any = None
+    drawn = 0.0
 
     def show(done: int, total: int) -> None:
-        nonlocal bar
+        nonlocal bar, drawn
         if bar is None and total > 1:
             from rich.console import Console
             from rich.progress import MofNCompleteColumn, Progress
@@ -102,7 +103,8 @@ def options(arguments: argparse.Namespace) -> Iterator["Options"]:
             bar.start()
             bar.add_task("Running")
         if bar:
-            redraw = done == total or done % (total // 200 + 1) == 0
+            if redraw := time.monotonic() - drawn > 0.1:
+                drawn = time.monotonic()
             bar.update(bar.task_ids[0], completed=done, total=total, refresh=redraw)
 
     names = {field.name for field in dataclasses.fields(Options)}

@@ -19,7 +19,7 @@ class Implementation(msgspec.Struct, forbid_unknown_fields=True):
 
 class Record(About, frozen=True, kw_only=True):
     implementations: dict[str, Implementation]
-    verification: dict[str, Claim] = {}
+    verification: dict[str, Claim] = msgspec.field(default_factory=dict)
     repair: str | None = None
     format: int | None = None  # present only in what we wrote
     sha256: str | None = None
@@ -29,10 +29,9 @@ class Record(About, frozen=True, kw_only=True):
 
 
 def parse_record(data: Any, file: File) -> Record:
-    if isinstance(data, dict):
-        structured.check_format(data, file)
-        if "implementations" not in data and "id" not in data:
-            raise refuse(file.path, "this JSON is not a case record", "Move it out.", file.line)
+    structured.check_format(data, file)
+    if isinstance(data, dict) and "implementations" not in data and "id" not in data:
+        raise refuse(file.path, "this JSON is not a case record", "Move it out.", file.line)
     record = structured.convert(data, Record, file)
     problems = check_about(record, file)
     problems += structured.unknown_keys(
@@ -70,9 +69,7 @@ def plan_of(record: Record, file: File) -> Plan:
     if record.format is None and record.sha256:
         provenance.setdefault("origin_sha256", record.sha256)
     about = About(**{name: getattr(record, name) for name in About.__struct_fields__})
-    name = record.family or ids.shifted(
-        record.id, 1 - min(record.variant or 1, ids.id_key(record.id)[1] + 1)
-    )
+    name = record.family or ids.first_of(record.id, record.variant)
     group = record.evaluation_group or name
     about = replace(about, family=name, evaluation_group=group, provenance=provenance)
     sources = {
@@ -95,7 +92,8 @@ def plan_of(record: Record, file: File) -> Plan:
 
 def read_records(records: list[File], files: dict[str, File], site: Site) -> Family:
     """Sibling records, with any fixed.py, repair.md or generate.py that was supplied for them."""
-    plans, problems = [], []
+    plans = []
+    problems: list[Problem] = []
     for file in records:
         try:
             plan = plan_of(parse_record(structured.parse_json(file), file), file)

@@ -30,6 +30,7 @@ class Header(msgspec.Struct, gc=False):
     variant: int | None = None
     evaluation_group: str = ""
     withdrawn: str | None = None
+    format: int | None = None
 
 
 HEADER = msgspec.json.Decoder(Header)
@@ -69,6 +70,7 @@ class Scan:
                 self._folder(folder, names)
         for source in self._siblings.values():
             source.ids.sort(key=ids.id_key)
+            source.first_id = min(source.first_id, source.ids[0], key=ids.id_key)
         self.sources.sort(key=lambda source: ids.id_key(source.ids[0]))
         if private:
             self._add_private(private)
@@ -109,7 +111,7 @@ class Scan:
             raise
         held, listed = keys.is_held(self.site), keys.withdrawn is None
         source = Source(
-            keys.family, folder, keys.ids, keys.title, keys.evaluation_group, held, listed
+            keys.family, folder, keys.ids, keys.title, keys.evaluation_group, held, listed, keys.id
         )
         for part in parts:
             source.add(part.role, Piece(paths[part.role]), part.data)
@@ -125,11 +127,11 @@ class Scan:
         block = (header.family, prefix, number - (header.variant or 1))
         source = self._siblings.get(block)
         if source is None:
-            name = header.family or header.id
+            name = header.family or ids.first_of(header.id, header.variant)
             held, group = self.site.repair == "members", header.evaluation_group or name
             title, listed = family_title(header.title), header.withdrawn is None
             source = self._siblings[block] = Source(
-                name, piece.path, [], title, group, held, listed
+                name, piece.path, [], title, group, held, listed, header.id
             )
             self.sources.append(source)
         elif self._by_id.get(key) is source:
@@ -138,6 +140,8 @@ class Scan:
             cause = f"the id {header.id} is also that of {shown(first.path)}:{first.line}"
             raise refuse(shown(piece.path), cause, "Keep one of the two records.", piece.line)
         self._by_id[key] = source
+        if header.format is None and header.variant and header.variant > 1 and not source.ids:
+            source.first_id = ids.first_of(header.id, header.variant)
         source.ids.append(header.id)
         source.add(RECORD, piece, data if piece.span is None else piece.read())
 

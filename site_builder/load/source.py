@@ -32,6 +32,7 @@ class Source(msgspec.Struct, gc=False):
     group: str
     held: bool
     listed: bool
+    first_id: str  # of variant 1, which a later variant's record may derive
     pieces: list[tuple[str, Piece]] = []
     digests: list[bytes] = []
 

@@ -63,8 +63,8 @@ def parse_json(file: File) -> Any:
         raise refuse(file.path, cause, "Simplify it.", file.line) from None
 
 
-def check_format(data: dict[str, Any], file: File, newest: int = 1) -> None:
-    version = data.get("format", 1)
+def check_format(data: Any, file: File, newest: int = 1) -> None:
+    version = data.get("format", 1) if isinstance(data, dict) else 1
     if type(version) is not int or not 1 <= version <= newest:
         cause = f"it has format {version!r}, and this release reads format {newest}"
         raise refuse(file.path, cause, "Upgrade the builder.", line_of(file, "format"))

@@ -34,7 +34,7 @@ class Key:
         from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
         bound = MAGIC + label.encode()
-        # The nonce is a MAC of all that is sealed: builds repeat, and two plaintexts never share one.
+        # The nonce is a MAC of the whole input: builds repeat, yet no two plaintexts share one.
         everything = len(bound).to_bytes(8, "big") + bound + plain
         nonce = hmac.digest(derive(self.material, "nonce"), everything, "sha256")[:NONCE_BYTES]
         return MAGIC + nonce + AESGCM(derive(self.material, "seal")).encrypt(nonce, plain, bound)

@@ -16,7 +16,7 @@ from site_builder.run.inside.server import PID_PLACEHOLDER
 
 # Any other system call fails with EPERM.
 ALLOWED = """
-    read write readv writev pread64 pwrite64 lseek _llseek close close_range dup dup2 dup3 pipe pipe2
+    read write readv writev pread64 pwrite64 lseek _llseek close close_range dup dup2 dup3 pipe
     open openat stat fstat lstat newfstatat statx access faccessat faccessat2 readlink readlinkat
     stat64 fstat64 lstat64 fstatat64 fcntl fcntl64 getdents getdents64 getcwd chdir fchdir umask
     mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 ftruncate fsync fdatasync
@@ -26,7 +26,7 @@ ALLOWED = """
     gettimeofday setitimer getitimer alarm times getrusage getrandom uname sysinfo sched_yield
     sched_getaffinity getpid getppid gettid getuid geteuid getgid getegid getrlimit exit exit_group
     poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait getsockname recvfrom
-    sendto clone fork wait4 setpgid prctl setrlimit prlimit64 memfd_create kill tgkill
+    sendto clone fork wait4 setpgid prctl setrlimit prlimit64 memfd_create kill tgkill pipe2
 """.split()  # noqa: SIM905 (a list of this length reads worse)
 HARMLESS_IOCTLS = (0x5401, 0x5421, 0x5450, 0x5451)  # TCGETS, FIONBIO, FIONCLEX, FIOCLEX
 SIGNALLING_FCNTLS = (8, 10, 15, 1024, 1026)  # F_SETOWN, SETSIG, SETOWN_EX, SETLEASE, NOTIFY

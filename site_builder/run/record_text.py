@@ -48,7 +48,8 @@ class Anatomy(NamedTuple):
 
 def _names(statement: ast.stmt) -> tuple[set[str], set[str]]:
     """The module-level names that a statement sets or changes, and those that it reads."""
-    stored, read = set(), set()
+    stored: set[str] = set()
+    read: set[str] = set()
     for node in ast.walk(statement):
         if isinstance(node, ast.Name):
             (read if isinstance(node.ctx, ast.Load) else stored).add(node.id)
@@ -56,9 +57,7 @@ def _names(statement: ast.stmt) -> tuple[set[str], set[str]]:
             stored.add((node.asname or node.name).partition(".")[0])
         elif isinstance(node, ast.arg):
             stored.add(node.arg)
-        elif isinstance(node, ast.FunctionDef | ast.ClassDef):
-            stored.add(node.name)
-        elif isinstance(node, ast.ExceptHandler) and node.name:
+        elif isinstance(node, ast.FunctionDef | ast.ClassDef | ast.ExceptHandler) and node.name:
             stored.add(node.name)
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):
         return {statement.name}, read - stored

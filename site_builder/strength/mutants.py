@@ -18,6 +18,18 @@ PAIRS: list[tuple[Any, Any]] = [
 ]  # fmt: skip
 OTHER = dict(PAIRS) | {second: first for first, second in PAIRS}
 OTHER |= {ast.Div: ast.Mult, ast.Mod: ast.FloorDiv, ast.Pow: ast.Mult, ast.BitXor: ast.BitOr}
+# Calls that a solver could leave out and still run.
+TIDYING = {
+    "abs",
+    "casefold",
+    "copy",
+    "deepcopy",
+    "lower",
+    "normalize",
+    "reversed",
+    "sorted",
+    "strip",
+}
 
 
 class Mutant(NamedTuple):
@@ -53,6 +65,14 @@ def _replacements(node: ast.AST, field: str) -> Iterator[ast.AST]:
             yield OTHER[type(node)]()
         case ast.Call(func=ast.Name(id=name)) if name in OTHER:
             yield _with(node, func=ast.Name(OTHER[name], ast.Load()))
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name), args=[*_, last]) if (
+            name in TIDYING
+        ):
+            yield last
+        case ast.Call(func=ast.Attribute(value=receiver, attr=name), args=[]) if name in TIDYING:
+            yield receiver
+        case ast.Expr(value=ast.Call()) | ast.Delete():
+            yield ast.Pass()
 
 
 def _places(parent: ast.AST) -> Iterator[tuple[ast.AST, str, Any, Any]]:
@@ -79,6 +99,8 @@ def mutants(solver: File) -> list[Mutant]:
             repeats[key] += 1
             key += f" ({repeats[key]})" if repeats[key] > 1 else ""
             container[slot] = replacement
+            if isinstance(node, ast.Constant):  # a bare number does not say which one it is
+                change = f"{change} at column {node.col_offset + 1} of: {lines[line - 1].strip()}"
             found.append(Mutant(line, change, key, ast.unparse(tree)))
             container[slot] = node
             if len(found) == MOST_MUTANTS:

@@ -28,7 +28,7 @@ class Reference:
         self.rules = cases[0].rules
         self.comparing = msgspec.to_builtins(self.rules)
         self.published = [fixture for case in cases for fixture in case.fixtures]
-        # An exception is an answer only if the published fixtures show it to be part of the contract.
+        # An exception is an answer only if a published fixture shows that it can be.
         self.exceptions = [
             f.expected for f in self.published if "$raises" in identity(f.expected)[:10]
         ]

@@ -40,7 +40,7 @@ def _connect(address: str) -> Any:
     except ImportError:
         raise UsageError("--scheduler needs Dask. Install the builder's extra [cluster].") from None
     try:
-        client: Any = distributed.Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call,unused-ignore]
+        client: Any = distributed.Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise MachineError(f"No Dask scheduler answers at {address}: {error}") from None
     return client

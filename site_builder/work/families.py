@@ -71,7 +71,7 @@ class FamilyWork(Generic[Made, Kept]):
     def run(
         self,
         errands: list[tuple[Source, Any]],
-        jobs: int,
+        jobs: int | None,
         scheduler: str = "",
         send_held: bool = False,
     ) -> Iterator[tuple[int, Kept]]:

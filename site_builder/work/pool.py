@@ -47,12 +47,12 @@ def _do_batch(function: Callable[[Item], Value], batch: Sequence[Item]) -> list[
 
 
 def local_map(
-    function: Callable[[Item], Value], items: Sequence[Item], jobs: int
+    function: Callable[[Item], Value], items: Sequence[Item], jobs: int | None
 ) -> Generator[tuple[int, Value], None, None]:
     """Each item's position and result, as they are ready."""
     from site_builder.run.sandbox import close_sandboxes
 
-    jobs = min(jobs, len(items))
+    jobs = min(jobs or usable_cores(), len(items))
     if jobs > 1:
         yield from _pool_map(function, items, jobs)
         return

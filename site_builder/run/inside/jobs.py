@@ -13,6 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+INVALID = {"$object": "code that does not compile, or has no solve"}
+
 
 def catch_output() -> tuple[int, int]:
     """Point stdout and stderr at files, which the limit on file size then bounds."""
@@ -107,13 +109,28 @@ WRAPPERS: "dict[str, Any]" = {
 
 
 def answer(kind: str, code: types.CodeType, arguments: "Any", rules: "Any") -> "dict[str, Any]":
-    if kind == "solve":
-        return harness.run_solver(code, arguments, rules)
+    if kind in ("solve", "sample"):
+        reply = harness.run_solver(code, arguments, rules)
+        never_called = "bases" in reply and not reply["lines"]
+        if (
+            kind == "sample"
+            and never_called
+            and not callable(getattr(sys.modules.get("solver"), "solve", None))
+        ):
+            return {"actual": INVALID}
+        return reply
 
     def wrapped(*values: object) -> object:
         return WRAPPERS[kind](code, *values)
 
     return harness.isolated(lambda: harness.call(lambda: wrapped, arguments, {}))
+
+
+def compile_or_none(source: str) -> types.CodeType | None:
+    try:
+        return compile(source, "solver.py", "exec", dont_inherit=True)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
 
 
 def perform(job: "dict[str, Any]", replies: int, output: tuple[int, int]) -> None:
@@ -126,8 +143,10 @@ def perform(job: "dict[str, Any]", replies: int, output: tuple[int, int]) -> Non
         harness.limit_cpu(rules["seconds"])
         started = clock()
         if isinstance(code, str):
-            code = compile(code, "solver.py", "exec", dont_inherit=True)
-        if kind == "script":
+            code = compile_or_none(code)
+        if code is None:
+            reply: dict[str, Any] = {"actual": INVALID}
+        elif kind == "script":
             reply = record_script.observe(code, output)
         else:
             reply = answer(kind, code, arguments, rules)

@@ -8,12 +8,13 @@ from pathlib import Path
 import msgspec
 
 from site_builder import ids
-from site_builder.archive import Archive, Options, Report, near
+from site_builder.archive import Archive, count, near
 from site_builder.examine import Examination
 from site_builder.load import structured
 from site_builder.load.source import Part, Source
 from site_builder.load.text import shown
 from site_builder.model import Case, Family, Findings, Site
+from site_builder.options import Options, Report
 from site_builder.problems import Problem, UsageError
 from site_builder.run.cache import FamilyCache
 from site_builder.strength.held_out import generator_warnings, held_out
@@ -141,14 +142,11 @@ def check_families(
     shard: tuple[int, int] = (1, 1),
     detail: bool = False,
 ) -> tuple[Report, list[Checked]]:
-    names = list(map(os.fspath, targets))
+    names = [str(target) for target in targets]
     if names:
         archive, chosen = _select(options, names)
     else:
-        from site_builder.frame import Frame
-
         archive = Archive(options)
-        Frame(archive).try_out()
         chosen = list(range(len(archive.sources)))
     chosen = chosen[shard[0] - 1 :: shard[1]]
     task = CheckTask(archive.site, strength, show_held, detail)
@@ -157,14 +155,13 @@ def check_families(
     clashes, _ = archive.overlaps(found, among=set(chosen) if names else None)
     archive.report.problems += clashes
     for checked in results:
-        archive.count(checked.findings)
+        count(archive.report, checked.findings)
+    if not names:
+        from site_builder.building.pipeline import rehearse
+
+        rehearse(archive, render=shard[1] == 1)
     known = {ids.id_key(case_id) for found_ids in found.values() for case_id in found_ids}
     for name in names:
         if archive.report.ok and not os.path.exists(name) and ids.id_key(name) not in known:
             raise UsageError(f"{shown(archive.content)} has no case at {name}.")
     return archive.finish(), results
-
-
-def check(options: Options | None = None, targets: Sequence[str | Path] = ()) -> Report:
-    """Run and judge the whole archive, or the families at these ids and paths."""
-    return check_families(options or Options(), targets)[0]

@@ -1,0 +1,213 @@
+"""Write a family folder: a blank one for `new`, or a record's for `import --as-family`."""
+
+import builtins
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from site_builder import ids
+from site_builder.archive import Archive
+from site_builder.examine import Examination
+from site_builder.files import create_file
+from site_builder.load.folder import HEADINGS
+from site_builder.load.incoming import Incoming, record_text
+from site_builder.load.site import load_site
+from site_builder.load.source import RECORD, Part
+from site_builder.load.text import shown
+from site_builder.model import Case, Site, family_title
+from site_builder.options import Options
+from site_builder.problems import ContentError, Problem, UsageError, errors, refuse
+from site_builder.render.prose import as_markdown
+from site_builder.render.tasks import unusable
+from site_builder.render.theme import slug
+from site_builder.run.cache import FamilyCache
+from site_builder.run.sandbox import close_sandboxes
+from site_builder.values import fixture_source
+from site_builder.version import PACKAGE
+
+IMPORTS = {
+    "collections": ("deque",),
+    "datetime": ("UTC", "date", "datetime", "time", "timedelta"),
+    "decimal": ("Decimal",),
+    "fractions": ("Fraction",),
+    "zoneinfo": ("ZoneInfo",),
+}
+
+
+def folder_name(title: str) -> str:
+    letters = unicodedata.normalize("NFKD", re.sub(r"['\u2019]", "", title.casefold()))
+    words = re.findall(r"[a-z0-9]+", "".join(c for c in letters if not unicodedata.combining(c)))
+    return slug("-".join(words)[:60].strip("-") or title)
+
+
+def front_matter(keys: dict[str, object]) -> str:
+    def toml(value: object) -> str:
+        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+    return "".join(
+        ["+++\n", *(f"{key} = {toml(value)}\n" for key, value in keys.items() if value), "+++\n"]
+    )
+
+
+def _create(folder: Path, files: dict[str, str]) -> None:
+    if folder.exists():
+        raise refuse(
+            shown(folder), "this folder is there already", "Choose another title, or remove it."
+        )
+    for name, text in files.items():
+        create_file(folder / name, text.encode())
+
+
+def _taken_ids(archive: Archive) -> list[str]:
+    ours = [
+        each
+        for each in archive.sources
+        if ids.id_key(each.ids[0])[0] == archive.site.id_prefix.upper()
+    ]
+    taken = [case_id for source in ours for case_id in source.ids]
+    if ours and not ours[-1].is_folder:  # only a run tells how many ids a record derives
+        try:
+            taken += Examination(
+                ours[-1].read(), archive.site, FamilyCache([], False, None)
+            ).findings.ids
+        finally:
+            close_sandboxes()
+    return taken
+
+
+def new_family(options: Options, title: str, category: str) -> tuple[Path, str]:
+    """The folder, and its first id."""
+    title = " ".join(title.split())
+    if not title or not title.isprintable():
+        raise UsageError("The title is one line of text.")
+    archive = Archive(options)
+    if problems := errors(archive.report.problems):  # an unreadable family's ids are unknown
+        raise ContentError(*problems)
+    name, first = folder_name(title), ids.next_free(_taken_ids(archive), archive.site.id_prefix)
+    for source in archive.sources:
+        if source.name == name:
+            raise refuse(
+                shown(source.path),
+                f"this family is called `{name}` already",
+                "Choose another title.",
+            )
+    files = {
+        path.name.removesuffix(".txt"): path.read_text(encoding="utf-8")
+        for path in sorted((PACKAGE / "starter/blank").glob("*.txt"))
+    }
+    category = category or "FILL IN: Name a category, such as Pagination."
+    keys = front_matter({"id": first, "family": name, "title": title, "category": category})
+    folder = archive.content / "cases" / name
+    _create(folder, {**files, "case.md": keys + files["case.md"]})
+    return folder, first
+
+
+def _fixtures_file(cases: list[Case]) -> str:
+    variants = "".join(
+        "    [\n"
+        + "".join(f"        {fixture_source(each)},\n" for each in case.fixtures)
+        + "    ],\n"
+        for case in cases
+    )
+    imports = ""
+    for module, names in IMPORTS.items():
+        if used := [name for name in names if re.search(rf"\b{name}[().]", variants)]:
+            imports += f"from {module} import {', '.join(used)}\n"
+    for name in sorted(
+        {
+            f.expected["$raises"]
+            for case in cases
+            for f in case.fixtures
+            if repr(f.expected).startswith("{'$raises")
+        }
+    ):
+        if not hasattr(builtins, name):
+            imports += f"\nclass {name}(Exception):  # matched by its name\n    pass\n"
+    function = "def fixtures(variant):\n    return VARIANTS[variant - 1]\n"
+    return f"{imports}\n\nVARIANTS = [\n{variants}]\n\n\n{function}".lstrip()
+
+
+def _case_file(cases: list[Case], site: Site) -> str:
+    about = cases[0].about
+    running = next(
+        (n for n, case in enumerate(cases) if case.about.id != ids.shifted(about.id, n)), len(cases)
+    )
+    keys: dict[str, object] = {
+        "id": about.id,
+        "family": about.family,
+        "title": family_title(about.title),
+        "category": about.category,
+        "variants": len(cases),
+        "more_ids": [case.about.id for case in cases[running:]],
+        **{
+            key: getattr(about, key)
+            for key in (
+                "evaluation_group",
+                "tags",
+                "date",
+                "source",
+                "tolerance",
+                "keeps_arguments",
+                "withdrawn",
+            )
+        },
+        **{key: str(about.provenance.get(key) or "") for key in ("license", "created_by")},
+    }
+    limitations = (about.limitations or "").removesuffix(site.limitations).strip()
+    texts = (about.root_cause, about.failed_approach, about.contract, about.relevance, limitations)
+    convert = as_markdown if about.prose == "text" else str
+    sections = (
+        f"\n## {heading}\n\n{convert(text)}\n"
+        for heading, text in zip(HEADINGS, texts, strict=True)
+        if text
+    )
+    return "".join([front_matter(keys), convert(about.abstract), "\n", *sections])
+
+
+def _as_family(content: Path, site: Site, records: list[Incoming]) -> Path:
+    parts = [
+        Part(RECORD, each.origin.path, each.origin.line, record_text(each.data)) for each in records
+    ]
+    exam = Examination(parts, site, FamilyCache([], False, None), show_held=True)
+    if not exam.sound:
+        raise ContentError(*errors(exam.findings.problems))
+    cases, first = exam.cases, exam.cases[0]
+    if reason := unusable(cases):
+        raise refuse(
+            parts[0].path, f"it cannot become a family, as {reason}", "Import it as a record."
+        )
+    files = {f"{name}.py": stage.solver.text for name, stage in first.stages.items()}
+    files |= {"case.md": _case_file(cases, site), "fixtures.py": _fixtures_file(cases)}
+    if first.repair:
+        files["repair.md"] = (
+            as_markdown(first.repair) if first.about.prose == "text" else first.repair
+        ) + "\n"
+    folder = content / "cases" / folder_name(family_title(first.about.title))
+    if not all(
+        (folder / name).is_file() and (folder / name).read_bytes() == text.encode()
+        for name, text in files.items()
+    ):
+        _create(folder, files)
+    return folder
+
+
+def import_families(
+    content: Path, incoming: list[Incoming], problems: list[Problem]
+) -> Iterator[Path]:
+    site = load_site(content) if content.is_dir() else Site()
+    siblings: dict[object, dict[object, Incoming]] = {}
+    for each in incoming:
+        first = ids.first_of(each.data["id"], each.data.get("variant"))
+        siblings.setdefault((each.data.get("family"), ids.id_key(first)), {})[
+            ids.id_key(each.data["id"])
+        ] = each
+    try:
+        for records in siblings.values():
+            try:
+                yield _as_family(content, site, list(records.values()))
+            except ContentError as error:
+                problems += error.problems
+    finally:
+        close_sandboxes()

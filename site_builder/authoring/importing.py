@@ -1,0 +1,94 @@
+"""`import`: records, bundles and copied page text, told apart by their content."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from site_builder import ids, limits
+from site_builder.files import create_file
+from site_builder.load import collection
+from site_builder.load.bundle import is_zip, read_bundle
+from site_builder.load.incoming import (
+    Incoming,
+    bundle_records,
+    checked_record,
+    json_records,
+    record_text,
+)
+from site_builder.load.page_text import is_page_text, read_page_text
+from site_builder.load.site import files_below
+from site_builder.load.structured import parse_json
+from site_builder.load.text import encoding_of, read_bytes, read_text, shown
+from site_builder.model import File
+from site_builder.problems import ContentError, Problem, refuse
+from site_builder.render.record import case_digest
+
+
+def _read(path: Path, problems: list[Problem]) -> Iterator[Incoming]:
+    name = shown(path)
+    if not path.is_file():
+        raise refuse(name, "there is no such file", "Check the path.")
+    with path.open("rb") as file:
+        start = file.read(1 << 16)
+    if is_zip(start):
+        yield from bundle_records(
+            read_bundle(read_bytes(path, limits.BUNDLE_BYTES), name), name, problems
+        )
+    elif start.decode(encoding_of(start), errors="replace").lstrip()[:1] in ("{", "[", ""):
+        records = ((piece.line, data) for piece, data in collection.pieces(str(path)))
+        yield from json_records(records, name, problems)
+    elif is_page_text(text := read_text(path)):
+        yield checked_record(read_page_text(File(name, text)), File(name, ""))
+    else:
+        cause = "this is no record, JSON Lines, source bundle or text of a case page"
+        raise refuse(name, cause, "For page text, copy the whole page.")
+
+
+def read_incoming(paths: Sequence[str | Path], problems: list[Problem]) -> Iterator[Incoming]:
+    for given in map(Path, paths):
+        for path in (
+            [found for _, found in files_below(given, problems)] if given.is_dir() else [given]
+        ):
+            try:
+                yield from _read(path, problems)
+            except ContentError as error:
+                problems += error.problems
+
+
+def _lasting(data: Any) -> str:
+    """Two builds' records of one case differ in their times, and are still the same record."""
+    if isinstance(data, dict) and "format" in data:
+        try:
+            return case_digest(data)
+        except (AttributeError, UnicodeError):
+            pass
+    return json.dumps(data, sort_keys=True)
+
+
+def import_records(
+    content: Path, paths: Sequence[str | Path], problems: list[Problem]
+) -> Iterator[tuple[Path, bool]]:
+    """Each record's file, and whether it is new."""
+    folder = content / "cases" / "imported"
+    present = {
+        ids.id_key(path.stem): path
+        for path in (folder.iterdir() if folder.is_dir() else ())
+        if path.suffix.lower() == ".json" and ids.PATTERN.fullmatch(path.stem)
+    }
+    for data, origin in read_incoming(paths, problems):
+        path = present.setdefault(ids.id_key(data["id"]), folder / f"{data['id']}.json")
+        try:
+            if not os.path.lexists(path):
+                create_file(path, record_text(data))
+                yield path, True
+            elif _lasting(parse_json(File(shown(path), read_text(path)))) == _lasting(data):
+                yield path, False
+            else:
+                cause = f"{shown(path)} is there already, and differs from this {data['id']}"
+                raise refuse(
+                    origin.path, cause, "Remove it first if you mean to replace it.", origin.line
+                )
+        except ContentError as error:
+            problems += error.problems

@@ -1,0 +1,1 @@
+"""`build`. Start with pipeline.py."""

@@ -1,0 +1,213 @@
+"""The pipeline: load, run, judge, render, audit, write."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import msgspec
+
+from site_builder import limits
+from site_builder.archive import Archive, count
+from site_builder.building.frame import Frame, template_folders
+from site_builder.building.neighbours import neighbours
+from site_builder.building.page_cache import Entry, PageCache, key_of
+from site_builder.load.site import clean_base_url
+from site_builder.load.source import Source
+from site_builder.options import Options, Report
+from site_builder.problems import ContentError, UsageError, errors
+from site_builder.render.theme import TEMPLATES
+from site_builder.run import protections
+from site_builder.version import PACKAGE, builder_fingerprint
+from site_builder.work.families import drop_old_runs
+from site_builder.write import Output, Staging, Written
+
+NEARLY_FULL = 0.8
+
+
+def build(out: str | Path, options: Options, base_url: str | None, keep_going: bool) -> Report:
+    content = Path(options.content)
+    sources = [content, options.cache_folder, PACKAGE, TEMPLATES, *template_folders(content)]
+    output = Output(Path(out), [*sources, *([Path(options.private)] if options.private else [])])
+    with output.opened() as staging:
+        archive = _open_archive(options, base_url)
+        run = Build(archive, staging)
+        try:
+            families = run.families(keep_going)
+            if archive.report.ok or keep_going:
+                files = run.complete(families)
+                output.publish({file.path for file in files})
+                _note_size(archive, sum(file.size for file in files))
+        except ContentError as error:
+            archive.report.problems += error.problems
+        run.cache.save()
+    return archive.finish()
+
+
+def rehearse(archive: Archive, render: bool) -> None:
+    """For `check`: the problems that show only in a build, with nothing kept."""
+    report = archive.report
+    with tempfile.TemporaryDirectory(prefix="check-") as scratch:
+        run = Build(archive, Staging(f"{scratch}/staging", f"{scratch}/out"))
+        may_fail = run.frame.theme.overrides or any(source.held for source in archive.sources)
+        if render and may_fail and report.ok:
+            archive.report = Report()  # its cases and runs have been counted
+            try:
+                families = run.families(keep_going=False)
+                if archive.report.ok:
+                    run.complete(families)
+            except ContentError as error:
+                archive.report.problems += error.problems
+            report.problems += archive.report.problems
+            archive.report = report
+
+
+def _open_archive(options: Options, base_url: str | None) -> Archive:
+    archive = Archive(options)
+    if base_url is not None:
+        try:
+            archive.site = msgspec.structs.replace(archive.site, base_url=clean_base_url(base_url))
+        except ValueError as error:
+            raise UsageError(f"--base-url: {error}.") from None
+    if archive.report.ok:  # otherwise a family may only seem to be gone
+        drop_old_runs(options.cache_folder, archive.sources)
+    return archive
+
+
+def _note_size(archive: Archive, size: int) -> None:
+    archive.report.site_bytes = size
+    if size > NEARLY_FULL * limits.PAGES_SITE_BYTES:
+        remedy = 'Set layout = "compact" in site.toml.'
+        if archive.site.layout == "compact":
+            remedy = "Split the archive over two sites."
+        share = size / limits.PAGES_SITE_BYTES
+        archive.report.notices.append(
+            f"warning: the site takes {share:.0%} of the 1 GiB that GitHub Pages allows. {remedy}"
+        )
+
+
+class Build:
+    """Each step skips what the output already holds from the same inputs."""
+
+    def __init__(self, archive: Archive, staging: Staging) -> None:
+        self.archive, self.staging = archive, staging
+        self.frame = Frame(archive)
+        self.cache = PageCache(archive.options.cache_folder)
+        templates = [path.read_bytes() for path in sorted(TEMPLATES.glob("[!.]*.*"))]
+        self.context = key_of(
+            builder_fingerprint(),
+            templates,
+            self.frame.theme,
+            sorted(protections.available()),
+            os.getcwd(),
+        )
+
+    def families(self, keep_going: bool) -> list[tuple[Source, Entry]]:
+        """The sound families, each with its files staged."""
+        archive, sources = self.archive, self.archive.sources
+        entries = self._stage_families(sources)
+        clashes, clashing = archive.overlaps(
+            {i: entry.findings.ids for i, entry in enumerate(entries)}
+        )
+        archive.report.problems += clashes
+        for entry in entries:
+            count(archive.report, entry.findings)
+        sound = [i for i, entry in enumerate(entries) if entry.summary and i not in clashing]
+        if keep_going and len(sound) < len(sources):
+            self.staging.clear()  # pages link to their neighbours, and some of those are gone
+            sources = [sources[index] for index in sound]
+            entries = self._stage_families(sources)
+            if problems := [
+                problem for entry in entries for problem in errors(entry.findings.problems)
+            ]:
+                raise ContentError(*problems)
+            archive.report.cases = sum(len(entry.findings.ids) for entry in entries)
+        return list(zip(sources, entries, strict=True))
+
+    def _stage_families(self, sources: list[Source]) -> list[Entry]:
+        access = self.frame.access
+        keys, errands, entries = [], {}, {}
+        for index, (source, near) in enumerate(zip(sources, neighbours(sources), strict=True)):
+            key = access.key if access and source.held else None
+            places = [(role, piece.path, piece.line) for role, piece in source.pieces]
+            keys.append(key_of(self.context, places, source.digests, near, key and key.name))
+            entry = self.cache.find(source.cache_name, keys[-1])
+            if entry and self.staging.intact(entry.files):
+                entry.findings.reused = entry.findings.runs
+                entries[index] = entry
+            else:
+                errands[index] = source, (near, key)
+        if errands:
+            from site_builder.building.family import PublishTask, StageFiles
+
+            task, keep = PublishTask(self.frame.theme), StageFiles(self.staging)
+            entries.update(
+                zip(errands, self.archive.work(task, keep, list(errands.values())), strict=True)
+            )
+        for index, entry in entries.items():
+            entry.key = keys[index]
+            if entry.summary:
+                self.cache.new[sources[index].cache_name] = entry
+        return [entries[index] for index in range(len(sources))]
+
+    def _group(
+        self, name: str, inputs: object, render: Callable[[], Iterable[tuple[str, bytes]]]
+    ) -> list[Written]:
+        key = key_of(self.context, inputs)
+        entry = self.cache.find(name, key)
+        if not entry or not self.staging.intact(entry.files):
+            entry = Entry(key=key, files=self.staging.put(render()))
+        self.cache.new[name] = entry
+        return entry.files
+
+    def complete(self, families: list[tuple[Source, Entry]]) -> list[Written]:
+        """Stage the rest of the site, audit it all, and list every file."""
+        files = [file for _, entry in families for file in entry.files]
+        files += self._site_files([entry for _, entry in families])
+        self._audit(families, files)
+        return files
+
+    def _site_files(self, entries: list[Entry]) -> list[Written]:
+        from site_builder.render import listings, search, tasks
+
+        theme, pages = self.frame.theme, self.frame.pages
+        summaries = [entry.summary for entry in entries if entry.summary]
+        listed = [summary for summary in summaries if not summary.withdrawn]
+        exported = [entry.task for entry in entries if entry.task]
+
+        def export() -> Iterable[tuple[str, bytes]]:
+            files = tasks.export_files(theme, exported, gzipped=theme.site.layout == "compact")
+            return ((f"export/{name}", data) for name, data in files)
+
+        return [
+            *self.staging.put(self.frame.files()),
+            *self._group(
+                "listings", (pages, summaries), lambda: listings.site_pages(theme, pages, summaries)
+            ),
+            *self._group(
+                "search", list(map(search.document, listed)), lambda: search.search_index(listed)
+            ),
+            *self._group("export", exported, export),
+        ]
+
+    def _audit(self, families: list[tuple[Source, Entry]], files: list[Written]) -> None:
+        if not any(source.held for source, _ in families):
+            return
+        from site_builder.building.audit import audit, held_traces
+
+        access = self.frame.access
+        traces = held_traces(families, self.archive.site, access.key if access else None)
+        key = key_of(self.context, sorted(traces))
+        cleared = set(entry.files) if (entry := self.cache.find("audit", key)) else set()
+        staged = self.staging.staged()
+        unseen = [
+            (
+                file.path,
+                Path(self.staging.folder if file.path in staged else self.staging.out, file.path),
+            )
+            for file in files
+            if file not in cleared
+        ]
+        if leaks := audit(traces, unseen, self.archive.options.jobs):
+            raise ContentError(*leaks)
+        self.cache.new["audit"] = Entry(key=key, files=files)

@@ -1,0 +1,59 @@
+"""`init`, `new` and `import`."""
+
+import argparse
+import shlex
+from pathlib import Path
+
+from site_builder.cli import terminal
+from site_builder.cli.terminal import say
+from site_builder.load.text import shown
+from site_builder.problems import Problem, errors
+
+
+def init(arguments: argparse.Namespace) -> int:
+    from site_builder.authoring.starting import init
+
+    folder = Path(arguments.folder)
+    had_gitignore = (folder / ".gitignore").exists()
+    source = init(folder, arguments.source)
+    say(f"Started an archive in {folder}. Its workflow installs the builder from {source}.")
+    if had_gitignore:
+        say("Your .gitignore is unchanged: add public/, .cache/ and private/ to it.")
+    say(f"Next: cd {shlex.quote(str(folder))} && python -m site_builder serve")
+    return 0
+
+
+def new(arguments: argparse.Namespace) -> int:
+    from site_builder.authoring.family_files import new_family
+
+    with terminal.options(arguments) as options:
+        folder, first = new_family(options, arguments.title, arguments.category)
+    say(f"Started {shown(folder)}, with ids from {first}.")
+    say(f"Fill it in; `python -m site_builder check {first}` says what is missing.")
+    return 0
+
+
+def import_(arguments: argparse.Namespace) -> int:
+    from site_builder.authoring import importing
+
+    content = Path(arguments.content)
+    problems: list[Problem] = []
+    if arguments.as_family:
+        from site_builder.authoring.family_files import import_families
+        from site_builder.run.protections import shortfall
+
+        if notice := shortfall(arguments.require_sandbox):
+            terminal.tell(notice)
+        incoming = list(importing.read_incoming(arguments.paths, problems))
+        for folder in import_families(content, incoming, problems):
+            say(f"Wrote {shown(folder)}")
+        for data, _ in incoming:
+            if (
+                twin := content / "cases/imported" / f"{data['id']}.json"
+            ).exists() and not problems:
+                terminal.tell(f"Remove {shown(twin)}: it claims the same ids as the new folder.")
+    else:
+        for path, is_new in importing.import_records(content, arguments.paths, problems):
+            say(f"{'Imported' if is_new else 'Unchanged:'} {shown(path)}")
+    terminal.problems(problems)
+    return 1 if errors(problems) else 0

@@ -1,0 +1,41 @@
+"""`build`, `serve` and `verify`."""
+
+import argparse
+import os
+
+from site_builder import api
+from site_builder.cli import terminal
+from site_builder.cli.terminal import say
+
+
+def build(arguments: argparse.Namespace) -> int:
+    with terminal.options(arguments) as options:
+        report = api.build(
+            arguments.out, options, base_url=arguments.base_url, keep_going=arguments.keep_going
+        )
+    terminal.complaints(report)
+    if report.site_bytes is None:
+        terminal.tell(f"Nothing was written to {arguments.out}.")
+    else:
+        size = report.site_bytes / (1 << 20)
+        say(f"Built {terminal.totals(report)}; {size:,.1f} MiB in {arguments.out}")
+    return 0 if report.ok else 1
+
+
+def serve(arguments: argparse.Namespace) -> int:
+    from site_builder.serve import serve
+
+    with terminal.options(arguments) as options:
+        serve(options, arguments.port, say, terminal.tell)
+    return 0
+
+
+def verify(arguments: argparse.Namespace) -> int:
+    with terminal.options(arguments) as options:
+        report = api.verify(
+            arguments.target, options, code=arguments.code or os.environ.get("SITE_BUILDER_CODE")
+        )
+    terminal.complaints(report)
+    if report.ok:
+        say(f"Verified {terminal.totals(report)}")
+    return 0 if report.ok else 1

@@ -1,0 +1,73 @@
+"""`export` and `score`."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from site_builder import api
+from site_builder.cli import terminal
+from site_builder.cli.terminal import counted, say
+from site_builder.files import replace_file
+from site_builder.load.site import load_site
+from site_builder.problems import UsageError
+from site_builder.scoring import report as reports
+from site_builder.visible import visible
+
+
+def export(arguments: argparse.Namespace) -> int:
+    with terminal.options(arguments) as options:
+        report = api.export(arguments.out, options, include_held=arguments.include_held)
+    terminal.complaints(report)
+    if report.ok:
+        say(
+            f"Exported {counted(report.tasks, 'task')} to {arguments.out}: "
+            f"{terminal.totals(report)}"
+        )
+    return 0 if report.ok else 1
+
+
+def score(arguments: argparse.Namespace) -> int:
+    for path in map(Path, filter(None, (arguments.results, arguments.html))):
+        if path.is_dir() or path.resolve() == Path(arguments.samples).resolve():
+            raise UsageError(f"{path} is a folder, or the samples themselves. Name another file.")
+    with terminal.options(arguments) as options:
+        scores = api.score(arguments.samples, options, k=arguments.k)
+    report = scores.report
+    terminal.complaints(report)
+    if not report.ok:
+        return 1
+    if arguments.results:
+        lines = "".join(json.dumps(sample) + "\n" for sample in scores.samples)
+        replace_file(Path(arguments.results), lines.encode())
+    if arguments.html:
+        page = reports.report_page(load_site(Path(arguments.content)), scores.summary)
+        replace_file(Path(arguments.html), page)
+    if arguments.json:
+        print(json.dumps(scores.summary))
+    else:
+        _print_report(scores.summary)
+    terminal.tell(
+        f"Scored {counted(len(scores.samples), 'sample')}, {counted(report.runs, 'run')}, "
+        f"{report.reused:,} reused, {report.seconds:.1f} s"
+    )
+    return 0
+
+
+def _print_report(summary: dict[str, Any]) -> None:
+    for name, error in summary["standard_error"].items():
+        spread = "" if error is None else f"  (standard error {error:.1%}, by evaluation group)"
+        say(f"{name:9} {summary[name]:6.1%}{spread}")
+    say(f"\n{'Result':16} {'Samples':>8} {'Share':>7}")
+    for name, count in summary["results"].items():
+        say(f"{name:16} {count:8,} {summary['shares'][name]:7.1%}")
+    width = max(len(visible(name)) for name in ("Category", *summary["categories"]))
+    say(f"\n{'Category':{width}} {'Tasks':>6} {'pass@1':>7}")
+    for name, row in summary["categories"].items():
+        say(f"{visible(name):{width}} {row['tasks']:6,} {row['pass@1']:7.1%}")
+    say(
+        f"\n{counted(summary['tasks_scored'], 'task')} scored, "
+        f"{summary['tasks_without_held_out']:,} of them with no held-out fixtures; "
+        f"{summary['tasks_without_samples']:,} had no sample.\n"
+        f"Python {summary['python']}, task digest {summary['task_digest']}"
+    )

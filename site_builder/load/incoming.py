@@ -1,0 +1,67 @@
+"""Records from outside the content folder, checked but still as their own JSON."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from site_builder.load import collection
+from site_builder.load.record import parse_record
+from site_builder.load.scan import RECORD_ENDINGS
+from site_builder.load.structured import parse_json
+from site_builder.load.text import decode
+from site_builder.model import STAGES, File
+from site_builder.problems import ContentError, Problem, refuse
+
+
+class Incoming(NamedTuple):
+    data: dict[str, Any]
+    origin: File
+
+
+def checked_record(data: Any, origin: File) -> Incoming:
+    parse_record(data, origin)
+    return Incoming(data, File(origin.path, "", origin.line))
+
+
+def json_records(
+    records: Iterator[tuple[int, bytes]], path: str, problems: list[Problem]
+) -> Iterator[Incoming]:
+    for line, data in records:
+        try:
+            file = File(path, decode(data, path, line), line)
+            yield checked_record(parse_json(file), file)
+        except ContentError as error:
+            problems += error.problems
+
+
+def bundle_records(files: dict[str, bytes], path: str, problems: list[Problem]) -> list[Incoming]:
+    """The records of a bundle. A script beside one has to be the record's own."""
+    names = [name for name in files if name.lower().endswith(RECORD_ENDINGS)]
+    holding = [name for name in names if "implementations" in decode(files[name], f"{path}/{name}")]
+    if not holding:
+        raise refuse(
+            path, "the bundle holds no case record", "Import the case's JSON or page text."
+        )
+    found = []
+    for name in holding:
+        inner, folder = f"{path}/{name}", name[: name.rfind("/") + 1]
+        records = list(json_records(collection.split_bytes(files[name], inner), inner, problems))
+        for stage in STAGES if len(records) == 1 else ():
+            script, own = (
+                files.get(f"{folder}{stage}.py"),
+                records[0].data["implementations"].get(stage),
+            )
+            if script is not None and (not own or script != own["source"].encode()):
+                cause = f"{records[0].data['id']}: {folder}{stage}.py is not the record's script"
+                raise refuse(path, cause, "Download the bundle again.")
+        found += records
+    return found
+
+
+def record_text(data: dict[str, Any]) -> bytes:
+    """One key on each line, so that the prose is easy to edit."""
+    lines = (
+        f" {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}"
+        for key, value in data.items()
+    )
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode(errors="backslashreplace")

@@ -1,0 +1,139 @@
+"""The text of a Failure Map case page, as copied from a browser, turned into a record."""
+
+import hashlib
+import re
+from typing import Any
+
+from site_builder import ids
+from site_builder.model import File
+from site_builder.problems import ContentError, refuse
+
+HEADLINE = re.compile(rf"({ids.PATTERN.pattern}) / (.+) / [^/]+")
+STAGE_HEADING = re.compile(r"\d / the (failure|unsuccessful fix|verified repair|repair)", re.I)
+DIGEST = re.compile(r"SHA-256 / ([0-9a-f]{64})", re.I)
+RECORDED = re.compile(r"Observations recorded using Python (\S+) at (\S+?)\.?")
+STAGE_NAMES = {"failure": "broken", "unsuccessful fix": "attempt"}
+HEADINGS = {
+    "root cause": "root_cause",
+    "the failure": "failure",
+    "the repair": "repair",
+    "verified repair": "repair",
+    "case contract": "contract",
+    "why this case matters": "relevance",
+    "held in the member archive": "held",
+    "verification & scope": "limitations",
+}
+APPROACH = "Unsuccessful approach:"
+HELD_NOTE = "The archive that this record comes from holds the repair for its members."
+COPY_AGAIN = "Copy the whole page again, or import its JSON or its bundle."
+
+
+def _script(lines: list[str], digest: str) -> str | None:
+    """The table's cells are run together with the code's end, so the digest says where that is."""
+    running = hashlib.sha256()
+    for count, line in enumerate(lines, 1):
+        for text in (line, "\n"):
+            running.update(text.encode())
+            if running.hexdigest() == digest:
+                return "\n".join(lines[:count]) + "\n" * (text == "\n")
+    return None
+
+
+def _take_stages(file: File, record: dict[str, Any]) -> list[str]:
+    """Put the scripts into the record, and give the lines around them."""
+    lines = file.text.split("\n")
+    rest, at = [], 0
+    while at < len(lines):
+        heading = STAGE_HEADING.fullmatch(lines[at].strip())
+        if not heading:
+            rest.append(lines[at].strip())
+            at += 1
+            continue
+        stage = STAGE_NAMES.get(heading[1].lower(), "fixed")
+        end = next((n for n in range(at, len(lines)) if DIGEST.fullmatch(lines[n].strip())), None)
+        exits = (
+            n for n in range(at, end or at) if re.fullmatch(r"Exit -?[0-9]{1,3}", lines[n].strip())
+        )
+        start = next(exits, None)
+        if end is None or start is None or stage in record["implementations"]:
+            raise refuse(
+                file.path, f"the {stage} stage is cut off or given twice", COPY_AGAIN, at + 1
+            )
+        digest, first = lines[end].strip()[-64:].lower(), start + 1
+        while not lines[first].strip():
+            first += 1
+        code = lines[first:end]
+        script = _script(code, digest) or _script(
+            [line.replace("\xa0", " ") for line in code], digest
+        )
+        if script is None:
+            cause = f"the {stage} script does not have the SHA-256 that the page shows"
+            raise refuse(file.path, cause, COPY_AGAIN, end + 1)
+        record["implementations"][stage] = {"sha256": digest, "source": script}
+        record["verification"][stage] = {"exit_code": int(lines[start].split()[1])}
+        at = end + 1
+    return rest
+
+
+def _take_prose(lines: list[str], record: dict[str, Any]) -> dict[str, str]:
+    sections: dict[str, list[str]] = {}
+    current = "abstract"
+    for line in lines:
+        if line.lower() in HEADINGS:
+            current = HEADINGS[line.lower()]
+        elif line.startswith("Verified by execution"):
+            if variant := re.search(r"Variant ([0-9]{1,5})\b", line):
+                record["variant"] = record["provenance"]["seed"] = int(variant[1])
+            current = "buttons"
+        elif recorded := RECORDED.fullmatch(line):
+            record["provenance"] |= {"python": recorded[1], "generated_at": recorded[2]}
+        elif digest := re.fullmatch(r"Case digest / ([0-9a-f]{64})", line):
+            record["sha256"] = digest[1]
+            break
+        else:
+            current = "failed_approach" if line.startswith(APPROACH) else current
+            sections.setdefault(current, []).append(line.removeprefix(APPROACH).strip())
+    return {
+        name: re.sub(r"\n{3,}", "\n\n", "\n".join(text)).strip() for name, text in sections.items()
+    }
+
+
+def is_page_text(text: str) -> bool:
+    return any(HEADLINE.fullmatch(line.strip()[:300]) for line in text[:20_000].split("\n"))
+
+
+def read_page_text(file: File) -> dict[str, Any]:
+    def incomplete(part: str) -> ContentError:
+        return refuse(file.path, f"the page text has no {part}, or is cut off", COPY_AGAIN)
+
+    record: dict[str, Any] = {"provenance": {}, "implementations": {}, "verification": {}}
+    lines = _take_stages(file, record)
+    headlines = (
+        (n, found) for n, line in enumerate(lines) if (found := HEADLINE.fullmatch(line[:300]))
+    )
+    at, headline = next(headlines, (0, None))
+    if not headline:
+        raise incomplete("line with its id and category")
+    prose = _take_prose(lines[at + 1 :], record)
+    title, _, abstract = prose.get("abstract", "").partition("\n")
+    prose["abstract"] = abstract.strip()
+    for part, present in (
+        ("abstract", prose["abstract"]),
+        ("root cause", prose.get("root_cause")),
+        ("contract", prose.get("contract")),
+        ("broken script", "broken" in record["implementations"]),
+        ("case digest", "sha256" in record),
+    ):
+        if not present:
+            raise incomplete(part)
+    if masthead := next((line for line in lines[:at] if line.isupper()), ""):
+        record["provenance"]["created_by"] = masthead.title()
+    if "held" in prose:
+        fields = ["implementations.fixed", "verification.fixed", "harness", "repair"]
+        record["member_only"] = {"stages": ["fixed"], "fields": fields, "note": HELD_NOTE}
+    kept = {
+        name: text
+        for name, text in prose.items()
+        if text and name not in ("failure", "held", "buttons")
+    }
+    return {"id": headline[1], "title": title, "category": headline[4], **kept, **record}

@@ -1,0 +1,64 @@
+"""What members get of a held repair: its part of each page, and the full bundle."""
+
+import json
+import zlib
+
+from site_builder import scripts
+from site_builder.members.sealing import Key
+from site_builder.model import Case, HeldRepair
+from site_builder.render import bundle
+from site_builder.render.record import Record, case_record
+from site_builder.render.tasks import named_fixtures
+from site_builder.render.theme import Theme
+from site_builder.render.view import case_view
+
+REPAIR_FILE, BUNDLE_FILE = "repair.sealed", "bundle.sealed"
+README = """\
+# {id}, for members
+
+Please do not publish this bundle. Each case's folder has its record and scripts, with the repair.
+score.py is the scoring harness: it judges a solver on the published and the held-out fixtures.
+
+    python score.py my_solver.py      # has no sandbox: use it on code that you trust
+    site-builder verify {id}-members.zip
+"""
+
+
+def repair_part(theme: Theme, case: Case, record: Record) -> dict[str, object]:
+    view = case_view(case, record)
+    page = theme.render("held.html", f"cases/{case.about.id}/index.html", **view)
+    return {"html": page.decode(), "column": [row.change for row in view["stages"]["fixed"].rows]}
+
+
+def scoring_harness(theme: Theme, repair: HeldRepair) -> bytes:
+    first = repair.cases[0]
+    return theme.render(
+        "score.py.jinja",
+        "score.py",
+        id=first.about.id,
+        harness=scripts.literal(scripts.harness_source()),
+        published=scripts.fixtures_literal(named_fixtures(repair.cases)),
+        held_out=scripts.fixtures_literal(repair.held_out),
+        rules=scripts.rules_json(first.rules),
+    )
+
+
+def sealed_files(theme: Theme, repair: HeldRepair, key: Key) -> dict[str, bytes]:
+    """Each is sealed under its own path, so that it opens nowhere else."""
+    first = repair.cases[0].about.id
+    plain: dict[str, bytes] = {}
+    contents: dict[str, bytes] = {}
+    for case in repair.cases:
+        record = case_record(case, theme.fixed_time)
+        part = json.dumps(repair_part(theme, case, record)).encode()
+        plain[f"cases/{case.about.id}/{REPAIR_FILE}"] = zlib.compress(part)
+        contents |= {
+            f"{case.about.id}/{name}": data for name, data in bundle.case_files(record).items()
+        }
+    contents |= {name: file.text.encode() for name, file in repair.files.items()}
+    contents |= {
+        "score.py": scoring_harness(theme, repair),
+        "README.md": README.format(id=first).encode(),
+    }
+    plain[f"cases/{first}/{BUNDLE_FILE}"] = bundle.zipped(contents)
+    return {path: key.seal(path, data) for path, data in plain.items()}

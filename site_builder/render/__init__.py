@@ -1,0 +1,1 @@
+"""Cases in, bytes out: pages, records, bundles, feeds and tasks."""

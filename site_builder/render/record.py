@@ -1,0 +1,60 @@
+"""case.json and its digest."""
+
+import json
+from typing import Any
+
+import msgspec
+
+from site_builder.model import RECORD_FORMAT, Case
+from site_builder.scripts import sha256
+from site_builder.version import PYTHON
+
+Record = dict[str, Any]
+
+
+def case_digest(record: Record) -> str:
+    """The SHA-256 of a record, without what differs from one honest run to the next."""
+
+    def without(entries: Record, *keys: str) -> Record:
+        return {key: value for key, value in entries.items() if key not in keys}
+
+    lasting = without(record, "sha256")
+    if "provenance" in record:
+        lasting["provenance"] = without(record["provenance"], "generated_at", "python")
+    if "verification" in record:
+        lasting["verification"] = {
+            name: without(stage, "elapsed_ms", "stdout", "stderr")
+            for name, stage in record["verification"].items()
+        }
+    return sha256(json.dumps(lasting, sort_keys=True, separators=(",", ":"), ensure_ascii=False))
+
+
+def case_record(case: Case, fixed_time: str | None) -> Record:
+    """With a fixed time, from SOURCE_DATE_EPOCH, no clock shows in it."""
+    record: Record = {"format": RECORD_FORMAT, **msgspec.to_builtins(case.about)}
+    observed = fixed_time or max(stage.result.observed_at for stage in case.stages.values())
+    record["provenance"] = {**case.about.provenance, "generated_at": observed, "python": PYTHON}
+    record |= {"checks": len(case.rows), "verified": True, "visibility": "public"}
+    if case.repair is not None:
+        record["repair"] = case.repair
+    record["implementations"] = {
+        name: {"sha256": sha256(stage.script), "source": stage.script}
+        for name, stage in case.stages.items()
+    }
+    record["verification"] = {
+        name: {
+            "elapsed_ms": None if fixed_time else stage.result.elapsed_ms,
+            "exit_code": stage.result.exit_code,
+            "observations": msgspec.to_builtins(stage.result.observations),
+            "passed": stage.result.passed,
+            "stderr": stage.result.stderr,
+            "stdout": stage.result.stdout,
+        }
+        for name, stage in case.stages.items()
+    }
+    record["sha256"] = case_digest(record)
+    return record
+
+
+def record_bytes(record: Record) -> bytes:
+    return msgspec.json.encode(record) + b"\n"

@@ -1,0 +1,61 @@
+"""The Pagefind index: one small page for each family."""
+
+import html
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from site_builder.model import Summary
+from site_builder.problems import MachineError
+from site_builder.render.theme import slug
+from site_builder.visible import tamed
+
+UNUSED = ("-ui.", "-highlight.")  # Pagefind's own widgets
+
+
+def document(family: Summary) -> str:
+    title, category, first, abstract, rest = (
+        html.escape(tamed(text))
+        for text in (
+            family.title,
+            family.category,
+            family.ids[0],
+            family.abstract,
+            f"{family.search_text} {' '.join(family.tags)}",
+        )
+    )
+    return (
+        f'<html lang="en"><meta charset="utf-8"><body><h1>{title}</h1>'
+        f'<p data-pagefind-weight="2" data-pagefind-meta="abstract">{abstract}</p><p>{rest}</p>'
+        f'<p data-pagefind-meta="category">{category}</p>'
+        f'<p data-pagefind-filter="topic" data-pagefind-ignore>{slug(family.category)}</p>'
+        f'<p data-pagefind-meta="id" data-pagefind-ignore>{first}</p></body></html>'
+    )
+
+
+def search_index(families: list[Summary]) -> Iterator[tuple[str, bytes]]:
+    import pagefind_bin
+
+    if not families:
+        return
+    with tempfile.TemporaryDirectory(prefix="search-") as scratch:
+        pages, index = Path(scratch, "pages"), Path(scratch, "pagefind")
+        pages.mkdir()
+        for family in families:
+            (pages / f"{family.ids[0]}.html").write_bytes(document(family).encode())
+        command = [
+            pagefind_bin.get_executable(),
+            "--site",
+            pages,
+            "--output-path",
+            index,
+            "--silent",
+        ]
+        # In its own folder and environment, so that no Pagefind settings of the user's apply.
+        done = subprocess.run(command, cwd=scratch, env={}, capture_output=True, check=False)
+        if done.returncode:
+            raise MachineError(f"Pagefind failed: {done.stderr.decode(errors='replace')[-300:]}")
+        for path in sorted(index.rglob("*")):
+            if path.is_file() and not any(part in path.name for part in UNUSED):
+                yield path.relative_to(scratch).as_posix(), path.read_bytes()

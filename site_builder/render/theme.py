@@ -1,0 +1,104 @@
+"""The templates: ours, with an archive's own on top."""
+
+import hashlib
+import re
+import traceback
+import unicodedata
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from site_builder.model import File, Site
+from site_builder.problems import MachineError, refuse
+from site_builder.render.prose import as_markdown
+from site_builder.version import PACKAGE
+from site_builder.visible import tamed
+
+if TYPE_CHECKING:
+    import jinja2
+
+# Inside the package once installed, and beside it in a checkout.
+TEMPLATES = (
+    PACKAGE / "templates" if (PACKAGE / "templates").is_dir() else PACKAGE.parent / "templates"
+)
+PYODIDE_CDN = "https://cdn.jsdelivr.net/pyodide/v314.0.8/full/"
+PYODIDE_MEGABYTES = 14
+DEVICE_NAMES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
+
+
+@lru_cache(maxsize=1024)
+def slug(name: str) -> str:
+    """A folder name. Only names that differ in letter case or in space and hyphen share one."""
+    folded = unicodedata.normalize("NFC", name).strip().casefold()
+    letters = unicodedata.normalize("NFKD", folded).encode("ascii", "ignore").decode()
+    words = "-".join(re.findall(r"[a-z0-9]+", letters))[:60].strip("-")
+    if words == folded.replace(" ", "-") and words and not DEVICE_NAMES.fullmatch(words):
+        return words
+    return f"{words}-{hashlib.sha256(folded.encode()).hexdigest()[:8]}".lstrip("-")
+
+
+class Theme(msgspec.Struct, frozen=True):
+    """All that a page needs beside its own content."""
+
+    site: Site
+    overrides: tuple[tuple[str, File], ...] = ()
+    menu: tuple[tuple[str, str], ...] = ()  # the standing pages: slug and title
+    custom_css: bool = False
+    fixed_time: str | None = None
+
+    def render(self, template: str, path: str, **variables: Any) -> bytes:
+        """`path` is where the page will lie, which decides its relative links."""
+        variables.setdefault("root", "../" * path.count("/"))
+        try:
+            page = _environment(self).get_template(template)
+            return tamed(page.render(variables, address=path.removesuffix("index.html"))).encode()
+        except Exception as error:
+            raise self._blame(error) from None
+
+    def _blame(self, error: Exception) -> Exception:
+        own = {file.path for _, file in self.overrides}
+        places = [
+            (frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)
+        ]
+        blamed = [place for place in places if place[0] in own] or [
+            (path, 1) for path in sorted(own)
+        ]
+        cause = f"the template fails with {type(error).__name__}: {error}"
+        if not blamed:
+            return MachineError(cause)
+        return refuse(blamed[-1][0], cause, "See docs/templates.md.", blamed[-1][1] or 1)
+
+
+@cache
+def _environment(theme: Theme) -> "jinja2.Environment":
+    import jinja2
+
+    own = dict(theme.overrides)
+    ours = jinja2.FileSystemLoader(TEMPLATES)
+    loaders = [
+        jinja2.FunctionLoader(
+            lambda name: (own[name].text, own[name].path, None) if name in own else None
+        ),
+        ours,
+        jinja2.PrefixLoader({"default": ours}),
+    ]
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader(loaders),
+        autoescape=jinja2.select_autoescape(disabled_extensions=("jinja",), default=True),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters |= {"slug": slug, "markdown_text": as_markdown}
+    environment.globals = {
+        "range": range,
+        "site": theme.site,
+        "menu": theme.menu,
+        "custom_css": theme.custom_css,
+        "pyodide_cdn": "" if theme.site.pyodide else PYODIDE_CDN,
+        "pyodide_megabytes": PYODIDE_MEGABYTES,
+    }
+    return environment

@@ -1,0 +1,139 @@
+"""What the templates are given for a case. docs/templates.md describes these names."""
+
+import html
+from typing import Any, NamedTuple
+
+import msgspec
+from markupsafe import Markup
+
+from site_builder.judge.comparison import change, smallest_failure
+from site_builder.model import Case, Observation
+from site_builder.render import code, prose
+from site_builder.render.record import Record
+from site_builder.values import first_difference, show, show_arguments
+from site_builder.visible import visible
+
+ROOT = "../../"
+FOLD_ABOVE, FOLDED_LENGTH = 220, 72
+PROSE = ("abstract", "root_cause", "failed_approach", "contract", "relevance", "limitations")
+
+
+class Row(NamedTuple):
+    label: Markup
+    input: Markup
+    actual: Markup
+    expected: Markup
+    outcome: str
+    change: str
+
+
+class StageView(NamedTuple):
+    name: str
+    code: Markup
+    diff: Markup
+    rows: list[Row]
+    score: int
+    exit_code: int
+    stderr: str
+    sha256: str
+
+
+def _value(text: str, marked: str = "") -> Markup:
+    whole = f"<code>{marked or html.escape(text, quote=False)}</code>"
+    if len(text) <= FOLD_ABOVE:
+        return Markup(whole)
+    start = html.escape(text[:FOLDED_LENGTH], quote=False)
+    return Markup(f"<details><summary><code>{start}…</code></summary>{whole}</details>")
+
+
+def _row(row: Observation, broken: Observation) -> Row:
+    label = Markup(html.escape(visible(row.check), quote=False))
+    given, expected = _value(show_arguments(row.input)), _value(show(row.expected))
+    return Row(label, given, _value(show(row.actual)), expected, row.outcome, change(broken, row))
+
+
+def stage_view(case: Case, record: Record, name: str, first: StageView | None = None) -> StageView:
+    """`first` is broken's view, whose cells serve again where they are the same."""
+    stage, broken = case.stages[name], case.stages["broken"].solver.text
+    rows = []
+    for index, (row, before) in enumerate(zip(stage.result.observations, case.rows, strict=True)):
+        if first and row.input == before.input:
+            label, given, _, expected, *_ = first.rows[index]
+            rows.append(
+                Row(
+                    label,
+                    given,
+                    _value(show(row.actual)),
+                    expected,
+                    row.outcome,
+                    change(before, row),
+                )
+            )
+        else:
+            rows.append(_row(row, before))
+    later = name != "broken"
+    return StageView(
+        name,
+        code.highlighted(stage.solver.text, broken if later else None),
+        code.difference(broken, stage.solver.text) if later else Markup(),
+        rows,
+        stage.result.score,
+        stage.result.exit_code,
+        stage.result.stderr,
+        record["implementations"][name]["sha256"],
+    )
+
+
+def _marked_from(text: str, start: int, other: str) -> Markup:
+    """A value with the part in which it differs from the other marked."""
+    tail = 0
+    while tail < min(len(text), len(other)) - start and text[-1 - tail] == other[-1 - tail]:
+        tail += 1
+    stop = len(text) - tail
+    while start and text[start - 1].isalnum():
+        start -= 1
+    while stop < len(text) and text[stop].isalnum():
+        stop += 1
+    before, middle, after = (
+        html.escape(part, quote=False) for part in (text[:start], text[start:stop], text[stop:])
+    )
+    return _value(
+        text, f"{before}<mark>{middle}</mark>{after}" if middle and (before or after) else ""
+    )
+
+
+def _failure(case: Case) -> dict[str, Any]:
+    row = smallest_failure(case)
+    expected, actual = show(row.expected), show(row.actual)
+    common = next(
+        (n for n, (a, b) in enumerate(zip(expected, actual, strict=False)) if a != b), None
+    )
+    start = min(len(expected), len(actual)) if common is None else common
+    place, wanted, got = first_difference(row.actual, row.expected, msgspec.to_builtins(case.rules))
+    return {
+        "label": visible(row.check),
+        "input": _value(show_arguments(row.input)),
+        "expected": _marked_from(expected, start, actual),
+        "actual": _marked_from(actual, start, expected),
+        "place": place if place != "result" else "",
+        "expected_there": _value(wanted),
+        "actual_there": _value(got),
+    }
+
+
+def case_view(case: Case, record: Record) -> dict[str, Any]:
+    about = case.about
+    broken = stage_view(case, record, "broken")
+    later = {
+        name: stage_view(case, record, name, broken) for name in case.stages if name != "broken"
+    }
+    texts = {name: prose.to_html(getattr(about, name), about.prose, ROOT) for name in PROSE}
+    return {
+        "case": about,
+        "record": record,
+        "text": {**texts, "repair": prose.to_html(case.repair, about.prose, ROOT)},
+        "stages": {"broken": broken, **later},
+        "failure": _failure(case),
+        "rules": msgspec.to_builtins(case.rules),
+        "can_try": not all(row.indirect for row in case.rows),
+    }

@@ -1,0 +1,1 @@
+"""The archive as a repair benchmark: export tasks, and score samples."""

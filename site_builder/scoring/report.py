@@ -1,0 +1,67 @@
+"""The figures of a scoring run, as data and as a page."""
+
+import base64
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from site_builder.model import Site, Task
+from site_builder.render.tasks import tasks_digest
+from site_builder.render.theme import TEMPLATES, Theme
+from site_builder.scoring.grading import RESULTS
+from site_builder.scoring.statistics import clustered_error, pass_at_k
+from site_builder.scoring.tasks import Exam
+from site_builder.version import PYTHON
+
+Scored = list[tuple[Exam, Counter[str]]]  # each task that has samples, with their results
+
+
+def _pass_rates(scored: Scored, k: int) -> list[float]:
+    return [pass_at_k(results.total(), results["passed"], k) for _, results in scored]
+
+
+def _results(scored: Scored) -> dict[str, int]:
+    return {name: sum(results[name] for _, results in scored) for name in RESULTS}
+
+
+def summarise(scored: Scored, tasks: list[Task], k_values: Sequence[int]) -> dict[str, Any]:
+    fewest = min(results.total() for _, results in scored)
+    rates = {f"pass@{k}": _pass_rates(scored, k) for k in sorted({1, *k_values}) if k <= fewest}
+    groups = [exam.group for exam, _ in scored]
+    counts = _results(scored)
+    categories: dict[str, Scored] = {}
+    for exam, results in sorted(scored, key=lambda each: each[0].category):
+        categories.setdefault(exam.category, []).append((exam, results))
+    return {
+        "format": 1,
+        **{name: fmean(values) for name, values in rates.items()},
+        "standard_error": {name: clustered_error(values, groups) for name, values in rates.items()},
+        "samples": sum(counts.values()),
+        "results": counts,
+        "shares": {name: count / sum(counts.values()) for name, count in counts.items()},
+        "categories": {
+            name: {
+                "tasks": len(own),
+                "pass@1": fmean(_pass_rates(own, 1)),
+                "results": _results(own),
+            }
+            for name, own in categories.items()
+        },
+        "tasks": len(tasks),
+        "tasks_scored": len(scored),
+        "tasks_without_samples": len(tasks) - len(scored),
+        "tasks_without_held_out": sum(not exam.held_out for exam, _ in scored),
+        "task_digest": tasks_digest(tasks),
+        "python": PYTHON,
+    }
+
+
+def report_page(site: Site, report: dict[str, Any]) -> bytes:
+    from markupsafe import Markup
+
+    style = (TEMPLATES / "assets/site.css").read_text(encoding="utf-8")
+    digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    variables = {"report": report, "style": Markup(style), "style_hash": f"sha256-{digest}"}
+    return Theme(site).render("score_report.html", "report.html", **variables)

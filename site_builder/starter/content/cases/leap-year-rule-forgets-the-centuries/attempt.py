@@ -1,0 +1,3 @@
+def solve(year):
+    leap = year % 4 == 0 and year % 100 != 0
+    return 29 if leap else 28

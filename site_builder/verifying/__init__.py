@@ -1,0 +1,1 @@
+"""`verify`: check a built site or a bundle again, with no content folder."""

@@ -1,0 +1,191 @@
+// The editor of a case page. Python is fetched only when the reader presses Run.
+"use strict";
+(() => {
+  const { element } = Case;
+  const section = document.getElementById("try");
+  const rules = JSON.parse(section.dataset.rules);
+  const variants = section.dataset.variants.split(" ");
+  const original = document.querySelector("#broken .code").textContent;
+  const draftKey = `draft ${Case.root.pathname}${variants[0]}`;
+  const LOAD_SECONDS = 90;
+  const fixtureSeconds = 2 * rules.seconds + 1;
+  const VERDICTS = {
+    passed: "Your solver passes every published fixture.",
+    repeats_broken: "This behaves like the broken solver on every fixture.",
+    repeats_attempt: "This behaves like the unsuccessful attempt on every fixture.",
+  };
+
+  const editor = element("textarea", { id: "editor", spellcheck: false, autocapitalize: "off" });
+  const run = element("button", {}, `Run (loads Python, ${section.dataset.size} MB)`);
+  const reset = element("button", { className: "quiet" }, "Reset");
+  const status = element("p", { id: "verdict", role: "status" });
+  const results = element("div", { id: "results" });
+  const help = "Edit solve, and run it on the fixtures of every variant. Ctrl+Enter runs it too.";
+  section.querySelector("p").replaceWith(
+    element("label", { htmlFor: "editor", className: "meta" }, help),
+    editor,
+    element("div", { className: "actions" }, run, reset),
+    status,
+    results,
+  );
+
+  function stored(action) {
+    try {
+      return action(localStorage);
+    } catch {
+      return null; // storage may be switched off
+    }
+  }
+  function fit() {
+    editor.rows = Math.min(editor.value.split("\n").length + 1, 36);
+  }
+  editor.value = stored((storage) => storage.getItem(draftKey)) ?? original;
+  fit();
+  editor.oninput = () => {
+    stored((storage) => storage.setItem(draftKey, editor.value));
+    fit();
+  };
+  reset.onclick = () => {
+    editor.value = original;
+    editor.oninput();
+  };
+  editor.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    if (event.ctrlKey || event.metaKey) return run.click();
+    const line = editor.value.slice(0, editor.selectionStart).split("\n").pop();
+    const text = `\n${line.match(/^[ \t]*/)[0]}${line.trimEnd().endsWith(":") ? "    " : ""}`;
+    document.execCommand("insertText", false, text); // unlike setRangeText, it can be undone
+  };
+
+  // This runs in the worker, which has no way to the page or to a member's key.
+  function workerMain() {
+    let session;
+    const actions = {
+      async load({ pyodide, sources, files, rules }) {
+        const python = await (await import(`${pyodide}pyodide.mjs`)).loadPyodide({ indexURL: pyodide });
+        python.FS.mkdirTree("site_builder/judge");
+        for (const [name, text] of Object.entries(sources)) python.FS.writeFile(`site_builder/${name}`, text);
+        const open = python.runPython(`from site_builder.browser import Session
+lambda files, rules: Session([file.to_bytes() for file in files], rules)`);
+        session = open(files, rules);
+        return "{}";
+      },
+      start: ({ source }) => session.start(source),
+      step: () => session.step(),
+    };
+    onmessage = async ({ data }) => {
+      try {
+        postMessage({ answer: await actions[data.action](data) });
+      } catch (error) {
+        postMessage({ failure: String(error).slice(-200) });
+      }
+    };
+  }
+
+  let worker = null;
+  function ask(message, seconds) {
+    return new Promise((resolve, reject) => {
+      const fail = (kind, detail) => {
+        clearTimeout(timer);
+        worker.terminate();
+        worker = null;
+        reject(Object.assign(new Error(detail), { kind }));
+      };
+      const timer = setTimeout(fail, seconds * 1000, "timeout", `no answer in ${seconds} s`);
+      worker.onerror = (event) => fail("crashed", event.message ?? "the worker did not start");
+      worker.onmessage = ({ data }) => {
+        if (typeof data?.answer !== "string") return fail("crashed", String(data?.failure));
+        clearTimeout(timer);
+        resolve(data.answer);
+      };
+      worker.postMessage(message);
+    }).then(JSON.parse);
+  }
+
+  async function load() {
+    if (location.protocol === "file:") throw new Error("a page opened from a file may not fetch it");
+    const bundle = document.querySelector("article").dataset.bundle;
+    const addresses = bundle ? [bundle] : variants.map((id) => `../${id}/case.json`);
+    const [code, ...files] = await Promise.all(
+      [new URL("assets/python.json", Case.root), ...addresses].map(Case.fetchBytes),
+    );
+    // Only a worker made from a blob is bound by the page's content security policy.
+    worker = new Worker(URL.createObjectURL(new Blob([`(${workerMain})()`], { type: "text/javascript" })), { type: "module" });
+    const pyodide = new URL(section.dataset.pyodide, location).href;
+    const sources = JSON.parse(new TextDecoder().decode(code));
+    await ask({ action: "load", pyodide, sources, files, rules: section.dataset.rules }, LOAD_SECONDS);
+    run.textContent = "Run";
+  }
+
+  function report(text, kind = "") {
+    status.textContent = text;
+    status.className = kind;
+  }
+
+  function table(rows) {
+    const value = (text) => element("code", {}, text.length > 2000 ? `${text.slice(0, 2000)}…` : text);
+    const headings = ["Boundary fixture", "Input", "Actual", "Expected", "Outcome"];
+    const body = rows.map((row) =>
+      element(
+        "tr",
+        { className: row.outcome === "passed" ? "" : "bad" },
+        element("th", {}, row.label),
+        element("td", {}, value(row.input)),
+        element("td", {}, value(row.actual), element("small", {}, row.note ?? "")),
+        element("td", {}, value(row.expected)),
+        element("td", {}, row.outcome === "passed" ? "Passed" : `Failed: ${row.outcome}`),
+      ),
+    );
+    const head = element("thead", {}, element("tr", {}, ...headings.map((text) => element("th", {}, text))));
+    return element("table", { className: "fixtures" }, head, element("tbody", {}, ...body));
+  }
+
+  function showRows(rows) {
+    const opened = rows.find((row) => row.outcome !== "passed")?.id ?? variants[0];
+    for (const id of new Set(rows.map((row) => row.id))) {
+      const own = rows.filter((row) => row.id === id);
+      const passed = own.filter((row) => row.outcome === "passed").length;
+      const summary = element("summary", {}, `${id}: ${passed} of ${own.length} pass`);
+      results.append(element("details", { open: id === opened }, summary, table(own)));
+    }
+  }
+
+  async function attempt() {
+    const { error, fixtures } = await ask({ action: "start", source: editor.value }, fixtureSeconds);
+    if (error) return report(error, "notice");
+    const rows = [];
+    try {
+      for (const fixture of fixtures) rows.push({ ...fixture, ...(await ask({ action: "step" }, fixtureSeconds)) });
+    } catch (stop) {
+      rows.push({ ...fixtures[rows.length], actual: stop.message, outcome: stop.kind ?? "crashed" });
+      throw stop;
+    } finally {
+      showRows(rows);
+    }
+    const { result } = rows.at(-1);
+    const passed = rows.filter((row) => row.outcome === "passed").length;
+    const verdict = `${VERDICTS[result] ?? "Not repaired yet."} ${passed} of ${rows.length} pass.`;
+    report(verdict, result === "passed" ? "notice good" : "notice");
+  }
+
+  let busy = false;
+  run.onclick = async () => {
+    if (busy) return;
+    busy = true;
+    results.replaceChildren();
+    let failure = "Python could not be loaded";
+    try {
+      if (!worker) {
+        report("Loading Python…");
+        await load();
+      }
+      failure = "Your solver was stopped, and the remaining fixtures were not run";
+      report("Running…");
+      await attempt();
+    } catch (error) {
+      report(`${failure}: ${error.message}.`, "notice");
+    }
+    busy = false;
+  };
+})();
