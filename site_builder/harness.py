@@ -11,6 +11,7 @@ import io
 import json
 import math
 import os
+import signal
 import sys
 import types
 from collections.abc import Callable
@@ -260,7 +261,6 @@ def clear_environment() -> None:
 def limit_resources(memory_mb: int) -> None:
     with contextlib.suppress(ImportError, ValueError, OSError):  # not on every system
         import resource
-        import signal
 
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -269,9 +269,7 @@ def limit_resources(memory_mb: int) -> None:
 
 
 def limit_cpu(seconds: float) -> None:
-    with contextlib.suppress(AttributeError):
-        import signal
-
+    if hasattr(signal, "setitimer"):
         signal.setitimer(signal.ITIMER_PROF, seconds)  # ends the process, inside C code too
 
 

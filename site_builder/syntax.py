@@ -9,10 +9,10 @@ from site_builder.model import File
 from site_builder.problems import refuse
 
 
-def _compile(file: File, flags: int) -> Any:
+def _compile(file: File, flags: int, name: str = "solver.py") -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return compile(file.text, "solver.py", "exec", flags, dont_inherit=True, optimize=0)
+            return compile(file.text, name, "exec", flags, dont_inherit=True, optimize=0)
     except SyntaxError as error:
         line = (
             file.line + (error.lineno or 1) - 1 if file.path.lower().endswith(".py") else file.line
@@ -28,11 +28,6 @@ def parse(file: File) -> ast.Module:
     return tree
 
 
-def compiled(file: File) -> CodeType:
-    code: CodeType = _compile(file, 0)
-    return code
-
-
 def _has_set_constant(code: CodeType) -> bool:
     return any(
         type(constant) is frozenset or (type(constant) is CodeType and _has_set_constant(constant))
@@ -40,9 +35,9 @@ def _has_set_constant(code: CodeType) -> bool:
     )
 
 
-def sendable(file: File) -> CodeType | str:
+def sendable(file: File, name: str = "solver.py") -> CodeType | str:
     """The code for a child. A set constant can change order on the way, so that goes as text."""
-    code = compiled(file)
+    code: CodeType = _compile(file, 0, name)
     return file.text if _has_set_constant(code) else code
 
 

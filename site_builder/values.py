@@ -10,11 +10,26 @@ from site_builder import harness
 from site_builder.harness import split_tag
 from site_builder.visible import unmasked, visible
 
+SHAPES = bytes.maketrans(b"123456789E{}", b"000000000e[]")
+NOT_BRACKETS = bytes(set(range(256)) - set(b"[]"))
+PLAIN_DEPTH = 12
 STOPPED = {
     "timeout": "no answer in the time limit",
     "limit": "over the memory or output limit",
     "crashed": "the process died",
 }
+
+
+def is_plain_json(text: bytes) -> bool:
+    """A quick test that JSON text needs no tag and is not deep. It may say no when it is."""
+    shape = text.translate(SHAPES)
+    if any(mark in shape for mark in (b'"$', b"NaN", b"Infinity", b"\\", b"0" * 16, b"0e")):
+        return False
+    outside_strings = b"".join(shape.split(b'"')[::2])
+    brackets = outside_strings.translate(None, NOT_BRACKETS)
+    for _ in range(PLAIN_DEPTH):
+        brackets = brackets.replace(b"[]", b"")
+    return not brackets
 
 
 def well_formed(data: Any, depth: int = 0) -> bool:

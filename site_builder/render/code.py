@@ -1,14 +1,17 @@
 """Solvers as HTML: highlighted, and compared down to the token."""
 
+import contextlib
 import difflib
 import html
+import keyword
+import tokenize
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from markupsafe import Markup
-from pygments.lexers.python import PythonLexer
-from pygments.token import Comment, Keyword, Name, Number, Operator, String
 
 from site_builder.visible import visible
 
@@ -16,47 +19,54 @@ Token = tuple[str, str]  # CSS class and text
 Line = tuple[Token, ...]
 Edit = tuple[int, int, int, int]  # old[a:b] became new[c:d]
 
-CLASSES = (
-    (Keyword, "k"),
-    (Operator.Word, "k"),
-    (String, "s"),
-    (Number, "n"),
-    (Comment, "c"),
-    (Name.Function, "f"),
-    (Name.Class, "f"),
-)
+CLASSES = {
+    number: "s" if "STRING" in name else {"NUMBER": "n", "COMMENT": "c"}.get(name, "")
+    for number, name in tokenize.tok_name.items()
+}
+KEYWORDS = frozenset(keyword.kwlist)
 CONTEXT = 2
 MOST_PAIRS = 40_000  # difflib's time grows with the product of the lengths, or worse
-LONGEST_LEXED_LINE = 2000
-LEXER = PythonLexer(stripnl=False)
 
 
-@cache
-def _css_class(kind: Any) -> str:
-    return next((name for parent, name in CLASSES if kind in parent), "")
+def _spans(lines: list[str]) -> Iterator[tuple[int, int, int, str]]:
+    """Line, first and last column, and class. Python's own tokenizer is far quicker than a lexer."""
+    previous = ""
+    with contextlib.suppress(tokenize.TokenError, SyntaxError):  # the rest is then plain
+        feed = (f"{line}\n" for line in lines)
+        for kind, text, (row, start), (last, stop), _ in tokenize.generate_tokens(feed.__next__):
+            name = "k" if text in KEYWORDS else "f" if previous in ("def", "class") else ""
+            name, previous = name if kind == tokenize.NAME else CLASSES[kind], text
+            for number in range(row - 1, min(last, len(lines))):
+                end = stop if number == last - 1 else len(lines[number])
+                yield number, start if number == row - 1 else 0, end, name
 
 
 @lru_cache(maxsize=16)
 def _lines(source: str) -> tuple[Line, ...]:
-    source = visible(source, keep="\n\t")
-    if max(map(len, source.split("\n"))) > LONGEST_LEXED_LINE:  # the lexer is quadratic there
-        return tuple((("", line),) for line in source.removesuffix("\n").split("\n"))
-    lines: list[list[Token]] = [[]]
-    for _, kind, text in LEXER.get_tokens_unprocessed(source):
-        first, *others = text.split("\n")
-        lines[-1] += [(_css_class(kind), first)] if first else []
-        lines += [[(_css_class(kind), part)] if part else [] for part in others]
-    return tuple(map(tuple, lines if lines[-1] else lines[:-1]))
+    texts = source.removesuffix("\n").split("\n")
+    lines: list[list[Token]] = [[] for _ in texts]
+    taken = [0] * len(texts)
+    for number, start, stop, name in _spans(texts):
+        text, at = texts[number], taken[number]
+        if start > at:
+            lines[number].append(("", text[at:start]))
+        if piece := text[max(start, at) : stop]:
+            lines[number].append((name, piece))
+        taken[number] = max(start, stop, at)
+    for line, text, at in zip(lines, texts, taken, strict=True):
+        line += [("", text[at:])] if text[at:] else []
+    return tuple(map(tuple, lines))
 
 
-def _html(tokens: Sequence[Token]) -> str:
-    parts, current = [], ""
-    for name, text in tokens:
-        if name != current:
-            parts.append("</span>" * bool(current) + f'<span class="{name}">' * bool(name))
-            current = name
-        parts.append(html.escape(text, quote=False))
-    return "".join(parts) + "</span>" * bool(current)
+@lru_cache(maxsize=256)
+def _html(tokens: Line) -> str:
+    runs = (
+        (name, "".join([text for _, text in run])) for name, run in groupby(tokens, itemgetter(0))
+    )
+    escaped = ((name, html.escape(visible(text, keep="\t"), quote=False)) for name, text in runs)
+    return "".join(
+        [f'<span class="{name}">{text}</span>' if name else text for name, text in escaped]
+    )
 
 
 def edits(old: Sequence[Any], new: Sequence[Any]) -> Iterator[Edit]:
@@ -99,7 +109,9 @@ def _marked(lines: Sequence[Line], marked: set[int], tag: str, sign: str) -> Ite
                 runs.append((position in marked, []))
             runs[-1][1].append(token)
             position += 1
-        body = "".join(f"<mark>{_html(run)}</mark>" if hit else _html(run) for hit, run in runs)
+        body = "".join(
+            f"<mark>{_html(tuple(run))}</mark>" if hit else _html(tuple(run)) for hit, run in runs
+        )
         yield f"<{tag}>{sign} {body}\n</{tag}>"
 
 

@@ -1,6 +1,8 @@
 """What the templates are given for a case. docs/templates.md describes these names."""
 
 import html
+import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import msgspec
@@ -38,6 +40,7 @@ class StageView(NamedTuple):
     sha256: str
 
 
+@lru_cache(maxsize=256)
 def _value(text: str, marked: str = "") -> Markup:
     whole = f"<code>{marked or html.escape(text, quote=False)}</code>"
     if len(text) <= FOLD_ABOVE:
@@ -84,22 +87,13 @@ def stage_view(case: Case, record: Record, name: str, first: StageView | None = 
     )
 
 
-def _marked_from(text: str, start: int, other: str) -> Markup:
-    """A value with the part in which it differs from the other marked."""
-    tail = 0
-    while tail < min(len(text), len(other)) - start and text[-1 - tail] == other[-1 - tail]:
-        tail += 1
-    stop = len(text) - tail
-    while start and text[start - 1].isalnum():
-        start -= 1
-    while stop < len(text) and text[stop].isalnum():
-        stop += 1
-    before, middle, after = (
-        html.escape(part, quote=False) for part in (text[:start], text[start:stop], text[stop:])
-    )
-    return _value(
-        text, f"{before}<mark>{middle}</mark>{after}" if middle and (before or after) else ""
-    )
+def _marked_from(text: str, start: int) -> Markup:
+    """A value with the word or character marked at which it first differs from the other."""
+    near = re.compile(r"\w{1,40}|.").finditer(text, max(start - 40, 0))
+    start, stop = next((word.span() for word in near if word.end() > start), (0, 0))
+    parts = (text[:start], text[start:stop], text[stop:])
+    before, middle, after = (html.escape(part, quote=False) for part in parts)
+    return _value(text, f"{before}<mark>{middle}</mark>{after}" if before else "")
 
 
 def _failure(case: Case) -> dict[str, Any]:
@@ -113,8 +107,8 @@ def _failure(case: Case) -> dict[str, Any]:
     return {
         "label": visible(row.check),
         "input": _value(show_arguments(row.input)),
-        "expected": _marked_from(expected, start, actual),
-        "actual": _marked_from(actual, start, expected),
+        "expected": _marked_from(expected, start),
+        "actual": _marked_from(actual, start),
         "place": place if place != "result" else "",
         "expected_there": _value(wanted),
         "actual_there": _value(got),

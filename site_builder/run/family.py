@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cache
-from types import CodeType
 
 from msgspec.structs import replace
 
@@ -34,7 +33,6 @@ class FamilyRun:
         self.problems: dict[str, tuple[Problem, ...]] = {}
         self.reused: dict[str, bool] = {}
         self._loaded = cache(lambda file, rules: solvers.loaded(sandbox(hash_seed), file, rules))
-        self._template = cache(record_text.variant_template)
         self._dissect = cache(record_text.dissect)
         self._signature = cache(syntax.signature)
 
@@ -169,18 +167,11 @@ class FamilyRun:
         def run() -> Result | None:
             what = f"the {name} script of {plan.about.id}"
             box = sandbox(self.hash_seed)
-            return records.run_script(box, script, self._code(script), what, self._rules(plan))
+            return records.run_script(
+                box, script, record_text.compiled_script(script), what, self._rules(plan)
+            )
 
         return self._result(plan, name, script.text, run)
-
-    def _code(self, script: File) -> CodeType | str:
-        try:
-            template = self._template(File("", record_text.with_variant(script.text, 1)))
-        except ContentError:
-            template = None
-        if template:
-            return record_text.fill_template(template, record_text.variant_of(script.text) or 1)
-        return syntax.sendable(script)
 
 
 def derive(base: Plan, own: int, variant: int) -> Plan:

@@ -3,8 +3,9 @@
 import ast
 import builtins
 import re
+from functools import lru_cache
 from types import CodeType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from site_builder import syntax
 from site_builder.model import File
@@ -15,6 +16,8 @@ N_LINE = re.compile(
 )
 CHECKS_START = re.compile(r"^(?:def check\(|cases\b)", re.M)
 VARIANT_INDEX = re.compile(r"\[\s*N\s*-\s*1\s*\]")
+BUILTINS = frozenset(dir(builtins))
+CHECKS_NAME = "checks.py"
 N_MARK = 918_273_645
 
 
@@ -27,17 +30,30 @@ def with_variant(script: str, variant: int) -> str:
     return N_LINE.sub(rf"\g<1>{variant}", script, count=1)
 
 
-def variant_template(script: File) -> CodeType | None:
-    """The script compiled with a mark for N, so that its variants need no compiling."""
-    if variant_of(script.text) is None or str(N_MARK) in script.text:
+@lru_cache(maxsize=4)
+def _compiled_part(text: str, name: str) -> CodeType | None:
+    try:
+        code = syntax.sendable(File("", text), name)
+    except ContentError:
         return None
-    code = syntax.sendable(File(script.path, with_variant(script.text, N_MARK), script.line))
-    return code if isinstance(code, CodeType) and N_MARK in code.co_consts else None
+    return code if isinstance(code, CodeType) else None
 
 
-def fill_template(template: CodeType, variant: int) -> CodeType:
-    constants = (variant if type(c) is int and c == N_MARK else c for c in template.co_consts)
-    return template.replace(co_consts=tuple(constants))
+def compiled_script(script: File) -> tuple[CodeType, ...] | CodeType | str:
+    """Compiling the fixtures costs more than a run, so a family's scripts share that work.
+
+    The checks are the same in every stage, and the text above them differs only in N by variant.
+    """
+    cut = CHECKS_START.search(script.text)
+    above = script.text[: cut.start()] if cut else ""
+    variant = variant_of(above)
+    if variant is not None and "__future__" not in above and str(N_MARK) not in above:
+        head = _compiled_part(with_variant(above, N_MARK), "solver.py")
+        checks = _compiled_part(script.text[len(above) :], CHECKS_NAME)
+        if head and checks and N_MARK in head.co_consts:
+            constants = (variant if type(c) is int and c == N_MARK else c for c in head.co_consts)
+            return head.replace(co_consts=tuple(constants)), checks
+    return syntax.sendable(script)
 
 
 class Anatomy(NamedTuple):
@@ -50,10 +66,17 @@ def _names(statement: ast.stmt) -> tuple[set[str], set[str]]:
     """The module-level names that a statement sets or changes, and those that it reads."""
     stored: set[str] = set()
     read: set[str] = set()
-    for node in ast.walk(statement):
-        if isinstance(node, ast.Name):
-            (read if isinstance(node.ctx, ast.Load) else stored).add(node.id)
-        elif isinstance(node, ast.alias):
+    pending: list[Any] = [statement]
+    for node in pending:  # ast.walk, at a third of its cost
+        if type(node) is ast.Name:
+            (read if type(node.ctx) is ast.Load else stored).add(node.id)
+            continue
+        if type(node) is list:
+            pending += node
+        if not isinstance(node, ast.AST) or type(node) is ast.Constant:
+            continue
+        pending += [getattr(node, field) for field in node._fields]
+        if isinstance(node, ast.alias):
             stored.add((node.asname or node.name).partition(".")[0])
         elif isinstance(node, ast.arg):
             stored.add(node.arg)
@@ -77,7 +100,7 @@ def _solver_statements(body: list[ast.stmt]) -> tuple[list[ast.stmt], bool]:
             or (isinstance(body[index], ast.ImportFrom) and stored & {"*", "annotations"})
             or (  # a statement that fills a table which the solver reads
                 not isinstance(body[index], ast.FunctionDef | ast.ClassDef)
-                and read & (wanted - {"N", "json", *dir(builtins)})
+                and read & (wanted - {"N", "json"} - BUILTINS)
                 and not read & {"solve", "check", "observations", "print"}
                 and "cases" not in stored
             )
@@ -86,7 +109,7 @@ def _solver_statements(body: list[ast.stmt]) -> tuple[list[ast.stmt], bool]:
             break
         chosen |= found
         wanted = wanted.union(*(names[index][1] for index in chosen))
-    known = set(dir(builtins)).union(*(stored for stored, _ in names))
+    known = BUILTINS.union(*(stored for stored, _ in names))
     return [body[index] for index in sorted(chosen)], wanted <= known
 
 
@@ -103,7 +126,10 @@ def dissect(script: File) -> Anatomy:
             pass
     if not complete:
         statements, _ = _solver_statements(syntax.parse(script).body)
-    if not any("solve" in _names(statement)[0] for statement in reversed(statements)):
+    if not any(
+        getattr(statement, "name", "") == "solve" or "solve" in _names(statement)[0]
+        for statement in reversed(statements)
+    ):
         raise refuse(script.path, "a script defines no `solve`", "Add it.", script.line)
     spans = []
     for statement in statements:
@@ -135,8 +161,10 @@ def with_solver(script: str, anatomy: Anatomy, solver: str) -> str:
     return "".join([*future.findall(solver), *kept, future.sub("", solver), *lines[after:]])
 
 
-def is_variant_lookup(script: str, place: tuple[int, int]) -> bool:
-    """Whether the expression that ends at this line and byte is `...[N - 1]`."""
-    line, column = place
+def is_variant_lookup(script: str, place: tuple[str, int, int]) -> bool:
+    """Whether the expression that ends at this part, line and byte is `...[N - 1]`."""
+    part, line, column = place
+    if part == CHECKS_NAME and (cut := CHECKS_START.search(script)):
+        script = script[cut.start() :]
     before = "".join(split_lines(script)[line - 1 : line]).encode()[:column]
     return bool(re.search(VARIANT_INDEX.pattern.encode() + b"$", before[-40:]))

@@ -1,9 +1,7 @@
 """Run one script of a record, and read the observations that it prints."""
 
 import json
-import re
 import time
-from types import CodeType
 from typing import Any
 
 import msgspec
@@ -12,14 +10,12 @@ from site_builder import harness, limits
 from site_builder.model import File, Note, Observation, Result, Rules
 from site_builder.problems import ContentError, refuse
 from site_builder.run import record_text
-from site_builder.run.sandbox import Ended, Sandbox
-from site_builder.run.solvers import foreign_type, now
-from site_builder.values import show, well_formed
+from site_builder.run.sandbox import Code, Ended, Sandbox
+from site_builder.run.solvers import now
+from site_builder.values import is_plain_json, show, well_formed
 
 AS_JSON = {"json_numbers": True}
 MOST_FIXTURES_TIMED = 10  # a script is timed as a whole, before its fixtures can be counted
-# Without any of these, printed JSON is already in our encoding.
-NEEDS_TAGS = re.compile(r'"\$|NaN|Infinity|\\u[dD0]|[0-9]{16}|[eE][+]?[0-9]{3}')
 
 
 class Captured(msgspec.Struct):
@@ -34,12 +30,13 @@ class ScriptReply(msgspec.Struct):
     stderr: str
     cpu: float
     error: str = ""
-    failed_lookup: tuple[int, int] | None = None
+    failed_lookup: tuple[str, int, int] | None = None
     repeats: bool = False
     captured: list[Captured] = []
 
     def __post_init__(self) -> None:
-        if not well_formed([[row.input, row.expected] for row in self.captured]):
+        values = [[row.input, row.expected] for row in self.captured]
+        if not is_plain_json(msgspec.json.encode(values)) and not well_formed(values):
             raise ValueError("not encoded values")
 
 
@@ -55,7 +52,7 @@ def printed_rows(stdout: str) -> list[PrintedRow]:
     line = stdout.rstrip().rpartition("\n")[2]
     try:
         rows = json.loads(line)["observations"]
-        if NEEDS_TAGS.search(line) or line.count("[") + line.count("{") > harness.MAX_DEPTH:
+        if not is_plain_json(line.encode()):
             rows = harness.encode(rows)
         return msgspec.convert(rows, list[PrintedRow])
     except (ValueError, TypeError, KeyError, RecursionError, harness.OverLimit):
@@ -65,16 +62,14 @@ def printed_rows(stdout: str) -> list[PrintedRow]:
 def observation(row: PrintedRow, captured: Captured) -> Observation:
     passed = row.passed and harness.matches(row.actual, row.expected, AS_JSON)
     typed = captured.expected if captured.expected != row.expected else None
-    indirect = captured.indirect or bool(foreign_type([captured.input, typed]))
+    indirect = captured.indirect or b'{"$object"' in msgspec.json.encode([captured.input, typed])
     outcome = "passed" if passed else "wrong"
     return Observation(
         row.check, captured.input, row.actual, row.expected, outcome, passed, typed, indirect
     )
 
 
-def run_script(
-    box: Sandbox, script: File, code: CodeType | str, what: str, rules: Rules
-) -> Result | None:
+def run_script(box: Sandbox, script: File, code: Code, what: str, rules: Rules) -> Result | None:
     """None if the script's list of variants is shorter than its N."""
 
     def problem(cause: str, remedy: str) -> ContentError:

@@ -26,6 +26,7 @@ GARBLED = 1  # stands for the exit code of a child that wrote something other th
 KILLS = {-getattr(signal, name) for name in ("SIGKILL", "SIGTERM") if hasattr(signal, name)}
 
 T = TypeVar("T")
+Code = CodeType | str | tuple[CodeType, ...]  # a script may come in parts, to be run in order
 
 
 class Reply(msgspec.Struct, frozen=True):
@@ -133,7 +134,7 @@ class Sandbox:
         return line
 
     def ask(
-        self, kind: str, code: CodeType | str, calls: Sequence[Any], rules: Rules, answer: type[T]
+        self, kind: str, code: Code, calls: Sequence[Any], rules: Rules, answer: type[T]
     ) -> Generator[T | Ended, None, None]:
         """One answer for each call. After a hang or a crash, a new process takes up the next."""
         job = {"kind": kind, "code": code, "rules": msgspec.to_builtins(rules)}
@@ -157,7 +158,7 @@ class Sandbox:
                     break
 
     def calls(
-        self, kind: str, code: CodeType | str, calls: Sequence[Any], rules: Rules
+        self, kind: str, code: Code, calls: Sequence[Any], rules: Rules
     ) -> Generator[Reply, None, None]:
         """Replies in order. Whoever has seen enough may stop reading."""
         try:
@@ -169,7 +170,7 @@ class Sandbox:
             self.child.finish()
             raise
 
-    def call(self, kind: str, code: CodeType | str, arguments: Any, rules: Rules) -> Reply:
+    def call(self, kind: str, code: Code, arguments: Any, rules: Rules) -> Reply:
         [reply] = self.calls(kind, code, [arguments], rules)
         return reply
 

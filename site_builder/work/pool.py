@@ -1,5 +1,6 @@
 """Worker processes on this machine."""
 
+import contextlib
 import gc
 import os
 import signal
@@ -9,9 +10,12 @@ import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from site_builder.problems import MachineError
+
+if TYPE_CHECKING:
+    from multiprocessing.queues import SimpleQueue
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -29,7 +33,7 @@ def usable_cores() -> int:
     return min(cores, -(-quota // period))
 
 
-def _start_worker(scratch: str) -> None:
+def _start_worker(scratch: str, free_cores: "SimpleQueue[int] | None") -> None:
     import multiprocessing
 
     def follow_builder() -> None:
@@ -39,6 +43,10 @@ def _start_worker(scratch: str) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the builder handles Ctrl-C
     tempfile.tempdir = scratch
+    gc.set_threshold(50_000)
+    if free_cores:  # a worker and its children take turns, which is quickest on one core
+        with contextlib.suppress(OSError):
+            os.sched_setaffinity(0, {free_cores.get()})
     threading.Thread(target=follow_builder, daemon=True).start()
 
 
@@ -72,10 +80,15 @@ def _pool_map(
     starts = iter(range(0, len(items), size))
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     context = multiprocessing.get_context("fork" if can_fork else "spawn")
+    free_cores = None
+    if can_fork and jobs == len(cores := os.sched_getaffinity(0)):
+        free_cores = context.SimpleQueue()
+        for core in cores:
+            free_cores.put(core)
     others = set(multiprocessing.active_children())
     gc.freeze()  # so that the workers go on sharing the builder's pages
     with tempfile.TemporaryDirectory(prefix="site-builder-", ignore_cleanup_errors=True) as scratch:
-        pool = futures.ProcessPoolExecutor(jobs, context, _start_worker, (scratch,))
+        pool = futures.ProcessPoolExecutor(jobs, context, _start_worker, (scratch, free_cores))
         running: dict[futures.Future[list[Value]], int] = {}
         try:
             while True:

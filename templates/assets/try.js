@@ -134,7 +134,7 @@ lambda files, rules: Session([file.to_bytes() for file in files], rules)`);
         element("td", {}, value(row.input)),
         element("td", {}, value(row.actual), element("small", {}, row.note ?? "")),
         element("td", {}, value(row.expected)),
-        element("td", {}, row.outcome === "passed" ? "Passed" : `Failed: ${row.outcome}`),
+        element("td", {}, row.outcome === "passed" ? "Passed" : `Failed: ${row.outcome}`.replace(": wrong", "")),
       ),
     );
     const head = element("thead", {}, element("tr", {}, ...headings.map((text) => element("th", {}, text))));

@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+ENCODER = json.JSONEncoder()
 INVALID = {"$object": "code that does not compile, or has no solve"}
 
 
@@ -135,7 +136,7 @@ def compile_or_none(source: str) -> types.CodeType | None:
 
 def perform(job: "dict[str, Any]", replies: int, output: tuple[int, int]) -> None:
     kind, code, rules = job["kind"], job["code"], job["rules"]
-    dumps, write, clock = json.JSONEncoder().encode, os.write, time.process_time
+    dumps, write, clock = ENCODER.encode, os.write, time.process_time
     for index, arguments in enumerate(job["calls"]):
         if index:
             for file in output:
@@ -147,17 +148,10 @@ def perform(job: "dict[str, Any]", replies: int, output: tuple[int, int]) -> Non
         if code is None:
             reply: dict[str, Any] = {"actual": INVALID}
         elif kind == "script":
-            reply = record_script.observe(code, output)
+            reply = record_script.observe(code if isinstance(code, tuple) else (code,), output)
         else:
             reply = answer(kind, code, arguments, rules)
         reply["cpu"] = clock() - started
         line = dumps(reply).encode() + b"\n"
         while line:
             line = line[write(replies, line) :]
-
-
-def warm_up() -> None:
-    """Let the interpreter specialise the harness once, and not in every child."""
-    sample = [{"a": [1, "b", None]}, (2.5, True)]
-    for _ in range(20):
-        harness.call(lambda: lambda *values: values, harness.encode(sample), {})

@@ -49,12 +49,15 @@ class Recorder(dict[str, "Any"]):
         return recorded
 
 
-def execute(code: types.CodeType, namespace: "Any", output: tuple[int, int]) -> "dict[str, Any]":
+def execute(
+    parts: "tuple[types.CodeType, ...]", namespace: "Any", output: tuple[int, int]
+) -> "dict[str, Any]":
     """Do what `python script.py` does."""
     namespace.update(__name__="__main__", __file__="solver.py")
     ending: dict[str, Any] = {"exit_code": 0}
     try:
-        exec(code, namespace)
+        for code in parts:
+            exec(code, namespace)
     except SystemExit as stop:
         if stop.code is not None and not isinstance(stop.code, int):
             print(stop.code, file=sys.stderr)
@@ -68,7 +71,8 @@ def execute(code: types.CodeType, namespace: "Any", output: tuple[int, int]) -> 
         ending = {"exit_code": 1, "error": ascii(f"{type(error).__name__}: {error}"[:300])[1:-1]}
         if trace and isinstance(error, LookupError):
             places = list(trace.tb_frame.f_code.co_positions())
-            ending["failed_lookup"] = places[trace.tb_lasti // 2][1::2]
+            _, line, _, column = places[trace.tb_lasti // 2]
+            ending["failed_lookup"] = trace.tb_frame.f_code.co_filename, line or 0, column or 0
     for name, stream, file in zip(("stdout", "stderr"), (sys.stdout, sys.stderr), output):  # noqa: B905
         stream.flush()
         size = os.lseek(file, 0, os.SEEK_CUR)
@@ -100,12 +104,12 @@ def captured(recorder: Recorder, printed: str) -> "list[dict[str, Any]]":
     return found
 
 
-def observe(code: types.CodeType, output: tuple[int, int]) -> "dict[str, Any]":
-    plain = execute(code, {}, output)
+def observe(parts: "tuple[types.CodeType, ...]", output: tuple[int, int]) -> "dict[str, Any]":
+    plain = execute(parts, {}, output)
     if "error" in plain:
         return plain
     recorder = Recorder()
-    again = execute(code, recorder, output)
+    again = execute(parts, recorder, output)
     first, second = (run["stdout"].rstrip().rpartition("\n")[2] for run in (plain, again))
     plain["repeats"] = first == second and plain["exit_code"] == again["exit_code"]
     try:

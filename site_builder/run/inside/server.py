@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 PID_PLACEHOLDER = 0x7E57_1D1D
 SETUP_FAILED = 97
-COMMON_IMPORTS = ("bisect", "functools", "heapq", "itertools", "re", "resource")
+COMMON_IMPORTS = ("bisect", "functools", "heapq", "itertools", "re")
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 22, 38
 SECCOMP_MODE_FILTER, LANDLOCK_RESTRICT_SELF = 2, 446
 
@@ -80,12 +80,11 @@ def read_exactly(source: int, size: int) -> bytes:
     return b"".join(chunks)
 
 
-def do_one_job(source: int, replies: int, kernel: "Kernel | None", rlimits: bool) -> None:
+def do_one_job(source: int, replies: int, kernel: "Kernel | None", limit: "Any") -> None:
     job = marshal.loads(read_exactly(source, int.from_bytes(read_exactly(source, 8), "big")))
     os.close(source)
     output = jobs.catch_output()
-    if rlimits:
-        harness.limit_resources(job["rules"]["memory_mb"])
+    limit(job["rules"]["memory_mb"])
     if kernel:
         kernel.confine_child()
     os.write(replies, b"ready\n")  # whatever goes wrong before this line is the machine's fault
@@ -93,7 +92,18 @@ def do_one_job(source: int, replies: int, kernel: "Kernel | None", rlimits: bool
     os._exit(0)
 
 
-def serve(source: int, replies: int, status: int, kernel: "Kernel | None", rlimits: bool) -> None:
+def memory_limiter() -> "Any":
+    """Set the limits that all jobs share, and give the function that sets a job's own."""
+    harness.limit_resources(1 << 20)
+    if sys.platform != "linux":
+        return harness.limit_resources
+    from resource import RLIMIT_AS, getrlimit, setrlimit
+
+    ceiling = getrlimit(RLIMIT_AS)[1]
+    return lambda megabytes: setrlimit(RLIMIT_AS, (min(megabytes << 20, ceiling),) * 2)
+
+
+def serve(source: int, replies: int, status: int, kernel: "Kernel | None", limit: "Any") -> None:
     import select
 
     waiting = select.poll()
@@ -109,7 +119,7 @@ def serve(source: int, replies: int, status: int, kernel: "Kernel | None", rlimi
                 os.set_blocking(replies, True)
                 if kernel:
                     kernel.die_with(server)
-                do_one_job(source, replies, kernel, rlimits)
+                do_one_job(source, replies, kernel, limit)
             finally:
                 os._exit(SETUP_FAILED)
         os.write(status, child.to_bytes(4, "big"))
@@ -130,16 +140,15 @@ def main(settings: "dict[str, Any]") -> None:
     os.close(nothing)
     harness.clear_environment()
     kernel = Kernel(settings["child_filter"]) if sys.platform == "linux" else None
-    if settings["status"] >= 0:
-        for name in COMMON_IMPORTS:
-            __import__(name)
-        jobs.warm_up()
+    limit = memory_limiter() if settings["rlimits"] else lambda megabytes: None
+    for name in COMMON_IMPORTS if settings["status"] >= 0 else ():
+        __import__(name)
     for name in [name for name in sys.modules if name.startswith("site_builder")]:
         del sys.modules[name]
     if kernel:
         kernel.die_with(settings["builder"])
         kernel.confine_server(settings["ruleset"], settings["server_filter"])
     if settings["status"] >= 0:
-        serve(source, replies, settings["status"], kernel, settings["rlimits"])
+        serve(source, replies, settings["status"], kernel, limit)
     else:
-        do_one_job(source, replies, kernel, settings["rlimits"])
+        do_one_job(source, replies, kernel, limit)
