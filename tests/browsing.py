@@ -1,0 +1,92 @@
+"""A real Chromium, and a folder served the way GitHub Pages serves it."""
+
+import contextlib
+import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import pytest
+from driver import need
+
+TYPES = {
+    ".css": "text/css; charset=utf-8",
+    ".html": "text/html; charset=utf-8",
+    ".js": "application/javascript; charset=utf-8",
+    ".json": "application/json; charset=utf-8",
+    ".mjs": "text/javascript; charset=utf-8",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+    ".txt": "text/plain; charset=utf-8",
+    ".wasm": "application/wasm",
+    ".xml": "application/xml",
+    ".zip": "application/zip",
+}
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--no-pings",
+    "--no-proxy-server",
+    # No name resolves, so a request that a test forgot to route cannot leave the machine.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Import this into a test module: `from browsing import browser  # noqa: F401`."""
+    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    program = next(found, None)
+    need(program, "Chromium")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=program, args=OFFLINE)
+        yield chromium
+        chromium.close()
+
+
+class PagesHandler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        folder, base = self.server.folder.resolve(), self.server.base
+        address = urlsplit(self.path)
+        wanted = unquote(address.path)
+        path = (folder / wanted[len(base) :]).resolve()
+        if not f"{wanted}/".startswith(base) or not path.is_relative_to(folder):
+            return self.answer(404)
+        if path.is_dir():
+            if not wanted.endswith("/"):
+                moved = address._replace(path=f"{address.path}/").geturl()
+                return self.answer(301, Location=moved)
+            path /= "index.html"
+        return self.answer(200, path) if path.is_file() else self.answer(404, folder / "404.html")
+
+    def answer(self, status, path=None, **headers):
+        body = b""
+        if path and path.is_file():
+            body = path.read_bytes()
+            headers["Content-Type"] = TYPES.get(path.suffix, "application/octet-stream")
+        with contextlib.suppress(ConnectionError):
+            self.send_response(status)
+            for name, value in {**headers, "Content-Length": str(len(body))}.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@contextlib.contextmanager
+def served(folder, base="/sub/"):
+    """Yield the site's URL, which ends in a slash. The folder may be rebuilt meanwhile."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), PagesHandler) as server:
+        server.folder, server.base = Path(folder), base
+        thread = threading.Thread(target=server.serve_forever, args=(0.05,))
+        thread.start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}{base}"
+        finally:
+            server.shutdown()
+            thread.join()
