@@ -27,10 +27,18 @@ def export(arguments: argparse.Namespace) -> int:
     return 0 if report.ok else 1
 
 
+def _check_outputs(samples: str, *outputs: str | None) -> None:
+    taken = {Path(samples).resolve()}
+    for path in map(Path, filter(None, outputs)):
+        if path.exists() and not path.is_file():
+            raise UsageError(f"{path} is not a regular file. Name one.")
+        if path.resolve() in taken:
+            raise UsageError(f"{path} is named twice, and would be overwritten. Name another file.")
+        taken.add(path.resolve())
+
+
 def score(arguments: argparse.Namespace) -> int:
-    for path in map(Path, filter(None, (arguments.results, arguments.html))):
-        if path.is_dir() or path.resolve() == Path(arguments.samples).resolve():
-            raise UsageError(f"{path} is a folder, or the samples themselves. Name another file.")
+    _check_outputs(arguments.samples, arguments.results, arguments.html)
     with terminal.options(arguments) as options:
         scores = api.score(arguments.samples, options, k=arguments.k)
     report = scores.report
@@ -39,10 +47,10 @@ def score(arguments: argparse.Namespace) -> int:
         return 1
     if arguments.results:
         lines = "".join(json.dumps(sample) + "\n" for sample in scores.samples)
-        replace_file(Path(arguments.results), lines.encode())
+        replace_file(Path(arguments.results).resolve(), lines.encode())
     if arguments.html:
         page = reports.report_page(load_site(Path(arguments.content)), scores.summary)
-        replace_file(Path(arguments.html), page)
+        replace_file(Path(arguments.html).resolve(), page)
     if arguments.json:
         print(json.dumps(scores.summary))
     else:
@@ -58,6 +66,8 @@ def _print_report(summary: dict[str, Any]) -> None:
     for name, error in summary["standard_error"].items():
         spread = "" if error is None else f"  (standard error {error:.1%}, by evaluation group)"
         say(f"{name:9} {summary[name]:6.1%}{spread}")
+    if left_out := ", ".join(f"pass@{k}" for k in summary["k_left_out"]):
+        say(f"No {left_out}: a task has only {counted(summary['fewest_samples'], 'sample')}.")
     say(f"\n{'Result':16} {'Samples':>8} {'Share':>7}")
     for name, count in summary["results"].items():
         say(f"{name:16} {count:8,} {summary['shares'][name]:7.1%}")

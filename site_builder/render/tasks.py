@@ -5,6 +5,7 @@ import json
 import re
 import zlib
 from collections.abc import Iterator
+from functools import cache
 
 import msgspec
 
@@ -17,29 +18,36 @@ from site_builder.version import PYTHON
 
 TASK_FORMAT = 1
 SPLITS = (("train", 60), ("validation", 80), ("test", 100))
-HARNESS_MARK = "\0harness\0"  # stands in for the harness while tasks are kept, to save room
-TEST = """\
-HARNESS = {harness}
+TEST_KEY = b'"test":"'
+# The test shares its module with the sample, so it leaves the sample's names as it found them.
+TEST = """
+_CASE_FIXTURES = {fixtures}
 
-FIXTURES = {fixtures}
 
-
-def check(candidate):
+def check(candidate, own_check=globals().get("check")):
+    import decimal
     import json
 
+    if own_check is not None:
+        globals()["check"] = own_check
     harness, rules = {{}}, json.loads('{rules}')
-    exec(HARNESS, harness)
-    for name, arguments, expected in json.loads(FIXTURES):
-        reply = harness["call"](lambda: candidate, arguments, rules)
+    exec(_CASE_HARNESS, harness)
+    for name, arguments, expected in json.loads(_CASE_FIXTURES):
+        with decimal.localcontext():
+            reply = harness["call"](lambda: candidate, arguments, rules)
         assert harness["outcome"](reply, expected, rules) == "passed", name
 """
 
 
+@cache
+def _test_opening() -> bytes:
+    text = f"_CASE_HARNESS = {scripts.literal(scripts.comparing_source())}\n"
+    return TEST_KEY + msgspec.json.encode(text)[1:-1]
+
+
 def task_line(task: Task) -> bytes:
-    opening = b'"test":"HARNESS = '
-    harness = scripts.literal(scripts.comparing_source())
-    mark, source = (msgspec.json.encode(text)[1:-1] for text in (HARNESS_MARK, harness))
-    return zlib.decompress(task.packed).replace(opening + mark, opening + source, 1) + b"\n"
+    """Tasks are kept without the harness that starts each test, to save room."""
+    return zlib.decompress(task.packed).replace(TEST_KEY, _test_opening(), 1) + b"\n"
 
 
 def split_of(group: str) -> str:
@@ -81,7 +89,7 @@ def _repair_prompt(case: Case) -> str:
     return (
         "The function `solve` does not keep its contract. Reply with the whole corrected file.\n\n"
         f"## Contract\n\n{case.about.contract.strip()}\n\n"
-        f"## Code\n\n{fence}python\n{solver}{fence}\n\n"
+        f"## Code\n\n{fence}python\n{solver.rstrip()}\n{fence}\n\n"
         f"## A failing example\n\n    solve({show_arguments(row.input)})\n"
         f"    expected: {show(row.typed_expected or row.expected)}\n"
         f"    actual:   {show(row.actual)}\n"
@@ -90,7 +98,9 @@ def _repair_prompt(case: Case) -> str:
 
 def as_completion(solver: str) -> str:
     """A whole file may follow the prompt: its `solve` replaces the prompt's."""
-    return "\n\n" + re.sub(r"^from __future__ import .*\n", "", solver, flags=re.M)
+    if "__future__" in solver:  # such an import must come first in its own text
+        return f"\n\nexec({scripts.literal(solver + chr(10))}, globals())\n"
+    return "\n\n" + solver
 
 
 def task_of(cases: list[Case]) -> Task | None:
@@ -102,6 +112,7 @@ def task_of(cases: list[Case]) -> Task | None:
     creator, licence = (
         str(about.provenance.get(key) or "not stated") for key in ("created_by", "license")
     )
+    split = split_of(about.evaluation_group)
     task = {
         "format": TASK_FORMAT,
         "task_id": about.id,
@@ -109,27 +120,20 @@ def task_of(cases: list[Case]) -> Task | None:
         "repair_prompt": _repair_prompt(first),
         "entry_point": "solve",
         "test": TEST.format(
-            harness=HARNESS_MARK,
-            fixtures=scripts.fixtures_literal(fixtures),
-            rules=scripts.rules_json(first.rules),
+            fixtures=scripts.fixtures_literal(fixtures), rules=scripts.rules_json(first.rules)
         ),
         "FAIL_TO_PASS": [name for name, row in zip(names, rows, strict=True) if not row.passed],
         "PASS_TO_PASS": [name for name, row in zip(names, rows, strict=True) if row.passed],
         "category": about.category,
         "evaluation_group": about.evaluation_group,
-        "split": split_of(about.evaluation_group),
+        "split": split,
         "broken_solution": as_completion(first.stages["broken"].solver.text),
         "created_by": creator,
         "license": licence,
     }
     if "fixed" in first.stages:
         task["canonical_solution"] = as_completion(first.stages["fixed"].solver.text)
-    return Task(
-        zlib.compress(msgspec.json.encode(task), 1),
-        split_of(about.evaluation_group),
-        creator,
-        licence,
-    )
+    return Task(zlib.compress(msgspec.json.encode(task), 1), split, creator, licence)
 
 
 def tasks_digest(tasks: list[Task]) -> str:
@@ -139,18 +143,16 @@ def tasks_digest(tasks: list[Task]) -> str:
     return digest.hexdigest()
 
 
+def _gzipped(lines: Iterator[bytes]) -> bytes:
+    packer = zlib.compressobj(6, wbits=31)  # a gzip header without a time
+    return b"".join([*map(packer.compress, lines), packer.flush()])
+
+
 def export_files(
     theme: Theme, tasks: list[Task], gzipped: bool = False, held: bool = False
 ) -> Iterator[tuple[str, bytes]]:
-    name = "tasks.jsonl.gz" if gzipped else "tasks.jsonl"
-    if gzipped:
-        packer = zlib.compressobj(6, wbits=31)
-        yield (
-            name,
-            b"".join([*(packer.compress(task_line(task)) for task in tasks), packer.flush()]),
-        )
-    else:
-        yield name, b"".join(task_line(task) for task in tasks)
+    name, lines = "tasks.jsonl" + ".gz" * gzipped, map(task_line, tasks)
+    yield name, _gzipped(lines) if gzipped else b"".join(lines)
     licences = sorted({task.license for task in tasks})
     card = theme.render(
         "dataset_card.md.jinja",

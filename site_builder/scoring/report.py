@@ -38,6 +38,8 @@ def summarise(scored: Scored, tasks: list[Task], k_values: Sequence[int]) -> dic
         "format": 1,
         **{name: fmean(values) for name, values in rates.items()},
         "standard_error": {name: clustered_error(values, groups) for name, values in rates.items()},
+        "k_left_out": sorted({k for k in k_values if k > fewest}),
+        "fewest_samples": fewest,
         "samples": sum(counts.values()),
         "results": counts,
         "shares": {name: count / sum(counts.values()) for name, count in counts.items()},

@@ -8,7 +8,7 @@ import msgspec
 
 from site_builder.archive import Archive, count
 from site_builder.examine import Examination
-from site_builder.files import replace_file
+from site_builder.files import read_if_present, replace_file
 from site_builder.load.source import Part, Source
 from site_builder.load.text import shown
 from site_builder.model import Case, Findings, Fixture, Rules, Site, Task
@@ -19,6 +19,9 @@ from site_builder.render.theme import Theme
 from site_builder.run.cache import FamilyCache
 from site_builder.strength.held_out import held_out
 from site_builder.write import MANIFEST
+
+# What only an export's own files say, and so which of them may be replaced.
+OUR_FILES = {"README.md": b"Task digest, the SHA-256 of", "tasks.jsonl": b'"repair_prompt":"'}
 
 
 class Exam(msgspec.Struct, frozen=True):
@@ -48,18 +51,16 @@ def _exam(cases: list[Case], unseen: list[Fixture], held: bool) -> Exam:
         for name in ("broken", "attempt")
         if all(name in case.stages for case in cases)
     }
-    about, prompt = first.about, tasks.prompt_of(first)
-    published = tasks.named_fixtures(cases)
     return Exam(
-        about.id,
-        about.category,
-        about.evaluation_group,
-        prompt,
-        first.rules,
-        published,
-        unseen,
-        known,
-        held,
+        task_id=first.about.id,
+        category=first.about.category,
+        group=first.about.evaluation_group,
+        prompt=tasks.prompt_of(first),
+        rules=first.rules,
+        published=tasks.named_fixtures(cases),
+        held_out=unseen,
+        known=known,
+        held=held,
     )
 
 
@@ -94,26 +95,32 @@ def prepare(
 ) -> list[Prepared]:
     errands = list(zip(archive.sources, for_scoring, strict=True))
     results = archive.work(PrepareTask(archive.site, include_held), _as_it_is, errands)
-    archive.report.problems += archive.overlaps({i: r.findings.ids for i, r in enumerate(results)})[
-        0
-    ]
+    clashes, _ = archive.overlaps({i: each.findings.ids for i, each in enumerate(results)})
+    archive.report.problems += clashes
     for prepared in results:
         count(archive.report, prepared.findings)
     return results
 
 
-def export(out: Path, options: Options, include_held: bool) -> Report:
-    folder = out.resolve()
-    if folder.is_relative_to(Path(options.content).resolve()) or folder.is_file():
+def _check_destination(folder: Path, content: Path, include_held: bool) -> None:
+    if folder.is_relative_to(content) or folder.is_file():
         raise UsageError(f"{shown(folder)} is a file, or is in the content. Choose another --out.")
     if include_held and any(
-        (each / MANIFEST).exists() or (each / ".nojekyll").exists()
+        each == content.with_name("public")
+        or (each / MANIFEST).exists()
+        or (each / ".nojekyll").exists()
         for each in (folder, *folder.parents)
     ):
         raise UsageError(f"{shown(folder)} is in a site, where held repairs must not go.")
-    card = folder / "README.md"
-    if card.exists() and b"Task digest, the SHA-256 of tasks.jsonl" not in card.read_bytes():
-        raise UsageError(f"{shown(card)} would be overwritten. Choose another folder with --out.")
+    for name, mark in OUR_FILES.items():
+        path = folder / name
+        if path.is_dir() or ((data := read_if_present(path)) and mark not in data):
+            raise UsageError(f"{shown(path)} would be overwritten. Choose another --out.")
+
+
+def export(out: Path, options: Options, include_held: bool) -> Report:
+    folder = out.resolve()
+    _check_destination(folder, Path(options.content).resolve(), include_held)
     archive = Archive(options)
     prepared = prepare(archive, [False] * len(archive.sources), include_held)
     if archive.report.ok:
