@@ -6,7 +6,7 @@ def fixtures(variant):
         ("less than one page", (size - 1, size), 1),
         ("no items", (0, size), 0),
         ("one item per page", (variant + 2, 1), variant + 2),
-        ("total too large for a float", (size * 10**16 + 1, size), 10**16 + 1),
+        ("total too large for a float to hold exactly", (size * 10**16 + 1, size), 10**16 + 1),
         ("page size of zero", (size, 0), ValueError),
-        ("negative page size", (size, -variant), ValueError),
+        ("negative page size and no items", (0, -variant), ValueError),
     ]

@@ -30,6 +30,11 @@ def fixtures(variant):
             {"a": value, "b": "7"},
         ),
         ("later write wins", (intact("3 set a 5", "3 commit") + saved,), {"a": value}),
+        (
+            "commits in the opposite order to their writes",
+            (intact("2 set a 7", write, "1 commit", "2 commit"),),
+            {"a": value},
+        ),
         ("commit beyond a torn record", (torn("2 set b 7", 4) + saved,), {}),
         ("empty log", ([],), {}),
     ]

@@ -30,6 +30,11 @@ def fixtures(variant):
         ("torn last record", (saved + torn("2 set b 50", 9),), kept),
         ("no damage", (saved + later,), {"a": value, "c": "9"}),
         ("later write wins", (saved + intact("2 set a 0", "2 commit"),), {"a": "0"}),
+        (
+            "commits in the opposite order to their writes",
+            (intact("2 set a 0") + saved + intact("2 commit"),),
+            kept,
+        ),
         ("unfinished transaction", (intact("2 set b 5") + saved,), kept),
         ("aborted transaction", (saved + intact("2 set a 0", "2 abort"),), kept),
         ("empty log", ([],), {}),

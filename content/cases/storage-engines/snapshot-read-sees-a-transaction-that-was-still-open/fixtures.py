@@ -21,6 +21,11 @@ def fixtures(variant):
         ("younger writer commits", ([begin_a, *all_b, read_a],), [None]),
         ("own write", ([*all_a, begin_b, read_b, write_b, read_b],), ["old", "new"]),
         ("latest of two commits", ([*all_a, *all_b, begin_c, read_c],), ["new"]),
+        (
+            "commits in the opposite order to their writes",
+            ([begin_a, begin_b, write_a, write_b, commit_b, commit_a, begin_c, read_c],),
+            ["new"],
+        ),
         ("row never written", ([begin_a, read_a],), [None]),
         ("no events", ([],), []),
     ]
