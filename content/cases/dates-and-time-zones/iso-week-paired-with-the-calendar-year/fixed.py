@@ -2,6 +2,5 @@ from datetime import date
 
 
 def solve(day: date) -> str:
-    week = day.isocalendar().week
-    year = day.isocalendar().year
+    year, week, _ = day.isocalendar()
     return f"{year}-W{week:02d}"
