@@ -16,5 +16,6 @@ def fixtures(variant):
         ("exactly the relative tolerance", (-4 * v, -3 * v, 0.25, 0.0), True),
         ("second value sets the scale", (-3 * v, -4 * v, 0.25, 0.0), True),
         ("exactly the absolute tolerance", (v, v + 0.5, 1e-9, 0.5), True),
+        ("first value far below the second", (v, 2 * v, *usual), False),
         ("tolerances do not add up", (8 * v, 5 * v, 0.25, 2 * v), False),
     ]
