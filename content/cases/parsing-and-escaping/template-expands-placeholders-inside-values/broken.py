@@ -1,6 +1,0 @@
-def solve(template: str, values: dict[str, str]) -> str:
-    result = template
-    for name, value in values.items():
-        placeholder = "{" + name + "}"
-        result = result.replace(placeholder, value)
-    return result
