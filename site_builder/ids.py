@@ -7,6 +7,7 @@ import msgspec
 
 PREFIX = r"[A-Za-z](?:[A-Za-z0-9_-]{0,38}[A-Za-z_-])?"
 PATTERN = re.compile(rf"({PREFIX})([0-9]{{1,15}})")
+RUNNING_ON = re.compile(rf"({PREFIX})([0-9]{{1,16}})")  # the ids after the highest are longer
 HINT = "An id is letters, digits, - and _; it starts with a letter and ends in a number: FC-00011."
 
 
@@ -17,7 +18,7 @@ class CaseId(msgspec.Struct, frozen=True):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        found = PATTERN.fullmatch(text)
+        found = RUNNING_ON.fullmatch(text)
         if not found:
             raise ValueError(f"the id {text[:80]!r} is not a plain name")
         return cls(found[1], int(found[2]), len(found[2]) if found[2][0] == "0" else 1)

@@ -3,7 +3,9 @@
 MIB = 1 << 20
 
 FILE_BYTES = 16 * MIB  # one source file, page, record or sample
-SOLVER_BYTES = 1 * MIB
+COLLECTION_BYTES = 64 * MIB  # records that are read whole: an array, UTF-16, or in a bundle
+SOLVER_BYTES = 1 * MIB  # one file of code, or one script of another archive's record
+NESTING = 100  # of a record's free-form keys, and of a dotted key in TOML
 VARIANTS = 100
 FIXTURES = 1000  # in one variant
 FOLDER_DEPTH = 32

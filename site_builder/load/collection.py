@@ -1,6 +1,7 @@
 """Find the records in a file: one JSON object, an array of them, or one on each line."""
 
 import codecs
+import itertools
 import json
 import os
 import re
@@ -12,9 +13,10 @@ from site_builder import limits
 from site_builder.load import structured
 from site_builder.load.text import decode, encoding_of, read_bytes, shown
 from site_builder.model import File
-from site_builder.problems import refuse
+from site_builder.problems import ContentError, refuse
 
-TRANSCODED_BYTES = 16 * limits.FILE_BYTES  # arrays and UTF-16 are read whole
+GAP = re.compile(r"[\s,\ufeff]*")
+LINE = re.compile(r"^[^\S\n]*+\S.*", re.M)
 
 
 class Piece(msgspec.Struct, frozen=True, gc=False):
@@ -46,61 +48,93 @@ def _is_json(data: bytes) -> bool:
     return True
 
 
-def _array(file: File) -> Iterator[tuple[int, bytes]]:
-    if not structured.parse_json(file):
-        raise refuse(file.path, "the array holds no record", "Remove the file.")
-    decoder, gap = json.JSONDecoder(), re.compile(r"[\s,]*")
-    position, line, counted = file.text.index("[") + 1, 1, 0
-    while (found := gap.match(file.text, position)) and file.text[found.end()] != "]":
-        start, position = found.end(), decoder.raw_decode(file.text, found.end())[1]
-        line, counted = line + file.text.count("\n", counted, start), start
-        yield line, file.text[start:position].encode()
+def _values(file: File, position: int, closing: str) -> Iterator[tuple[int, str]]:
+    """The JSON values from a position up to the closing text, one at a time to spare memory."""
+    text, decoder = file.text.rstrip(), json.JSONDecoder()
+    line, counted = 1, 0
+    while (gap := GAP.match(text, position)) and (start := gap.end()) < len(text):
+        if closing and text[start] == closing:
+            if start + 1 < len(text):
+                raise refuse(file.path, "text follows the array", "Keep one array.", line)
+            return
+        line, counted = line + text.count("\n", counted, start), start
+        try:
+            position = decoder.raw_decode(text, start)[1]
+        except (ValueError, RecursionError) as error:
+            raise structured.json_refusal(file, error) from None
+        yield line, text[start:position]
+    if closing:
+        raise refuse(file.path, "the JSON is cut off", "Mend it, or fetch it again.", line)
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    line, counted = 1, 0
+    for found in LINE.finditer(text):
+        line, counted = line + text.count("\n", counted, found.start()), found.start()
+        yield line, found[0].lstrip("\ufeff")  # files that were joined keep their marks
+
+
+def _records(file: File) -> Iterator[tuple[int, str]]:
+    opening = [line.strip() for _, line in itertools.islice(_lines(file.text), 2)]
+    if opening and opening[0].startswith("["):
+        return _values(file, file.text.index("[") + 1, "]")
+    whole = [line.startswith("{") and _is_json(line.encode()) for line in opening]
+    # The second line will do, so that a damaged first record does not hide the others.
+    if any(whole) and (whole[0] or not _is_json(file.text.encode())):
+        return _lines(file.text)
+    return _values(file, 0, "")  # one indented record, or several as jq prints them
 
 
 def split_bytes(data: bytes, path: str) -> Iterator[tuple[int, bytes]]:
     """Each record as UTF-8, with its line."""
-    text = decode(data, path)
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if text.lstrip().startswith("["):
-        yield from _array(File(path, text))
-    elif (
-        len(lines) > 1
-        and any(line.startswith("{") and _is_json(line.encode()) for _, line in lines[:2])
-        and not _is_json(text.encode())
-    ):
-        yield from ((number, line.encode()) for number, line in lines)
-    else:
-        yield 1, text.encode()
+    line = 0
+    for line, text in _records(File(path, decode(data, path))):
+        record = text.encode()
+        if len(record) > limits.FILE_BYTES:
+            raise _too_large(path, line)
+        yield line, record
+    if not line:
+        raise refuse(path, "the file is empty", "Restore or remove it.")
 
 
 def pieces(path: str) -> Iterator[tuple[Piece, bytes]]:
-    if os.path.isfile(path) and os.path.getsize(path) > limits.FILE_BYTES // 16:
+    if _is_long_json_lines(path):
+        yield from _streamed_lines(path)
+        return
+    data = read_bytes(path, limits.COLLECTION_BYTES)
+    if data[:1] == b"{" and _is_json(data) and encoding_of(data) == "utf-8-sig":
+        if len(data) > limits.FILE_BYTES:
+            raise _too_large(shown(path), 1)
+        yield Piece(path), data
+        return
+    for line, record in split_bytes(data, shown(path)):
+        yield Piece(path, line, data=record), record
+
+
+def _is_long_json_lines(path: str) -> bool:
+    try:
+        if os.path.getsize(path) <= limits.MIB:
+            return False
         with open(path, "rb") as file:
             first = file.readline(limits.FILE_BYTES).removeprefix(codecs.BOM_UTF8)
             while first and not first.strip():
                 first = file.readline(limits.FILE_BYTES)
-        if first[:1] == b"{" and encoding_of(first) == "utf-8-sig" and _is_json(first):
-            yield from _streamed_lines(path)
-            return
-    data = read_bytes(path, TRANSCODED_BYTES)
-    if data[:1] == b"{" and _is_json(data) and encoding_of(data) == "utf-8-sig":
-        yield _bounded(Piece(path), data)
-        return
-    for line, record in split_bytes(data, shown(path)):
-        yield _bounded(Piece(path, line, data=record), record)
+    except OSError:
+        return False  # reading it whole says why
+    return first[:1] == b"{" and encoding_of(first) == "utf-8-sig" and _is_json(first)
 
 
 def _streamed_lines(path: str) -> Iterator[tuple[Piece, bytes]]:
     with open(path, "rb") as file:
         offset = 0
         for number, line in enumerate(iter(lambda: file.readline(limits.FILE_BYTES + 1), b""), 1):
+            if len(line) > limits.FILE_BYTES:
+                raise _too_large(shown(path), number)
             if record := line.removeprefix(codecs.BOM_UTF8).strip():
-                yield _bounded(Piece(path, number, (offset, len(line))), line)[0], record
+                yield Piece(path, number, (offset, len(line))), record
             offset += len(line)
 
 
-def _bounded(piece: Piece, data: bytes) -> tuple[Piece, bytes]:
-    if len(data) > limits.FILE_BYTES:
-        cause = f"the record is over the limit of {limits.FILE_BYTES // limits.MIB} MiB"
-        raise refuse(shown(piece.path), cause, "Shorten it.", piece.line)
-    return piece, data
+def _too_large(path: str, line: int) -> ContentError:
+    cause = f"the record is over the limit of {limits.FILE_BYTES // limits.MIB} MiB"
+    return refuse(path, cause, "Shorten it.", line)

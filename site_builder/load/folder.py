@@ -1,7 +1,6 @@
 """Read a family folder."""
 
 import datetime
-import unicodedata
 from typing import Annotated
 
 import msgspec
@@ -9,6 +8,7 @@ import msgspec
 from site_builder import ids, limits
 from site_builder.load import front_matter, structured
 from site_builder.load.checks import check_about
+from site_builder.load.text import portable
 from site_builder.model import (
     STAGES,
     About,
@@ -77,12 +77,15 @@ def read_keys(case: File, folder_name: str) -> tuple[Keys, File]:
     keys = structured.convert(data, Keys, head)
     for key, text in [("id", keys.id), *(("more_ids", extra) for extra in keys.more_ids)]:
         if not ids.PATTERN.fullmatch(text):
-            cause = f"the id {text!r} is not a plain name"
+            cause = f"the id {text[:80]!r} is not a plain name"
             raise refuse(case.path, cause, ids.HINT, structured.line_of(head, key))
     if len(keys.more_ids) >= keys.variants:
         cause = "`more_ids` names the last variants, and there are too few"
         raise refuse(case.path, cause, "Raise `variants`.", structured.line_of(head, "more_ids"))
-    name = keys.family or unicodedata.normalize("NFC", folder_name)
+    if keys.more_ids and len(set(map(ids.id_key, keys.ids))) < keys.variants:
+        cause = "`more_ids` repeats an id of this family"
+        raise refuse(case.path, cause, "Use free ids.", structured.line_of(head, "more_ids"))
+    name = keys.family or portable(folder_name)
     group = keys.evaluation_group or name
     return msgspec.structs.replace(keys, family=name, evaluation_group=group), body
 
@@ -94,7 +97,7 @@ def read_prose(body: File, problems: list[Problem]) -> dict[str, str]:
         name = known.get(heading.lower().rstrip(":"))
         if name is None:
             remedy = suggest(heading, HEADINGS)
-            problems.append(Problem(body.path, f"unknown section `{heading}`", remedy, line))
+            problems.append(Problem(body.path, f"unknown section `{heading[:80]}`", remedy, line))
         elif name in prose:
             problems.append(Problem(body.path, f"`## {name}` is given twice", "Keep one.", line))
         else:

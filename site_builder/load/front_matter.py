@@ -1,5 +1,6 @@
 """A Markdown file's TOML front matter and its `##` sections."""
 
+import itertools
 import json
 import re
 from typing import Any, NamedTuple
@@ -45,6 +46,7 @@ def as_toml(yaml_lines: list[str]) -> list[str]:
     entries: dict[str, str | list[str]] = {}
     items: list[str] = []
     for line in yaml_lines[:40]:
+        line = re.sub(r"""\s#[^"']*$""", "", line[:1000])
         key, colon, value = (part.strip() for part in line.partition(":"))
         if line.lstrip().startswith("- "):
             items.append(line.strip()[2:])
@@ -64,10 +66,18 @@ def sections(body: File) -> list[Section]:
     fence = ""
     for number, line in enumerate(body.text.split("\n"), body.line):
         marker = re.match(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})", line)
-        if marker and (not fence or marker[1].startswith(fence)):
-            fence = "" if fence else marker[1]
+        if marker and not fence:
+            fence = marker[1]
+        elif marker and marker[1].startswith(fence) and marker[1] == line.strip():
+            fence = ""
         if not fence and re.match(r" {0,3}##[ \t]", line):
             found.append((" ".join(line.strip().strip("#").split()), [], number))
         else:
             found[-1][1].append(line)
-    return [Section(heading, "\n".join(lines).strip(), line) for heading, lines, line in found]
+    return [Section(heading, _trimmed(lines), line) for heading, lines, line in found]
+
+
+def _trimmed(lines: list[str]) -> str:
+    """Without the space around it, unless that indents a block of code."""
+    text = "\n".join(itertools.dropwhile(lambda line: not line.strip(), lines)).rstrip()
+    return text if text.startswith(("    ", "\t")) else text.lstrip()

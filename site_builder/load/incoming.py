@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from site_builder import limits
 from site_builder.load import collection
 from site_builder.load.record import parse_record
 from site_builder.load.scan import RECORD_ENDINGS
@@ -37,6 +38,10 @@ def json_records(
 def bundle_records(files: dict[str, bytes], path: str, problems: list[Problem]) -> list[Incoming]:
     """The records of a bundle. A script beside one has to be the record's own."""
     names = [name for name in files if name.lower().endswith(RECORD_ENDINGS)]
+    for name in names:
+        if len(files[name]) > limits.COLLECTION_BYTES:
+            cause = f"{name} is over the limit of {limits.COLLECTION_BYTES // limits.MIB} MiB"
+            raise refuse(path, cause, "Unpack the bundle, and import that file.")
     holding = [name for name in names if "implementations" in decode(files[name], f"{path}/{name}")]
     if not holding:
         raise refuse(

@@ -1,6 +1,7 @@
 """The text of a Failure Map case page, as copied from a browser, turned into a record."""
 
 import hashlib
+import itertools
 import re
 from typing import Any
 
@@ -11,7 +12,8 @@ from site_builder.problems import ContentError, refuse
 HEADLINE = re.compile(rf"({ids.PATTERN.pattern}) / (.+) / [^/]+")
 STAGE_HEADING = re.compile(r"\d / the (failure|unsuccessful fix|verified repair|repair)", re.I)
 DIGEST = re.compile(r"SHA-256 / ([0-9a-f]{64})", re.I)
-RECORDED = re.compile(r"Observations recorded using Python (\S+) at (\S+?)\.?")
+RECORDED = re.compile(r"Observations recorded using Python (\S+) at (\S+?)\.?", re.I)
+EXIT = re.compile(r"Exit (-?[0-9]{1,3})", re.I)
 STAGE_NAMES = {"failure": "broken", "unsuccessful fix": "attempt"}
 HEADINGS = {
     "root cause": "root_cause",
@@ -23,7 +25,7 @@ HEADINGS = {
     "held in the member archive": "held",
     "verification & scope": "limitations",
 }
-APPROACH = "Unsuccessful approach:"
+APPROACH = "unsuccessful approach:"
 HELD_NOTE = "The archive that this record comes from holds the repair for its members."
 COPY_AGAIN = "Copy the whole page again, or import its JSON or its bundle."
 
@@ -39,39 +41,46 @@ def _script(lines: list[str], digest: str) -> str | None:
     return None
 
 
+def _restored(lines: list[str], digest: str) -> str | None:
+    """Copying may turn spaces into no-break spaces, and an editor may pad the lines."""
+    spaced = [line.replace("\xa0", " ") for line in lines]
+    readings = (lines, spaced, [line.rstrip() for line in spaced])
+    return next(filter(None, (_script(reading, digest) for reading in readings)), None)
+
+
+def _tidy(line: str) -> str:
+    return line.replace("\xa0", " ").strip()
+
+
 def _take_stages(file: File, record: dict[str, Any]) -> list[str]:
     """Put the scripts into the record, and give the lines around them."""
-    lines = file.text.split("\n")
+    raw = file.text.split("\n")
+    lines = list(map(_tidy, raw))
     rest, at = [], 0
     while at < len(lines):
-        heading = STAGE_HEADING.fullmatch(lines[at].strip())
+        heading = STAGE_HEADING.fullmatch(lines[at])
         if not heading:
-            rest.append(lines[at].strip())
+            rest.append(lines[at])
             at += 1
             continue
         stage = STAGE_NAMES.get(heading[1].lower(), "fixed")
-        end = next((n for n in range(at, len(lines)) if DIGEST.fullmatch(lines[n].strip())), None)
-        exits = (
-            n for n in range(at, end or at) if re.fullmatch(r"Exit -?[0-9]{1,3}", lines[n].strip())
-        )
-        start = next(exits, None)
-        if end is None or start is None or stage in record["implementations"]:
-            raise refuse(
-                file.path, f"the {stage} stage is cut off or given twice", COPY_AGAIN, at + 1
-            )
-        digest, first = lines[end].strip()[-64:].lower(), start + 1
-        while not lines[first].strip():
-            first += 1
-        code = lines[first:end]
-        script = _script(code, digest) or _script(
-            [line.replace("\xa0", " ") for line in code], digest
-        )
+        end = next((n for n in range(at, len(lines)) if DIGEST.fullmatch(lines[n])), at)
+        start = next((n for n in range(at, end) if EXIT.fullmatch(lines[n])), None)
+        if start is None or stage in record["implementations"]:
+            cause = f"the {stage} stage is cut off or given twice"
+            raise refuse(file.path, cause, COPY_AGAIN, at + 1)
+        digest = lines[end][-64:].lower()
+        first = next(n for n in range(start + 1, end + 1) if lines[n])
+        script = _restored(raw[first:end], digest)
         if script is None:
             cause = f"the {stage} script does not have the SHA-256 that the page shows"
             raise refuse(file.path, cause, COPY_AGAIN, end + 1)
         record["implementations"][stage] = {"sha256": digest, "source": script}
         record["verification"][stage] = {"exit_code": int(lines[start].split()[1])}
         at = end + 1
+    if stray := next(filter(DIGEST.fullmatch, rest), None):
+        cause = "a script has no heading that names its stage"
+        raise refuse(file.path, cause, COPY_AGAIN, lines.index(stray) + 1)
     return rest
 
 
@@ -79,27 +88,39 @@ def _take_prose(lines: list[str], record: dict[str, Any]) -> dict[str, str]:
     sections: dict[str, list[str]] = {}
     current = "abstract"
     for line in lines:
-        if line.lower() in HEADINGS:
-            current = HEADINGS[line.lower()]
-        elif line.startswith("Verified by execution"):
-            if variant := re.search(r"Variant ([0-9]{1,5})\b", line):
-                record["variant"] = record["provenance"]["seed"] = int(variant[1])
+        lowered = line.lower()
+        if lowered in HEADINGS:
+            current = HEADINGS[lowered]
+        elif current == "abstract" and lowered.startswith("verified by execution"):
             current = "buttons"
+            sections[current] = [lowered]
         elif recorded := RECORDED.fullmatch(line):
             record["provenance"] |= {"python": recorded[1], "generated_at": recorded[2]}
-        elif digest := re.fullmatch(r"Case digest / ([0-9a-f]{64})", line):
+        elif digest := re.fullmatch(r"case digest / ([0-9a-f]{64})", lowered):
             record["sha256"] = digest[1]
             break
+        elif lowered.startswith(APPROACH):
+            current = "failed_approach"
+            sections.setdefault(current, []).append(line[len(APPROACH) :].strip())
         else:
-            current = "failed_approach" if line.startswith(APPROACH) else current
-            sections.setdefault(current, []).append(line.removeprefix(APPROACH).strip())
+            sections.setdefault(current, []).append(line)
+    # Some browsers copy each button on a line of its own.
+    if variant := re.search(r"variant ([0-9]{1,5})\b", " ".join(sections.get("buttons", ())), re.I):
+        record["variant"] = record["provenance"]["seed"] = int(variant[1])
     return {
         name: re.sub(r"\n{3,}", "\n\n", "\n".join(text)).strip() for name, text in sections.items()
     }
 
 
+def _masthead(lines: list[str]) -> str:
+    """The archive's name: in capitals, or else the line above the link back."""
+    lines = list(filter(None, lines))
+    above_link = (name for name, link in itertools.pairwise(lines) if link.startswith("←"))
+    return next(itertools.chain(filter(str.isupper, lines), above_link), "").title()
+
+
 def is_page_text(text: str) -> bool:
-    return any(HEADLINE.fullmatch(line.strip()[:300]) for line in text[:20_000].split("\n"))
+    return any(HEADLINE.fullmatch(_tidy(line)[:300]) for line in text[:20_000].split("\n"))
 
 
 def read_page_text(file: File) -> dict[str, Any]:
@@ -126,8 +147,8 @@ def read_page_text(file: File) -> dict[str, Any]:
     ):
         if not present:
             raise incomplete(part)
-    if masthead := next((line for line in lines[:at] if line.isupper()), ""):
-        record["provenance"]["created_by"] = masthead.title()
+    if masthead := _masthead(lines[:at]):
+        record["provenance"]["created_by"] = masthead
     if "held" in prose:
         fields = ["implementations.fixed", "verification.fixed", "harness", "repair"]
         record["member_only"] = {"stages": ["fixed"], "fields": fields, "note": HELD_NOTE}

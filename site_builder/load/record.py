@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from site_builder import ids, scripts
+from site_builder import ids, limits, scripts
 from site_builder.load import structured
 from site_builder.load.checks import check_about
 from site_builder.model import STAGES, About, Claim, Family, File, Plan, Site
@@ -47,15 +47,21 @@ def parse_record(data: Any, file: File) -> Record:
         report("`implementations` has no `broken`", "Every case needs the failure.")
     if record.variant is not None and not 0 < record.variant < 10**6:
         report("`variant` is out of range", "Number variants from 1.")
+    if structured.too_deep([record.provenance, record.harness, record.member_only]):
+        report(structured.TOO_DEEP, "Flatten it.")
+        raise ContentError(*problems)
     try:
         described = replace(record, verification={})
         if msgspec.json.decode(msgspec.json.encode(described), type=Record) != described:
             raise ValueError
-    except (ValueError, RecursionError):
+    except (ValueError, OverflowError):
         report("it holds a lone surrogate or a number that JSON lacks", "Remove that.")
         raise ContentError(*problems) from None
     for stage, given in record.implementations.items():
-        if given.sha256 is not None and given.sha256.lower() != scripts.sha256(given.source):
+        if len(given.source) > limits.SOLVER_BYTES and not scripts.is_ours(given.source):
+            size = limits.SOLVER_BYTES // limits.MIB
+            report(f"the {stage} script is over the limit of {size} MiB for code", "Shorten it.")
+        elif given.sha256 is not None and given.sha256.lower() != scripts.sha256(given.source):
             cause = f"the sha256 of the {stage} script of {record.id} is not that of its source"
             report(cause, "Restore the script, or remove that digest if you meant to edit it.")
     if problems:

@@ -2,7 +2,7 @@
 
 import difflib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -14,13 +14,14 @@ from site_builder.load.collection import Piece, pieces
 from site_builder.load.record import parse_record
 from site_builder.load.site import find
 from site_builder.load.source import RECORD, Part, Source, load_family
-from site_builder.load.text import decode, read_bytes, shown
+from site_builder.load.text import decode, is_litter, read_bytes, shown
 from site_builder.load.walk import fold, walk
 from site_builder.model import File, Site, family_title
 from site_builder.problems import ContentError, Problem, refuse, suggest
 
 RECORD_ENDINGS = (".json", ".jsonl", ".ndjson")
 REPAIR_ENDING = ".fixed.py"
+TOP_LEVEL = ("cases", "members.json", "pages", "site.toml", "static", "templates")
 
 
 class Header(msgspec.Struct, gc=False):
@@ -65,6 +66,7 @@ class Scan:
         self.sources: list[Source] = []
         self._siblings: dict[tuple[str, str, int], Source] = {}
         self._by_id: dict[tuple[str, int], Source] = {}
+        self.problems += _misnamed(content)
         if cases := find(content, "cases"):
             for folder, names in walk(os.path.abspath(cases), str(content), self.problems):
                 self._folder(folder, names)
@@ -150,7 +152,8 @@ class Scan:
         if source:
             self._add_file(source, "fixed.py", path)
         elif not self.wanted or self.wanted(case_id):
-            raise refuse(shown(path), f"no record beside it has the id {case_id}", "Rename it.")
+            remedy = "Name it after the record, not after a derived variant."
+            raise refuse(shown(path), f"no record beside it has the id {case_id}", remedy)
 
     def _add_file(self, source: Source, role: str, path: str) -> None:
         for taken, piece in source.pieces:
@@ -194,6 +197,21 @@ class Scan:
                 self._try(self._add_file, named[0], file.lower(), path)
             else:
                 self.problems.append(stray(path, family_folder.HELD_FILES, in_family=True))
+
+
+def _misnamed(content: Path) -> Iterator[Problem]:
+    """A licence or notes may lie beside cases/. A near miss or a record was meant to be read."""
+    for name in sorted(os.listdir(content)):
+        lowered = name.lower()
+        if lowered in TOP_LEVEL or is_litter(name):
+            continue
+        if near := difflib.get_close_matches(lowered, TOP_LEVEL, 1, cutoff=0.7):
+            remedy = f"Did you mean `{near[0]}`?"
+        elif lowered.endswith(RECORD_ENDINGS) or os.path.exists(content / name / "case.md"):
+            remedy = "Families and records go in cases/."
+        else:
+            continue
+        yield Problem(shown(content / name), "it is not used", remedy, warning=True)
 
 
 def stray(path: str, known: tuple[str, ...], in_family: bool) -> Problem:

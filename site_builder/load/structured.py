@@ -3,16 +3,21 @@
 import json
 import re
 import tomllib
-from collections.abc import Collection
-from typing import Any, TypeVar
+from collections.abc import Collection, Iterator
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 
+from site_builder import limits
 from site_builder.model import File
 from site_builder.problems import ContentError, Problem, refuse, suggest
 
 T = TypeVar("T")
-TOO_DEEP = "it is nested too deeply"
+TOO_DEEP = f"it is nested too deeply (the limit is {limits.NESTING} levels)"
+SEE_REFERENCE = "See docs/reference.md."
+MOST_UNKNOWN_KEYS = 20
+# tomllib needs quadratic memory for the parts of one dotted key.
+LONG_DOTTED_KEY = re.compile(rf"""^[ \t\[]*+(?:[\w"' \t-]++\.){{{limits.NESTING}}}""", re.M)
 
 
 def line_of(file: File, key: str) -> int:
@@ -20,7 +25,16 @@ def line_of(file: File, key: str) -> int:
     return file.line + (file.text.count("\n", 0, found.start()) if found else 0)
 
 
+def too_deep(value: Any, room: int = limits.NESTING) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    entries = value.values() if isinstance(value, dict) else value
+    return not room or any(too_deep(e, room - 1) for e in entries if isinstance(e, dict | list))
+
+
 def parse_toml(file: File) -> dict[str, Any]:
+    if file.text.count(".") >= limits.NESTING and LONG_DOTTED_KEY.search(file.text):
+        raise refuse(file.path, TOO_DEEP, "Flatten it.", file.line)
     try:
         return tomllib.loads(file.text)
     except RecursionError:
@@ -53,14 +67,17 @@ def parse_json(file: File) -> Any:
         raise refuse(file.path, "the file is empty", "Restore or remove it.", file.line)
     try:
         return json.loads(file.text, object_pairs_hook=unique)
-    except json.JSONDecodeError as error:
-        cut_off = error.pos >= len(file.text.rstrip()) or error.msg.startswith("Unterminated")
-        cause = "the JSON is cut off" if cut_off else f"invalid JSON: {error.msg}"
-        line = file.line + error.lineno - 1
-        raise refuse(file.path, cause, "Mend it, or fetch it again.", line) from None
-    except (RecursionError, ValueError):
-        cause = f"{TOO_DEEP}, or a number has too many digits"
-        raise refuse(file.path, cause, "Simplify it.", file.line) from None
+    except (ValueError, RecursionError) as error:
+        raise json_refusal(file, error) from None
+
+
+def json_refusal(file: File, error: Exception) -> ContentError:
+    if not isinstance(error, json.JSONDecodeError):
+        cause = TOO_DEEP if isinstance(error, RecursionError) else "a number has too many digits"
+        return refuse(file.path, cause, "Simplify it.", file.line)
+    cut_off = error.pos >= len(file.text.rstrip()) or error.msg.startswith("Unterminated")
+    cause = "the JSON is cut off" if cut_off else f"invalid JSON: {error.msg.removesuffix(' at')}"
+    return refuse(file.path, cause, "Mend it, or fetch it again.", file.line + error.lineno - 1)
 
 
 def check_format(data: Any, file: File, newest: int = 1) -> None:
@@ -71,32 +88,49 @@ def check_format(data: Any, file: File, newest: int = 1) -> None:
 
 
 def unknown_keys(data: Collection[str], known: Collection[str], file: File) -> list[Problem]:
+    unknown = [key[:80] for key in data if key not in known][:MOST_UNKNOWN_KEYS]
     return [
         Problem(file.path, f"unknown key `{key}`", suggest(key, known), line_of(file, key))
-        for key in data
-        if key not in known
+        for key in unknown
     ]
 
 
+def _wrong_values(
+    data: dict[str, Any], kind: Any, file: File, misspelt: list[Problem]
+) -> Iterator[Problem]:
+    for field in msgspec.structs.fields(kind):
+        key = field.name
+        if key in data:
+            try:
+                msgspec.convert(data[key], field.type)
+            except (msgspec.ValidationError, UnicodeError) as error:
+                cause, _, place = str(error).partition(" - at `$")
+                cause = f"`{key}{place.rstrip('`')}`: {cause[:200]}"
+                yield Problem(file.path, cause, _remedy(field.type), line_of(file, key))
+        elif field.required and all(each.remedy != suggest(key, [key]) for each in misspelt):
+            yield Problem(file.path, f"missing key `{key}`", "Add it.", file.line)
+
+
+def _remedy(wanted: Any) -> str:
+    if wanted == tuple[str, ...]:
+        return 'Write a list: ["one", "two"].'
+    choices = [
+        json.dumps(choice)
+        for option in (wanted, *get_args(wanted))
+        if get_origin(option) is Literal
+        for choice in get_args(option)
+    ]
+    return f"Write {' or '.join(choices)}." if choices else SEE_REFERENCE
+
+
 def convert(data: Any, kind: type[T], file: File) -> T:
-    """Data as a Struct. Every unknown key is reported, and then the first wrong value."""
+    """Data as a Struct. Every unknown key, missing key and wrong value is reported."""
     if not isinstance(data, dict):
-        raise refuse(
-            file.path, "it is not an object with keys", "See docs/reference.md.", file.line
-        )
+        raise refuse(file.path, "it is not an object with keys", SEE_REFERENCE, file.line)
     fields: tuple[str, ...] = kind.__struct_fields__  # type: ignore[attr-defined]
-    problems = unknown_keys(data, fields, file)
-    try:
-        value = msgspec.convert({key: data[key] for key in data if key in fields}, kind)
-    except (msgspec.ValidationError, UnicodeError) as error:
-        cause, _, place = str(error).partition(" - at `$.")
-        key = place.rstrip("`")
-        cause = cause.replace("Object missing required field", "missing key")
-        cause = f"`{key}`: {cause}" if key else cause
-        line = line_of(file, re.split(r"[.\[]", key)[0]) if key else file.line
-        raise ContentError(
-            *problems, Problem(file.path, cause, "See docs/reference.md.", line)
-        ) from None
-    if problems:
-        raise ContentError(*problems)
-    return value
+    if not (unknown := unknown_keys(data, fields, file)):
+        try:
+            return msgspec.convert(data, kind)
+        except (msgspec.ValidationError, UnicodeError):
+            pass
+    raise ContentError(*unknown, *_wrong_values(data, kind, file, unknown))

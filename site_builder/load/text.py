@@ -1,8 +1,10 @@
 """Bytes to text, however the file was saved."""
 
 import codecs
+import contextlib
 import os
 import stat
+import unicodedata
 
 from site_builder import limits
 from site_builder.problems import refuse
@@ -20,7 +22,19 @@ LITTER_ENDINGS = ("~", ".swp", ".swo", ".pyc", ".bak", ".orig", ".tmp", ":zone.i
 def is_litter(name: str) -> bool:
     """What editors and file managers leave behind."""
     lowered = name.lower()
-    return lowered in LITTER_NAMES or lowered.endswith(LITTER_ENDINGS) or name[0] in ".#~"
+    return (
+        lowered in LITTER_NAMES
+        or lowered.endswith(LITTER_ENDINGS)
+        or name.startswith((".", "~$"))
+        or name[0] == name[-1] == "#"
+    )
+
+
+def portable(name: str) -> str:
+    """A file's name as the same text in every locale and on every file system."""
+    with contextlib.suppress(UnicodeError):
+        name = os.fsencode(name).decode()
+    return unicodedata.normalize("NFC", name)
 
 
 def shown(path: str | os.PathLike[str]) -> str:
