@@ -44,10 +44,11 @@ def _part_played(name: str, cases: list[Case]) -> Iterator[Problem]:
         ours = case.stages[name].result.observations
         return [(r.check, r.expected) for r in ours] == [(r.check, r.expected) for r in case.rows]
 
-    if name == "attempt" and (copies := list(filter(same_text, cases))):
+    comparable = [case for case in cases if "broken" in case.stages]
+    if name == "attempt" and (copies := list(filter(same_text, comparable))):
         remedy = "Write the fix that someone would try first, or remove it."
         yield _at(copies[0].stages[name], "the attempt is the same as broken", remedy)
-    if odd := [case for case in cases if not same_fixtures(case)]:
+    if odd := [case for case in comparable if not same_fixtures(case)]:
         cause = f"{name} has other fixtures than broken on {_listed(odd)}"
         yield _at(odd[0].stages[name], cause, "Give every stage the same ones.")
     wrong = [case for case in cases if case.stages[name].result.passed != (name == "fixed")]
@@ -67,9 +68,9 @@ def _part_played(name: str, cases: list[Case]) -> Iterator[Problem]:
 def _agrees(recorded: dict[str, Any], row: Observation) -> bool:
     def same(key: str) -> bool:
         claimed, fresh = recorded[key], getattr(row, key)
-        if repr(claimed) == repr(fresh):
-            return True
         try:
+            if repr(claimed) == repr(fresh):
+                return True
             if json.dumps(claimed, sort_keys=True) == json.dumps(fresh, sort_keys=True):
                 return True
             return harness.matches(harness.encode(claimed), fresh, {"json_numbers": True})

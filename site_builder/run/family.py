@@ -31,17 +31,18 @@ class FamilyRun:
     def __init__(self, family: Family, site: Site, store: FamilyCache, hash_seed: int = 0) -> None:
         self.family, self.site, self.store, self.hash_seed = family, site, store, hash_seed
         self.problems: dict[str, tuple[Problem, ...]] = {}
+        self.incomplete: list[tuple[Plan, Case]] = []  # without broken: to judge, never to show
         self.reused: dict[str, bool] = {}
         self._loaded = cache(lambda file, rules: solvers.loaded(sandbox(hash_seed), file, rules))
         self._dissect = cache(record_text.dissect)
         self._signature = cache(syntax.signature)
 
     def cases(self) -> list[tuple[Plan, Case]]:
-        found = []
+        found: list[tuple[Plan, Case]] = []
         try:
             for plan in self._plans():
                 case = self._case(plan)
-                found += [(plan, case)] if case else []
+                (found if "broken" in case.stages else self.incomplete).append((plan, case))
         except ContentError as error:
             self.problems["family"] = error.problems
         return found
@@ -58,26 +59,41 @@ class FamilyRun:
 
     def _plans(self) -> list[Plan]:
         """The given cases, and those that a record derives by its N line."""
-        plans = {ids.id_key(plan.about.id): plan for plan in self.family.plans}
-        base = next((plan for plan in self.family.plans if plan.derives), None)
-        if base and self._anatomy(base.scripts["broken"]).indexed:
-            own = record_text.variant_of(base.scripts["broken"].text) or 1
-            if own != (base.about.variant or own) or own > ids.id_key(base.about.id)[1] + 1:
-                cause = f"`N = {own}` does not fit the id and variant of {base.about.id}"
-                raise refuse(base.origin.path, cause, "Make them agree.", base.origin.line)
-            for variant in range(1, limits.VARIANTS + 2):
-                plan = derive(base, own, variant)
-                if ids.id_key(plan.about.id) in plans:
-                    continue
-                if not self._script_result(plan, "broken", plan.scripts["broken"]):
-                    break
-                plans[ids.id_key(plan.about.id)] = plan
-            if len(plans) > limits.VARIANTS:
-                cause = f"it has more than {limits.VARIANTS} variants, which is the limit"
-                raise refuse(base.origin.path, cause, "Split the family.", base.origin.line)
+        plans, base = {}, None
+        for plan in self.family.plans:
+            if plan.derives and self._is_indexed(plan):
+                plan = numbered(plan)
+                base = base or plan
+            plans[ids.id_key(plan.about.id)] = plan
+        if base:
+            self._derive(base, plans)
+        if len(plans) > limits.VARIANTS:
+            origin = self.family.plans[0].origin
+            cause = f"it has more than {limits.VARIANTS} variants, which is the limit"
+            raise refuse(origin.path, cause, "Split the family.", origin.line)
         return [plans[key] for key in sorted(plans)]
 
-    def _case(self, plan: Plan) -> Case | None:
+    def _is_indexed(self, plan: Plan) -> bool:
+        try:
+            return self._anatomy(plan.scripts["broken"]).indexed
+        except ContentError:
+            return False  # its stage reports this
+
+    def _derive(self, base: Plan, plans: dict[tuple[str, int], Plan]) -> None:
+        for variant in range(1, limits.VARIANTS + 2):
+            plan = derive(base, variant)
+            key = ids.id_key(plan.about.id)
+            try:
+                if key not in plans and not self._script_result(
+                    plan, "broken", plan.scripts["broken"]
+                ):
+                    return
+            except ContentError:
+                plans.setdefault(key, plan)  # its stage reports this, or an earlier variant's
+                return
+            plans.setdefault(key, plan)
+
+    def _case(self, plan: Plan) -> Case:
         rules, stages = self._rules(plan), {}
         fixtures = [] if plan.scripts else self._fixtures(plan, rules)
         for name in STAGES:
@@ -92,10 +108,8 @@ class FamilyRun:
                     self._loaded(plan.solvers[name], rules)
             except ContentError as error:
                 self.problems[name] = error.problems
-        if "broken" not in stages:
-            return None
         about = plan.about
-        if about.contract_signature is None:
+        if about.contract_signature is None and "broken" in stages:
             about = replace(about, contract_signature=self._signature(stages["broken"].solver))
         return Case(about, rules, stages, plan.repair)
 
@@ -149,12 +163,12 @@ class FamilyRun:
             solver = replace(script, text=text)
         else:
             solver, broken = plan.solvers[name], plan.scripts["broken"]
-            self.store.get(
-                f"held/load/{self.hash_seed}",
-                solver.text,
-                bool,
-                lambda: bool(self._loaded(solver, self._rules(plan))),
-            )
+
+            def fits() -> bool:
+                record_text.check_names(solver)
+                return bool(self._loaded(solver, self._rules(plan)))
+
+            self.store.get(f"held/load/{self.hash_seed}", solver.text, bool, fits)
             text = record_text.with_solver(broken.text, self._anatomy(broken), solver.text)
             script = replace(solver, text=text)
         result = self._script_result(plan, name, script)
@@ -174,11 +188,20 @@ class FamilyRun:
         return self._result(plan, name, script.text, run)
 
 
-def derive(base: Plan, own: int, variant: int) -> Plan:
+def numbered(plan: Plan) -> Plan:
+    """A record whose `variant` is that of its N line."""
+    own, about = record_text.variant_of(plan.scripts["broken"].text), plan.about
+    if not own or own != (about.variant or own) or own > ids.id_key(about.id)[1] + 1:
+        cause = f"`N = {own}` does not fit the id and variant of {about.id}"
+        raise refuse(plan.origin.path, cause, "Make them agree.", plan.origin.line)
+    return plan if about.variant else replace(plan, about=replace(about, variant=own))
+
+
+def derive(base: Plan, variant: int) -> Plan:
     """Another variant of a record."""
     about = replace(
         base.about,
-        id=ids.shifted(base.about.id, variant - own),
+        id=ids.shifted(base.about.id, variant - (base.about.variant or 1)),
         variant=variant,
         title=case_title(base.about.title, variant),
         provenance={**base.about.provenance, "seed": variant},

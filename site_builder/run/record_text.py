@@ -12,11 +12,12 @@ from site_builder.model import File
 from site_builder.problems import ContentError, refuse
 
 N_LINE = re.compile(
-    r"^(N[ \t]*(?::[ \t]*int[ \t]*)?=[ \t]*)([0-9]{1,6})(?=[ \t]*(?:#.*)?\r?$)", re.M
+    r"^(N[ \t]*(?::[ \t]*int[ \t]*)?=[ \t]*)(0|[1-9][0-9]{0,5})(?=[ \t]*(?:#.*)?\r?$)", re.M
 )
 CHECKS_START = re.compile(r"^(?:def check\(|cases\b)", re.M)
 VARIANT_INDEX = re.compile(r"\[\s*N\s*-\s*1\s*\]")
 BUILTINS = frozenset(dir(builtins))
+SCRIPT_NAMES = frozenset({"N", "cases", "check", "observations"})
 CHECKS_NAME = "checks.py"
 N_MARK = 918_273_645
 
@@ -118,7 +119,7 @@ def dissect(script: File) -> Anatomy:
     cut = CHECKS_START.search(script.text)
     statements: list[ast.stmt] = []
     complete = False
-    if cut:
+    if cut and "def solve" not in script.text[cut.start() :]:
         try:
             head = syntax.parse(File(script.path, script.text[: cut.start()]))
             statements, complete = _solver_statements(head.body)
@@ -148,6 +149,15 @@ def dissect(script: File) -> Anatomy:
 def split_lines(text: str) -> list[str]:
     """Lines as Python counts them."""
     return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+
+
+def check_names(solver: File) -> None:
+    """A supplied solver shares the script's namespace, so it must leave these names alone."""
+    for statement in syntax.parse(solver).body:
+        if taken := sorted(_names(statement)[0] & SCRIPT_NAMES):
+            cause = f"it defines `{taken[0]}`, which the record's script needs for itself"
+            remedy = "Keep only `solve` and its helpers here, under other names."
+            raise refuse(solver.path, cause, remedy, statement.lineno)
 
 
 def with_solver(script: str, anatomy: Anatomy, solver: str) -> str:

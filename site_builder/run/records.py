@@ -92,6 +92,9 @@ def run_script(box: Sandbox, script: File, code: Code, what: str, rules: Rules) 
         raise problem(f"prints no observations{': ' * bool(reply.error)}{reply.error}", remedy)
     if len(rows) > limits.FIXTURES:
         raise problem(f"has over {limits.FIXTURES:,} fixtures, which is the limit", "Split it.")
+    if (reply.exit_code == 0) != all(row.passed for row in rows):
+        cause = f"exits {reply.exit_code}, which its own observations contradict"
+        raise problem(cause, "It must exit 0 if all of them pass, and only then.")
     if not reply.repeats:
         raise problem("prints other results when run again", "Make it deterministic.")
     captured = reply.captured
