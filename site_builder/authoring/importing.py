@@ -30,8 +30,11 @@ def _read(path: Path, problems: list[Problem]) -> Iterator[Incoming]:
     name = shown(path)
     if not path.is_file():
         raise refuse(name, "there is no such file", "Check the path.")
-    with path.open("rb") as file:
-        start = file.read(1 << 16)
+    try:
+        with path.open("rb") as file:
+            start = file.read(1 << 16)
+    except OSError as error:
+        raise refuse(name, f"it cannot be read: {error.strerror}", "Check the path.") from None
     if is_zip(start):
         yield from bundle_records(
             read_bundle(read_bytes(path, limits.BUNDLE_BYTES), name), name, problems
@@ -48,16 +51,17 @@ def _read(path: Path, problems: list[Problem]) -> Iterator[Incoming]:
 
 def read_incoming(paths: Sequence[str | Path], problems: list[Problem]) -> Iterator[Incoming]:
     for given in map(Path, paths):
-        for path in (
-            [found for _, found in files_below(given, problems)] if given.is_dir() else [given]
-        ):
+        files = [found for _, found in files_below(given, problems)] if given.is_dir() else [given]
+        if not files:
+            problems.append(Problem(shown(given), "the folder holds no file", "Check the path."))
+        for path in files:
             try:
                 yield from _read(path, problems)
             except ContentError as error:
                 problems += error.problems
 
 
-def _lasting(data: Any) -> str:
+def lasting(data: Any) -> str:
     """Two builds' records of one case differ in their times, and are still the same record."""
     if isinstance(data, dict) and "format" in data:
         try:
@@ -83,7 +87,7 @@ def import_records(
             if not os.path.lexists(path):
                 create_file(path, record_text(data))
                 yield path, True
-            elif _lasting(parse_json(File(shown(path), read_text(path)))) == _lasting(data):
+            elif lasting(parse_json(File(shown(path), read_text(path)))) == lasting(data):
                 yield path, False
             else:
                 cause = f"{shown(path)} is there already, and differs from this {data['id']}"
