@@ -2,7 +2,9 @@
 
 import io
 import json
+import signal
 import zipfile
+from collections.abc import Callable
 from typing import Any
 
 from site_builder import harness
@@ -16,6 +18,31 @@ def read_records(files: list[bytes]) -> list[dict[str, Any]]:
     if files[0].startswith(b"PK"):
         files = zipfile.ZipFile(io.BytesIO(files[0])).read("records.jsonl").strip().split(b"\n")
     return [json.loads(file) for file in files]
+
+
+def in_time(action: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    """The worker sends SIGINT when the time is up. Catching it does not save a solver."""
+    late = False
+
+    def stop(*_: object) -> None:
+        nonlocal late
+        late = True
+        raise KeyboardInterrupt
+
+    try:
+        signal.signal(signal.SIGINT, stop)
+        reply = action()
+        signal.signal(signal.SIGINT, lambda *_: None)
+    except KeyboardInterrupt:
+        late = True
+    return harness.stopped(None) if late else reply
+
+
+def note_on(reply: dict[str, Any], outcome: str) -> str:
+    """The exception's message and line, and what the solver printed."""
+    message = reply.get("message", "") if outcome == "raised" else ""
+    line = f"(line {reply['lines'][-1]})" if outcome == "raised" and reply.get("lines") else ""
+    return visible(f"{message} {line}\n{reply.get('printed', '')}".strip(), keep="\n\t")
 
 
 class Session:
@@ -45,11 +72,9 @@ class Session:
             self.code = compile(source, "solver.py", "exec", dont_inherit=True)
         except (SyntaxError, ValueError, RecursionError) as error:
             return json.dumps({"error": f"This does not compile: {error}"})
-        loaded = harness.isolated(
-            lambda: harness.call(lambda: lambda: callable(harness.load_solver(self.code)), [], {})
-        )
+        loaded = in_time(lambda: harness.isolated(self._load))
         if loaded["actual"] is not True:
-            reason = f"{show(loaded['actual'])}: {loaded.get('message', '')}"
+            reason = f"{show(loaded['actual'])} {note_on(loaded, 'raised')}".strip()
             return json.dumps(
                 {"error": f"This does not load, or defines no solve function ({reason})."}
             )
@@ -64,15 +89,20 @@ class Session:
         ]
         return json.dumps({"fixtures": fixtures})
 
+    def _load(self) -> dict[str, Any]:
+        return harness.call(lambda: lambda: callable(harness.load_solver(self.code)), [], {})
+
     def step(self) -> str:
-        reply = harness.run_solver(self.code, self.rows[self.trial.seen][1]["input"], self.rules)
+        arguments = self.rows[self.trial.seen][1]["input"]
+        reply = in_time(lambda: harness.run_solver(self.code, arguments, self.rules))
         outcome = self.trial.add(reply)
-        note = f"{reply['message']} (line {reply['lines'][-1]})" if reply.get("lines") else ""
         return json.dumps(
             {
                 "actual": show(reply["actual"]),
-                "note": (note if outcome == "raised" else "") + reply.get("printed", ""),
+                "note": note_on(reply, outcome),
                 "outcome": outcome,
                 "result": self.trial.result,
+                # Waiting out more loops pays only while the solver may repeat a known stage.
+                "hopeless": outcome == "timeout" and not self.trial.alike,
             }
         )

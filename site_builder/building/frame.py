@@ -1,5 +1,6 @@
 """What surrounds the cases: templates, standing pages, styles, scripts and static files."""
 
+import difflib
 import json
 import os
 from collections.abc import Iterator
@@ -73,7 +74,17 @@ class Frame:
                         found[name] = File(shown(path), decode(data, shown(path)))
                 except ContentError as error:
                     self.problems += error.problems
+        self._warn_of_unused(found)
         return tuple(found.items())
+
+    def _warn_of_unused(self, own: dict[str, File]) -> None:
+        ours = [*(path.name for path in TEMPLATES.glob("*.*")), *self.copied, "assets/custom.css"]
+        for name, file in own.items():
+            if name not in ours and not any(name in other.text for other in own.values()):
+                nearest = difflib.get_close_matches(name, ours, 1)
+                remedy = f"Did you mean {nearest[0]}?" if nearest else "See docs/templates.md."
+                cause = "it replaces no template, and no template names it"
+                self.problems.append(Problem(file.path, cause, remedy, warning=True))
 
     def _add_static_files(self) -> None:
         taken = {*(RESERVED - {"static"}), *OWN_FILES}

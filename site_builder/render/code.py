@@ -29,7 +29,7 @@ MOST_PAIRS = 40_000  # difflib's time grows with the product of the lengths, or 
 
 
 def _spans(lines: list[str]) -> Iterator[tuple[int, int, int, str]]:
-    """Line, first and last column, and class. Python's own tokenizer is far quicker than a lexer."""
+    """Line, first and last column, and class. The tokenizer is far quicker than a lexer."""
     previous = ""
     with contextlib.suppress(tokenize.TokenError, SyntaxError):  # the rest is then plain
         feed = (f"{line}\n" for line in lines)

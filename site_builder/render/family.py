@@ -1,9 +1,9 @@
 """The public files of one family, in either layout, and its summary."""
 
 import base64
-import json
 import re
 import zlib
+from typing import Any
 
 import msgspec
 
@@ -27,21 +27,24 @@ def access_of(case: Case, held: bool) -> str:
     return "public" if "fixed" in case.stages else "elsewhere" if case.about.member_only else "none"
 
 
+def _variables(showing: Showing, case: Case, record: Record) -> dict[str, Any]:
+    return {
+        **case_view(case, record),
+        "description": prose.to_text(case.about.abstract, case.about.prose)[:LONGEST_ABSTRACT],
+        "variants": [(each.about.id, each.about.variant or 1) for each in showing.cases],
+        "access": access_of(case, showing.held),
+        "held_was_run": showing.held_was_run,
+        "sealed": showing.sealed,
+        "strength": showing.strength,
+        "neighbours": showing.neighbours,
+    }
+
+
 def case_page(
     theme: Theme, showing: Showing, case: Case, record: Record, template: str = "case.html"
 ) -> bytes:
-    return theme.render(
-        template,
-        f"cases/{case.about.id}/index.html",
-        **case_view(case, record),
-        description=prose.to_text(case.about.abstract, case.about.prose)[:LONGEST_ABSTRACT],
-        variants=[(each.about.id, each.about.variant or 1) for each in showing.cases],
-        access=access_of(case, showing.held),
-        held_was_run=showing.held_was_run,
-        sealed=showing.sealed,
-        strength=showing.strength,
-        neighbours=showing.neighbours,
-    )
+    path = f"cases/{case.about.id}/index.html"
+    return theme.render(template, path, **_variables(showing, case, record))
 
 
 def _full(theme: Theme, showing: Showing, records: list[Record]) -> dict[str, bytes]:
@@ -63,15 +66,14 @@ def _compact(theme: Theme, showing: Showing, records: list[Record]) -> dict[str,
         f"{folder}/index.html": case_page(theme, showing, first, record),
         f"{folder}/{first.about.id}.zip": bundle.family_bundle(records),
     }
-    articles = {}
+    pages = {}
     for case, record in others:
-        files[f"cases/{case.about.id}/index.html"] = case_page(
-            theme, showing, case, record, "variant.html"
-        )
-        page = case_page(theme, showing, case, record).decode()
-        articles[case.about.id] = page[page.find("<article") : page.rfind("</article>") + 10]
-    if articles:  # a script, since a page opened from a file may not fetch
-        packed = zlib.compress(json.dumps(articles, ensure_ascii=False).encode(), 9)
+        path, variables = f"cases/{case.about.id}/index.html", _variables(showing, case, record)
+        files[path] = theme.render("variant.html", path, **variables)
+        page = theme.render("case.html", path, **variables).decode()
+        pages[case.about.id] = page[max(page.find("<body"), 0) :]
+    if pages:  # a script, since a page opened from a file may not fetch
+        packed = zlib.compress(msgspec.json.encode(pages), 9)
         files[f"{folder}/variants.js"] = b'window.caseVariants="%s";\n' % base64.b64encode(packed)
     return files
 

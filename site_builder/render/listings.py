@@ -129,7 +129,8 @@ def _browsable(theme: Theme, pages: list[Page], families: list[Summary]) -> File
         for group in groups:
             yield from _listing(theme, group, kind)
     for page in pages:
-        path, body = f"{page.slug}/index.html", prose.to_html(page.markdown, root="../")
+        path = f"{page.slug}/index.html"
+        body = prose.to_html(page.markdown, root="../", anchors=True)
         yield path, theme.render("page.html", path, heading=page.title, body=body)
 
 

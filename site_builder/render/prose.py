@@ -2,12 +2,16 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import count, pairwise
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup, escape
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+ELSEWHERE = re.compile(r"https?:|//", re.I)
 
 
 @cache
@@ -23,22 +27,47 @@ def _is_simple(text: str, kind: str) -> bool:
     return kind == "text" and "`" not in text and text.isprintable()
 
 
+def _name_headings(tokens: "list[Token]") -> None:
+    taken = {"", "main"}
+    for opening, words in pairwise(tokens):
+        if opening.type == "heading_open":
+            name = re.sub(r"[^\w-]", "", words.content.lower().replace(" ", "-"))
+            names = (f"{name}-{number}" if number else name for number in count())
+            opening.attrs["id"] = free = next(each for each in names if each not in taken)
+            taken.add(free)
+
+
+def _from_root(address: str, root: str) -> str:
+    """A folder's address gains index.html, which file:// does not supply."""
+    found = re.fullmatch(r"(/(?!/)[^?#]*)(.*)", address)
+    if not found:
+        return address
+    path, rest = found.groups()
+    return f"{root}{path[1:]}{'index.html' * path.endswith('/')}{rest}"
+
+
 @lru_cache(maxsize=64)
-def to_html(text: str | None, kind: str = "markdown", root: str = "") -> Markup:
+def to_html(
+    text: str | None, kind: str = "markdown", root: str = "", anchors: bool = False
+) -> Markup:
     """An address that starts with / is taken from the site's root, wherever that is served."""
     if not text or _is_simple(text, kind):
         return Markup("<p>{}</p>").format(text.strip()) if text else escape("")
     parser = _parser(kind)
     tokens = parser.parse(text)
+    if anchors:
+        _name_headings(tokens)
     for block in tokens:
         if block.tag == "h1":
             block.tag = "h2"  # a page has one title
         block.attrs.pop("style", None)  # the content security policy forbids it
         for token in block.children or ():
-            for name in ("href", "src"):
-                address = str(token.attrs.get(name, ""))
-                if address.startswith("/") and not address.startswith("//"):
-                    token.attrs[name] = root + address[1:] + "index.html" * address.endswith("/")
+            for name in {"href", "src"} & token.attrs.keys():
+                token.attrs[name] = _from_root(str(token.attrs[name]), root)
+            if token.type == "image" and ELSEWHERE.match(address := str(token.attrs["src"])):
+                # The policy would block it, since reading asks nothing of a third party.
+                link = Markup('<a href="{}">{}</a>').format(address, token.content or address)
+                token.type, token.content = "html_inline", str(link)
     return Markup(parser.renderer.render(tokens, parser.options, {}).strip())
 
 

@@ -67,12 +67,17 @@ class Theme(msgspec.Struct, frozen=True):
         cause = f"the template fails with {type(error).__name__}: {error}"
         if not blamed:
             return MachineError(cause)
-        return refuse(blamed[-1][0], cause, "See docs/templates.md.", blamed[-1][1] or 1)
+        remedy = "See docs/templates.md."
+        if isinstance(error, RecursionError):
+            cause = "the template extends or includes itself"
+            remedy = 'To build on the one it replaces, write {% extends "default/NAME" %}.'
+        return refuse(blamed[-1][0], cause, remedy, blamed[-1][1] or 1)
 
 
 @cache
 def _environment(theme: Theme) -> "jinja2.Environment":
     import jinja2
+    import jinja2.sandbox
 
     own = dict(theme.overrides)
     ours = jinja2.FileSystemLoader(TEMPLATES)
@@ -83,7 +88,9 @@ def _environment(theme: Theme) -> "jinja2.Environment":
         ours,
         jinja2.PrefixLoader({"default": ours}),
     ]
-    environment = jinja2.Environment(
+    # An archive's templates can come in a pull request, and the builder may hold the secret.
+    kind = jinja2.sandbox.SandboxedEnvironment if own else jinja2.Environment
+    environment = kind(
         loader=jinja2.ChoiceLoader(loaders),
         autoescape=jinja2.select_autoescape(disabled_extensions=("jinja",), default=True),
         undefined=jinja2.StrictUndefined,
@@ -93,8 +100,8 @@ def _environment(theme: Theme) -> "jinja2.Environment":
         auto_reload=False,
     )
     environment.filters |= {"slug": slug, "markdown_text": as_markdown}
-    environment.globals = {
-        "range": range,
+    del environment.globals["lipsum"]  # random, and builds must repeat
+    environment.globals |= {
         "site": theme.site,
         "menu": theme.menu,
         "custom_css": theme.custom_css,

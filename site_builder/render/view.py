@@ -3,6 +3,7 @@
 import html
 import re
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import msgspec
@@ -49,31 +50,21 @@ def _value(text: str, marked: str = "") -> Markup:
     return Markup(f"<details><summary><code>{start}…</code></summary>{whole}</details>")
 
 
-def _row(row: Observation, broken: Observation) -> Row:
-    label = Markup(html.escape(visible(row.check), quote=False))
-    given, expected = _value(show_arguments(row.input)), _value(show(row.expected))
+def _row(row: Observation, broken: Observation, shown: Row | None) -> Row:
+    """`shown` is broken's row, whose cells serve again where they are the same."""
+    if shown and row.input == broken.input and row.expected == broken.expected:
+        label, given, expected = shown.label, shown.input, shown.expected
+    else:
+        label = Markup(html.escape(visible(row.check), quote=False))
+        given, expected = _value(show_arguments(row.input)), _value(show(row.expected))
     return Row(label, given, _value(show(row.actual)), expected, row.outcome, change(broken, row))
 
 
 def stage_view(case: Case, record: Record, name: str, first: StageView | None = None) -> StageView:
-    """`first` is broken's view, whose cells serve again where they are the same."""
+    """`first` is broken's view."""
     stage, broken = case.stages[name], case.stages["broken"].solver.text
-    rows = []
-    for index, (row, before) in enumerate(zip(stage.result.observations, case.rows, strict=True)):
-        if first and row.input == before.input:
-            label, given, _, expected, *_ = first.rows[index]
-            rows.append(
-                Row(
-                    label,
-                    given,
-                    _value(show(row.actual)),
-                    expected,
-                    row.outcome,
-                    change(before, row),
-                )
-            )
-        else:
-            rows.append(_row(row, before))
+    shown = first.rows if first else repeat(None)
+    rows = list(map(_row, stage.result.observations, case.rows, shown))
     later = name != "broken"
     return StageView(
         name,
@@ -98,7 +89,7 @@ def _marked_from(text: str, start: int) -> Markup:
 
 def _failure(case: Case) -> dict[str, Any]:
     row = smallest_failure(case)
-    expected, actual = show(row.expected), show(row.actual)
+    given, expected, actual = show_arguments(row.input), show(row.expected), show(row.actual)
     common = next(
         (n for n, (a, b) in enumerate(zip(expected, actual, strict=False)) if a != b), None
     )
@@ -106,7 +97,7 @@ def _failure(case: Case) -> dict[str, Any]:
     place, wanted, got = first_difference(row.actual, row.expected, msgspec.to_builtins(case.rules))
     return {
         "label": visible(row.check),
-        "input": _value(show_arguments(row.input)),
+        "input": _value(given if row.input is None else f"solve({given})"),
         "expected": _marked_from(expected, start),
         "actual": _marked_from(actual, start),
         "place": place if place != "result" else "",

@@ -35,13 +35,15 @@ Case.addCopyButtons = (scope) => {
 };
 
 (async () => {
-  let article = document.querySelector("article");
+  let article = document.querySelector("article[data-id]");
+  if (!article) return;
   const id = article.dataset.id;
 
   if (window.caseVariants) {
     const packed = Uint8Array.from(atob(window.caseVariants), (letter) => letter.charCodeAt(0));
-    article.outerHTML = JSON.parse(await Case.inflate(packed))[id];
-    article = document.querySelector("article");
+    const page = JSON.parse(await Case.inflate(packed))[id];
+    document.body = new DOMParser().parseFromString(page, "text/html").body;
+    article = document.querySelector("article[data-id]");
     document.getElementById(location.hash.slice(1))?.scrollIntoView();
   }
 

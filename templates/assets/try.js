@@ -5,10 +5,11 @@
   const section = document.getElementById("try");
   const rules = JSON.parse(section.dataset.rules);
   const variants = section.dataset.variants.split(" ");
-  const original = document.querySelector("#broken .code").textContent;
+  const original = document.querySelector("#broken .code")?.textContent ?? "";
   const draftKey = `draft ${Case.root.pathname}${variants[0]}`;
-  const LOAD_SECONDS = 90;
-  const fixtureSeconds = 2 * rules.seconds + 1;
+  const LOAD_SECONDS = 150;
+  const seconds = 2 * rules.seconds; // Python is slower here than in the builder
+  const GRACE_SECONDS = 5;
   const VERDICTS = {
     passed: "Your solver passes every published fixture.",
     repeats_broken: "This behaves like the broken solver on every fixture.",
@@ -60,14 +61,34 @@
 
   // This runs in the worker, which has no way to the page or to a member's key.
   function workerMain() {
-    let session;
+    let open, session;
+    let deadline = Infinity;
+    // Python polls this for a signal. Ending the worker would also end a loop, and lose Python.
+    const alarm = {
+      get 0() {
+        if (performance.now() < deadline) return 0;
+        deadline = Infinity;
+        return 2; // SIGINT
+      },
+      set 0(_) {},
+    };
     const actions = {
-      async load({ pyodide, sources, files, rules }) {
-        const python = await (await import(`${pyodide}pyodide.mjs`)).loadPyodide({ indexURL: pyodide });
+      async load({ pyodide, sources }) {
+        const { loadPyodide } = await import(`${pyodide}pyodide.mjs`);
+        const { warn } = console;
+        const python = await new Promise((resolve, reject) => {
+          // Where its WebAssembly does not arrive or start, Pyodide only warns, and waits forever.
+          console.warn = (text) => (/instantiation failed/.test(text) ? reject(text) : warn(text));
+          loadPyodide({ indexURL: pyodide }).then(resolve, reject);
+        });
         python.FS.mkdirTree("site_builder/judge");
         for (const [name, text] of Object.entries(sources)) python.FS.writeFile(`site_builder/${name}`, text);
-        const open = python.runPython(`from site_builder.browser import Session
+        open = python.runPython(`from site_builder.browser import Session
 lambda files, rules: Session([file.to_bytes() for file in files], rules)`);
+        python.setInterruptBuffer(alarm);
+        return "{}";
+      },
+      open({ files, rules }) {
         session = open(files, rules);
         return "{}";
       },
@@ -75,6 +96,7 @@ lambda files, rules: Session([file.to_bytes() for file in files], rules)`);
       step: () => session.step(),
     };
     onmessage = async ({ data }) => {
+      deadline = performance.now() + 1000 * (data.seconds ?? Infinity);
       try {
         postMessage({ answer: await actions[data.action](data) });
       } catch (error) {
@@ -84,7 +106,7 @@ lambda files, rules: Session([file.to_bytes() for file in files], rules)`);
   }
 
   let worker = null;
-  function ask(message, seconds) {
+  function ask(message, patience = message.seconds + GRACE_SECONDS) {
     return new Promise((resolve, reject) => {
       const fail = (kind, detail) => {
         clearTimeout(timer);
@@ -92,7 +114,7 @@ lambda files, rules: Session([file.to_bytes() for file in files], rules)`);
         worker = null;
         reject(Object.assign(new Error(detail), { kind }));
       };
-      const timer = setTimeout(fail, seconds * 1000, "timeout", `no answer in ${seconds} s`);
+      const timer = setTimeout(fail, patience * 1000, "timeout", `no answer in ${patience} s`);
       worker.onerror = (event) => fail("crashed", event.message ?? "the worker did not start");
       worker.onmessage = ({ data }) => {
         if (typeof data?.answer !== "string") return fail("crashed", String(data?.failure));
@@ -105,7 +127,7 @@ lambda files, rules: Session([file.to_bytes() for file in files], rules)`);
 
   async function load() {
     if (location.protocol === "file:") throw new Error("a page opened from a file may not fetch it");
-    const bundle = document.querySelector("article").dataset.bundle;
+    const bundle = section.closest("article").dataset.bundle;
     const addresses = bundle ? [bundle] : variants.map((id) => `../${id}/case.json`);
     const [code, ...files] = await Promise.all(
       [new URL("assets/python.json", Case.root), ...addresses].map(Case.fetchBytes),
@@ -114,7 +136,8 @@ lambda files, rules: Session([file.to_bytes() for file in files], rules)`);
     worker = new Worker(URL.createObjectURL(new Blob([`(${workerMain})()`], { type: "text/javascript" })), { type: "module" });
     const pyodide = new URL(section.dataset.pyodide, location).href;
     const sources = JSON.parse(new TextDecoder().decode(code));
-    await ask({ action: "load", pyodide, sources, files, rules: section.dataset.rules }, LOAD_SECONDS);
+    await ask({ action: "load", pyodide, sources }, LOAD_SECONDS);
+    await ask({ action: "open", files, rules: section.dataset.rules }, LOAD_SECONDS);
     run.textContent = "Run";
   }
 
@@ -152,17 +175,20 @@ lambda files, rules: Session([file.to_bytes() for file in files], rules)`);
   }
 
   async function attempt() {
-    const { error, fixtures } = await ask({ action: "start", source: editor.value }, fixtureSeconds);
+    const { error, fixtures } = await ask({ action: "start", source: editor.value, seconds });
     if (error) return report(error, "notice");
     const rows = [];
     try {
-      for (const fixture of fixtures) rows.push({ ...fixture, ...(await ask({ action: "step" }, fixtureSeconds)) });
+      while (rows.length < fixtures.length && !rows.at(-1)?.hopeless) {
+        rows.push({ ...fixtures[rows.length], ...(await ask({ action: "step", seconds })) });
+      }
     } catch (stop) {
       rows.push({ ...fixtures[rows.length], actual: stop.message, outcome: stop.kind ?? "crashed" });
       throw stop;
     } finally {
       showRows(rows);
     }
+    if (rows.length < fixtures.length) throw new Error(`no answer in ${seconds} s`);
     const { result } = rows.at(-1);
     const passed = rows.filter((row) => row.outcome === "passed").length;
     const verdict = `${VERDICTS[result] ?? "Not repaired yet."} ${passed} of ${rows.length} pass.`;
