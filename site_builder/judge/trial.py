@@ -32,13 +32,15 @@ class Trial:
     def add(self, reply: dict[str, Any]) -> str:
         index, actual = self.seen, reply["actual"]
         self.seen += 1
-        outcome = harness.outcome(reply, self.expected[index], self.rules)
-        if outcome != "passed" and not self.first_failure:
-            self.first_failure = index, outcome
-        if self.alike:
+        try:
+            outcome = harness.outcome(reply, self.expected[index], self.rules)
             self.alike = [
                 name for name in self.alike if self._same(actual, self.known[name][index])
             ]
+        except ArithmeticError:  # a forged reply can hold a Decimal that raises when compared
+            outcome, self.alike = "crashed", []
+        if outcome != "passed" and not self.first_failure:
+            self.first_failure = index, outcome
         return outcome
 
     def _same(self, actual: Any, theirs: Any) -> bool:

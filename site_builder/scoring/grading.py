@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
@@ -30,32 +31,29 @@ class Grade(NamedTuple):
     first_failure: str | None = None
 
 
-def _try(trial: Trial, replies: Iterator[Reply]) -> None:
-    for reply in replies:
+def _first_failure(trial: Trial, fixtures: list[Fixture], replies: Iterator[Reply]) -> str | None:
+    """Take replies until the trial is decided, and give the label of the first failed fixture."""
+    while not trial.decided:
+        reply = next(replies)
         trial.add({"actual": reply.actual, "bases": reply.bases})
-        if trial.decided:
-            return
+    return fixtures[trial.first_failure[0]].label if trial.first_failure else None
 
 
 def grade(exam: Exam, source: str) -> Grade:
     if len(source) > limits.SOLVER_BYTES:
         return Grade("invalid")
     rules = msgspec.to_builtins(exam.rules)
-    fixtures: list[Fixture] = [*exam.published, *exam.held_out]
-    calls = [fixture.arguments for fixture in fixtures]
+    calls = [fixture.arguments for fixture in (*exam.published, *exam.held_out)]
     with closing(sandbox().calls("sample", source, calls, exam.rules)) as replies:
-        published = Trial([fixture.expected for fixture in exam.published], exam.known, rules)
         first = next(replies)
         if first.actual == INVALID:
             return Grade("invalid")
-        published.add({"actual": first.actual, "bases": first.bases})
-        _try(published, iter(()) if published.decided else replies)
-        if published.first_failure:
-            return Grade(published.result, exam.published[published.first_failure[0]].label)
+        published = Trial([fixture.expected for fixture in exam.published], exam.known, rules)
+        if label := _first_failure(published, exam.published, chain([first], replies)):
+            return Grade(published.result, label)
         unseen = Trial([fixture.expected for fixture in exam.held_out], {}, rules)
-        _try(unseen, replies)
-    if unseen.first_failure:
-        return Grade("overfit", exam.held_out[unseen.first_failure[0]].label)
+        if label := _first_failure(unseen, exam.held_out, replies):
+            return Grade("overfit", label)
     return Grade("passed")
 
 

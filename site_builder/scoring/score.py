@@ -20,7 +20,8 @@ from site_builder.scoring.tasks import Exam, prepare
 from site_builder.version import fingerprint
 from site_builder.work.pool import local_map
 
-BATCH = 25
+LARGEST_BATCH = 25
+FEWEST_BATCHES = 100  # so that a few slow samples still share the cores, and are kept as they end
 
 
 class GradeCache:
@@ -97,12 +98,13 @@ def _grade_all(archive: Archive, work: list[tuple[Exam, str]]) -> list[Grade]:
     for exam, source in work:
         if _name(source) not in caches[exam.task_id].grades:
             new[exam.task_id][source] = None
-    batches = [
-        (exams[task_id], sources[start : start + BATCH])
-        for task_id, sources in zip(new, map(list, new.values()), strict=True)
-        for start in range(0, len(sources), BATCH)
-    ]
     total, done = sum(map(len, new.values())), 0
+    size = min(total // FEWEST_BATCHES + 1, LARGEST_BATCH)
+    batches = [
+        (exams[task_id], sources[start : start + size])
+        for task_id, sources in zip(new, map(list, new.values()), strict=True)
+        for start in range(0, len(sources), size)
+    ]
     for index, grades in _graded(options, batches):
         exam, sources = batches[index]
         caches[exam.task_id].add(dict(zip(map(_name, sources), grades, strict=True)))

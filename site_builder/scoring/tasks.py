@@ -25,7 +25,7 @@ OUR_FILES = {"README.md": b"Task digest, the SHA-256 of", "tasks.jsonl": b'"repa
 
 
 class Exam(msgspec.Struct, frozen=True):
-    """What a sample for one task is judged on."""
+    """What a sample for one task is judged on. No fixture's label is empty."""
 
     task_id: str
     category: str
