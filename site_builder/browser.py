@@ -12,6 +12,8 @@ from site_builder.judge.trial import Trial
 from site_builder.values import show, show_arguments
 from site_builder.visible import visible
 
+LACKING = {"ModuleNotFoundError", "ZoneInfoNotFoundError"}  # Pyodide has no time zone data
+
 
 def read_records(files: list[bytes]) -> list[dict[str, Any]]:
     """From case.json files, or from the one bundle of the compact layout."""
@@ -102,6 +104,7 @@ class Session:
                 "note": note_on(reply, outcome),
                 "outcome": outcome,
                 "result": self.trial.result,
+                "lacking": outcome == "raised" and not LACKING.isdisjoint(reply["bases"]),
                 # Waiting out more loops pays only while the solver may repeat a known stage.
                 "hopeless": outcome == "timeout" and not self.trial.alike,
             }

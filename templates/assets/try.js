@@ -14,9 +14,10 @@
     passed: "Your solver passes every published fixture.",
     repeats_broken: "This behaves like the broken solver on every fixture.",
     repeats_attempt: "This behaves like the unsuccessful attempt on every fixture.",
+    lacking: "No verdict: Python in the browser lacks a module or the time zones. Use a script of the bundle.",
   };
 
-  const editor = element("textarea", { id: "editor", spellcheck: false, autocapitalize: "off" });
+  const editor = element("textarea", { id: "editor", spellcheck: false, autocapitalize: "off", wrap: "off" });
   const run = element("button", {}, `Run (loads Python, ${section.dataset.size} MB)`);
   const reset = element("button", { className: "quiet" }, "Reset");
   const status = element("p", { id: "verdict", role: "status" });
@@ -191,7 +192,8 @@ lambda files, rules: Session([file.to_bytes() for file in files], rules)`);
     if (rows.length < fixtures.length) throw new Error(`no answer in ${seconds} s`);
     const { result } = rows.at(-1);
     const passed = rows.filter((row) => row.outcome === "passed").length;
-    const verdict = `${VERDICTS[result] ?? "Not repaired yet."} ${passed} of ${rows.length} pass.`;
+    const lacking = rows.some((row) => row.lacking) && "lacking";
+    const verdict = `${VERDICTS[lacking || result] ?? "Not repaired yet."} ${passed} of ${rows.length} pass.`;
     report(verdict, result === "passed" ? "notice good" : "notice");
   }
 
