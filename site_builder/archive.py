@@ -1,5 +1,6 @@
 """An archive after the first pass."""
 
+import contextlib
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -19,6 +20,7 @@ from site_builder.options import Options, Report
 from site_builder.problems import Problem, errors
 from site_builder.run import protections
 from site_builder.run.cache import FamilyCache
+from site_builder.work import store
 from site_builder.work.families import FamilyWork
 
 Made = TypeVar("Made")
@@ -59,6 +61,13 @@ class Archive:
         self.sources = scan.sources
         self.report = Report(problems=scan.problems, notices=[shortfall] if shortfall else [])
         self._warn_of_held_files()
+        # After a problem or a partial scan, a family may only seem to be gone.
+        self._may_drop = wanted is None and self.report.ok
+
+    def drop_old_results(self) -> None:
+        if self._may_drop:
+            self._may_drop = False
+            store.drop_old(self.options.cache_folder, self.sources)
 
     def _warn_of_held_files(self) -> None:
         inside = os.path.abspath(self.content) + os.sep
@@ -83,12 +92,15 @@ class Archive:
         """Do a task for each of these families, in parallel. The results are in their order."""
         options = self.options
         caches = [options.cache_folder, *map(Path, options.merge_cache)]
+        self.drop_old_results()
+        self.report.notices += store.notices(caches[0], caches[1:])
         work = FamilyWork(task, keep, caches, self.secret and self.secret.child("cache"))
         results = {}
-        for index, kept in work.run(errands, options.jobs, options.scheduler, options.send_held):
-            results[index] = kept
-            if options.progress:
-                options.progress(len(results), len(errands))
+        with contextlib.closing(work.run(errands, options)) as done:
+            for index, kept in done:
+                results[index] = kept
+                if options.progress:
+                    options.progress(len(results), len(errands))
         return [results[index] for index in range(len(errands))]
 
     def overlaps(
@@ -108,5 +120,6 @@ class Archive:
 
     def finish(self) -> Report:
         self.report.problems = list(dict.fromkeys(self.report.problems))
+        self.report.notices = list(dict.fromkeys(self.report.notices))
         self.report.seconds = time.perf_counter() - self.started
         return self.report

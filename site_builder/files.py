@@ -7,17 +7,18 @@ from pathlib import Path
 
 def read_if_present(path: Path) -> bytes:
     try:
-        return path.read_bytes()
+        return path.read_bytes() if path.is_file() else b""  # a pipe or a device may never end
     except OSError:
         return b""
 
 
-def replace_file(path: Path, data: bytes) -> None:
+def replace_file(path: Path, *data: bytes) -> None:
     """Readers see the old content or the new, and never a part."""
     temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        temporary.write_bytes(data)
+        with temporary.open("wb") as file:
+            file.writelines(data)
         os.replace(temporary, path)
     except BaseException:
         with contextlib.suppress(OSError):

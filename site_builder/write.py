@@ -1,23 +1,30 @@
 """The only code that touches the output folder. Wherever it stops, the next build can finish."""
 
 import contextlib
+import errno
 import os
+import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 import xxhash
 
-from site_builder.load.text import is_litter, shown
+from site_builder.files import read_if_present
+from site_builder.load.text import shown
 from site_builder.problems import UsageError
 
 MANIFEST = ".manifest"
 MANIFEST_HEADER = "site-builder manifest, format 1"
 INNER_STAGING = ".staging"
 WELCOME = {".nojekyll", "CNAME"}
+NOT_CONTENT = {*WELCOME, INNER_STAGING, ".DS_Store", ".gitkeep", "lost+found"}
+READING = os.O_RDONLY | sum(
+    getattr(os, flag, 0) for flag in ("O_BINARY", "O_NOFOLLOW", "O_NONBLOCK")
+)
 
 
 class Written(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -29,9 +36,7 @@ class Written(msgspec.Struct, frozen=True, array_like=True, gc=False):
 def _read(path: str, size: int) -> bytes | None:
     """The file, if it has that size."""
     try:
-        file = os.open(
-            path, os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NOFOLLOW", 0)
-        )
+        file = os.open(path, READING)
     except OSError:
         return None
     try:
@@ -41,6 +46,44 @@ def _read(path: str, size: int) -> bytes | None:
     finally:
         os.close(file)
     return data if len(data) == size else None
+
+
+def _is_intact(folder: str | Path, file: Written) -> bool:
+    data = _read(f"{folder}/{file.path}", file.size)
+    return data is not None and xxhash.xxh3_64_intdigest(data) == file.checksum
+
+
+def _remove(folder: Path, path: str) -> None:
+    """A file, and the folders that it leaves empty."""
+    target = folder / path
+    if "\0" in path or ".." in target.parts or not target.is_relative_to(folder):
+        return  # the manifest was edited
+    if os.path.realpath(target.parent) != str(target.parent):
+        return  # a link was put in, and what lies behind it is not ours
+    if not target.is_dir() or target.is_symlink():
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            os.unlink(target)
+    for parent in target.parents:
+        if parent == folder:
+            break
+        try:
+            os.rmdir(parent)
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise  # the manifest must go on listing it
+            break
+
+
+def _clear(folder: str | Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        os.unlink(folder)
+
+
+def _header(listing: bytes) -> bytes:
+    return f"{MANIFEST_HEADER}, {xxhash.xxh3_64_hexdigest(listing)}".encode()
 
 
 @dataclass(frozen=True)
@@ -65,11 +108,11 @@ class Staging:
 
     def intact(self, files: list[Written]) -> bool:
         """Whether the output has these files already."""
-        return all(
-            (data := _read(f"{self.out}/{file.path}", file.size)) is not None
-            and xxhash.xxh3_64_intdigest(data) == file.checksum
-            for file in files
-        )
+        return all(_is_intact(self.out, file) for file in files)
+
+    def discard(self, files: list[Written]) -> None:
+        for file in files:
+            _remove(Path(self.folder), file.path)
 
     def staged(self) -> set[str]:
         return {
@@ -77,9 +120,6 @@ class Staging:
             for parent, _, names in os.walk(self.folder)
             for name in names
         }
-
-    def clear(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
 
 
 @contextlib.contextmanager
@@ -107,71 +147,81 @@ def _locked(out: Path) -> Iterator[None]:
 
 class Output:
     def __init__(self, out: Path, sources: Iterable[Path]) -> None:
-        self.out = out.resolve()
+        self.out = Path(os.path.realpath(out))
         for source in map(Path.resolve, sources):
             if source.is_relative_to(self.out) or self.out.is_relative_to(source):
                 raise UsageError(
                     f"The output folder {shown(out)} overlaps {shown(source)}. Use --out."
                 )
-        if self.out.exists() and not self.out.is_dir():
-            raise UsageError(f"The output {shown(out)} is a file. Choose a folder with --out.")
+        nearest = next(each for each in (self.out, *self.out.parents) if os.path.lexists(each))
+        if not nearest.is_dir():
+            raise UsageError(f"{shown(nearest)} is a file. Choose a folder with --out.")
 
     @contextlib.contextmanager
-    def opened(self) -> Iterator[Staging]:
-        """Waits for any other build of this output."""
+    def opened(self, last_site: Callable[[], list[Written]] = list) -> Iterator[Staging]:
+        """Waits for any other build of this output. `last_site` stands in for a lost manifest."""
         existed = self.out.exists()
         with _locked(self.out):
-            self.before = self._read_manifest()
-            parent = self.out.parent
-            beside = os.access(parent, os.W_OK) and not os.path.ismount(self.out)
-            folder = parent / f".{self.out.name}.staging" if beside else self.out / INNER_STAGING
-            self.staging = Staging(str(folder), str(self.out))
-            self.staging.clear()
+            self.before, self.manifest_is_sound = self._own_files(last_site)
+            self.staging = Staging(str(self._staging_folder()), str(self.out))
             try:
                 yield self.staging
             finally:
-                self.staging.clear()
+                _clear(self.staging.folder)
                 if not existed and not os.listdir(self.out):
                     self.out.rmdir()
 
-    def _read_manifest(self) -> set[str]:
-        manifest = self.out / MANIFEST
-        if manifest.is_file():
-            header, *paths = (
-                manifest.read_bytes().decode(errors="replace").replace("\r", "").split("\n")
-            )
-            if header == MANIFEST_HEADER:
-                return set(paths) - {""}
-            if header.startswith(MANIFEST_HEADER[:-1]):
-                raise UsageError(f"A newer builder wrote {shown(self.out)}. Upgrade, or empty it.")
-        harmless = {*WELCOME, INNER_STAGING, ".DS_Store", ".gitkeep"}
-        others = [
-            n
-            for n in os.listdir(self.out)
-            if n not in harmless and (n[0] == "." or not is_litter(n))
-        ]
-        if others:
-            raise UsageError(
-                f"{shown(self.out)} holds files, such as {min(others)}, and no {MANIFEST} of this "
-                "builder's. Empty it, or choose another folder with --out."
-            )
-        return set()
+    def _staging_folder(self) -> Path:
+        """Beside the output, where no server shows it, if files can be renamed in from there."""
+        inside, beside = self.out / INNER_STAGING, self.out.with_name(f".{self.out.name}.staging")
+        _clear(inside)
+        _clear(beside)
+        try:
+            os.rename(inside, beside)  # nothing is there, but the error tells of a bind mount
+        except OSError as error:
+            if error.errno == errno.EXDEV:
+                return inside
+        usable = os.access(self.out.parent, os.W_OK) and not os.path.ismount(self.out)
+        return beside if usable and not os.path.lexists(beside) else inside
+
+    def _own_files(self, last_site: Callable[[], list[Written]]) -> tuple[set[str], bool]:
+        """The paths that earlier builds wrote, and whether a sound manifest says so."""
+        text = read_if_present(self.out / MANIFEST).replace(b"\r\n", b"\n")  # git may convert it
+        header, _, listing = text.partition(b"\n")
+        if header == _header(listing):
+            return set(listing.decode(errors="replace").split("\n")) - {""}, True
+        found = re.match(rb"site-builder manifest, format (\d+)", header)
+        if found and found[1] != b"1":
+            raise UsageError(f"A newer builder wrote {shown(self.out)}. Upgrade, or empty it.")
+        others = set(os.listdir(self.out)) - NOT_CONTENT
+        if not others:
+            return set(), False
+        remembered = last_site()
+        if 2 * sum(_is_intact(self.out, file) for file in remembered) > len(remembered):
+            return {file.path for file in remembered}, False
+        if found:
+            return set(listing.decode(errors="replace").split("\n")) - {""}, False
+        raise UsageError(
+            f"{shown(self.out)} holds files, such as {min(others)}, and no {MANIFEST} of this "
+            "builder's. Empty it, or choose another folder with --out."
+        )
 
     def publish(self, paths: set[str]) -> None:
-        """Make the output hold exactly these files of ours: those staged, and the rest as they are."""
+        """Make the output hold just these files of ours: those staged, and the rest as they are."""
         os.makedirs(self.staging.folder, exist_ok=True)
         self._refuse_clashes("")
-        if not paths <= self.before:
+        if not (self.manifest_is_sound and paths <= self.before):
             self._write_manifest(paths | self.before)
         for path in sorted(self.before - paths):
-            self._remove(path)
+            _remove(self.out, path)
         self._move_in("")
         if not self.before <= paths:
             self._write_manifest(paths)
 
     def _write_manifest(self, paths: set[str]) -> None:
         draft = Path(self.staging.folder, MANIFEST)
-        draft.write_bytes("\n".join([MANIFEST_HEADER, *sorted(paths), ""]).encode())
+        listing = "\n".join([*sorted(paths), ""]).encode()
+        draft.write_bytes(b"%s\n%s" % (_header(listing), listing))
         os.replace(draft, self.out / MANIFEST)
 
     def _staged_in(self, folder: str) -> list[tuple[str, bool]]:
@@ -192,29 +242,13 @@ class Output:
                 continue
             raise UsageError(f"{shown(target)} is in the way and is not ours. Move it.")
 
-    def _remove(self, path: str) -> None:
-        target = self.out / path
-        if ".." in target.parts or not target.parent.resolve().is_relative_to(self.out):
-            return  # the manifest was edited, or a link was put in
-        with contextlib.suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
-            os.unlink(target)
-        for parent in target.parents:
-            if parent == self.out:
-                break
-            try:
-                os.rmdir(parent)
-            except FileNotFoundError:
-                continue
-            except OSError:
-                break
-
     def _move_in(self, folder: str) -> None:
         for path, is_folder in self._staged_in(folder):
             target = self.out / path
-            if is_folder and target.is_dir():
-                self._move_in(f"{path}/")
-                continue
             if target.is_dir() and not target.is_symlink():
+                if is_folder:
+                    self._move_in(f"{path}/")
+                    continue
                 shutil.rmtree(target)  # it holds only empty folders by now
             elif is_folder:
                 target.unlink(missing_ok=True)

@@ -1,16 +1,18 @@
 """What the last build wrote, so that an unchanged family is not even rendered again."""
 
+import contextlib
 import hashlib
 from pathlib import Path
 
 import msgspec
 import xxhash
 
-from site_builder.files import read_if_present, replace_file
+from site_builder.files import read_if_present
 from site_builder.model import Findings, Summary, Task
+from site_builder.work import store
 from site_builder.write import Written
 
-FILE_NAME = "pages"
+AUDIT = "audit"  # the entry that lists the files in which no leak was found
 
 
 class Entry(msgspec.Struct, kw_only=True):
@@ -30,24 +32,27 @@ def key_of(*parts: object) -> bytes:
 
 
 class PageCache:
-    def __init__(self, cache: Path) -> None:
-        self.path = cache / FILE_NAME
+    """Without a folder it starts empty, and nothing is saved."""
+
+    def __init__(self, cache: Path | None) -> None:
+        self.path = cache and cache / store.PAGES
         self.old: dict[str, Entry] = {}
         self.new: dict[str, Entry] = {}
-        blob = memoryview(read_if_present(self.path))
-        self.checksum = bytes(blob[:16])
-        if xxhash.xxh3_128_digest(blob[16:]) == self.checksum:
-            try:
+        blob = memoryview(read_if_present(self.path) if self.path else b"")
+        if xxhash.xxh3_128_digest(blob[16:]) == blob[:16]:
+            with contextlib.suppress(msgspec.DecodeError):
                 self.old = msgspec.msgpack.decode(blob[16:], type=dict[str, Entry])
-            except msgspec.DecodeError:
-                self.old = {}
 
     def find(self, name: str, key: bytes) -> Entry | None:
         entry = self.old.get(name)
         return entry if entry and entry.key == key else None
 
+    def last_site(self) -> list[Written]:
+        return [file for name, entry in self.old.items() if name != AUDIT for file in entry.files]
+
     def save(self) -> None:
         """Only what this build used is kept."""
-        body = msgspec.msgpack.encode(dict(sorted(self.new.items())))
-        if (checksum := xxhash.xxh3_128_digest(body)) != self.checksum:
-            replace_file(self.path, checksum + body)
+        if self.path and self.new != self.old:
+            self.old = {}  # a large archive needs the memory for what follows
+            body = msgspec.msgpack.encode(self.new)
+            store.save(self.path, xxhash.xxh3_128_digest(body), body)

@@ -11,15 +11,15 @@ from site_builder import limits
 from site_builder.archive import Archive, count
 from site_builder.building.frame import Frame, template_folders
 from site_builder.building.neighbours import neighbours
-from site_builder.building.page_cache import Entry, PageCache, key_of
+from site_builder.building.page_cache import AUDIT, Entry, PageCache, key_of
 from site_builder.load.site import clean_base_url
 from site_builder.load.source import Source
 from site_builder.options import Options, Report
 from site_builder.problems import ContentError, UsageError, errors
 from site_builder.render.theme import TEMPLATES
 from site_builder.run import protections
-from site_builder.version import PACKAGE, builder_fingerprint
-from site_builder.work.families import drop_old_runs
+from site_builder.version import PACKAGE
+from site_builder.work.installation import builder_with_templates, libraries
 from site_builder.write import Output, Staging, Written
 
 NEARLY_FULL = 0.8
@@ -29,18 +29,19 @@ def build(out: str | Path, options: Options, base_url: str | None, keep_going: b
     content = Path(options.content)
     sources = [content, options.cache_folder, PACKAGE, TEMPLATES, *template_folders(content)]
     output = Output(Path(out), [*sources, *([Path(options.private)] if options.private else [])])
-    with output.opened() as staging:
+    cache = PageCache(options.cache_folder)
+    with output.opened(cache.last_site) as staging:
         archive = _open_archive(options, base_url)
-        run = Build(archive, staging)
         try:
+            run = Build(archive, staging, cache)
             families = run.families(keep_going)
             if archive.report.ok or keep_going:
                 files = run.complete(families)
                 output.publish({file.path for file in files})
                 _note_size(archive, sum(file.size for file in files))
+                cache.save()
         except ContentError as error:
             archive.report.problems += error.problems
-        run.cache.save()
     return archive.finish()
 
 
@@ -48,7 +49,7 @@ def rehearse(archive: Archive, render: bool) -> None:
     """For `check`: the problems that show only in a build, with nothing kept."""
     report = archive.report
     with tempfile.TemporaryDirectory(prefix="check-") as scratch:
-        run = Build(archive, Staging(f"{scratch}/staging", f"{scratch}/out"))
+        run = Build(archive, Staging(f"{scratch}/staging", f"{scratch}/out"), PageCache(None))
         may_fail = run.frame.theme.overrides or any(source.held for source in archive.sources)
         if render and may_fail and report.ok:
             archive.report = Report()  # its cases and runs have been counted
@@ -69,8 +70,7 @@ def _open_archive(options: Options, base_url: str | None) -> Archive:
             archive.site = msgspec.structs.replace(archive.site, base_url=clean_base_url(base_url))
         except ValueError as error:
             raise UsageError(f"--base-url: {error}.") from None
-    if archive.report.ok:  # otherwise a family may only seem to be gone
-        drop_old_runs(options.cache_folder, archive.sources)
+    archive.drop_old_results()
     return archive
 
 
@@ -89,14 +89,12 @@ def _note_size(archive: Archive, size: int) -> None:
 class Build:
     """Each step skips what the output already holds from the same inputs."""
 
-    def __init__(self, archive: Archive, staging: Staging) -> None:
-        self.archive, self.staging = archive, staging
+    def __init__(self, archive: Archive, staging: Staging, cache: PageCache) -> None:
+        self.archive, self.staging, self.cache = archive, staging, cache
         self.frame = Frame(archive)
-        self.cache = PageCache(archive.options.cache_folder)
-        templates = [path.read_bytes() for path in sorted(TEMPLATES.glob("[!.]*.*"))]
         self.context = key_of(
-            builder_fingerprint(),
-            templates,
+            builder_with_templates(),
+            libraries(),
             self.frame.theme,
             sorted(protections.available()),
             os.getcwd(),
@@ -114,15 +112,20 @@ class Build:
             count(archive.report, entry.findings)
         sound = [i for i, entry in enumerate(entries) if entry.summary and i not in clashing]
         if keep_going and len(sound) < len(sources):
-            self.staging.clear()  # pages link to their neighbours, and some of those are gone
+            for index in set(range(len(sources))).difference(sound):
+                self._discard(sources[index], entries[index])
             sources = [sources[index] for index in sound]
-            entries = self._stage_families(sources)
+            entries = self._stage_families(sources)  # some pages link to those that are gone
             if problems := [
                 problem for entry in entries for problem in errors(entry.findings.problems)
             ]:
                 raise ContentError(*problems)
             archive.report.cases = sum(len(entry.findings.ids) for entry in entries)
         return list(zip(sources, entries, strict=True))
+
+    def _discard(self, source: Source, entry: Entry) -> None:
+        self.staging.discard(entry.files)
+        self.cache.new.pop(source.cache_name, None)
 
     def _stage_families(self, sources: list[Source]) -> list[Entry]:
         access = self.frame.access
@@ -131,6 +134,11 @@ class Build:
             key = access.key if access and source.held else None
             places = [(role, piece.path, piece.line) for role, piece in source.pieces]
             keys.append(key_of(self.context, places, source.digests, near, key and key.name))
+            if entry := self.cache.new.get(source.cache_name):  # from this build's first round
+                if entry.key == keys[-1]:
+                    entries[index] = entry
+                    continue
+                self._discard(source, entry)
             entry = self.cache.find(source.cache_name, keys[-1])
             if entry and self.staging.intact(entry.files):
                 entry.findings.reused = entry.findings.runs
@@ -179,8 +187,9 @@ class Build:
             files = tasks.export_files(theme, exported, gzipped=theme.site.layout == "compact")
             return ((f"export/{name}", data) for name, data in files)
 
+        self.cache.new["frame"] = frame = Entry(files=self.staging.put(self.frame.files()))
         return [
-            *self.staging.put(self.frame.files()),
+            *frame.files,
             *self._group(
                 "listings", (pages, summaries), lambda: listings.site_pages(theme, pages, summaries)
             ),
@@ -198,7 +207,7 @@ class Build:
         access = self.frame.access
         traces = held_traces(families, self.archive.site, access.key if access else None)
         key = key_of(self.context, sorted(traces))
-        cleared = set(entry.files) if (entry := self.cache.find("audit", key)) else set()
+        cleared = set(entry.files) if (entry := self.cache.find(AUDIT, key)) else set()
         staged = self.staging.staged()
         unseen = [
             (
@@ -210,4 +219,4 @@ class Build:
         ]
         if leaks := audit(traces, unseen, self.archive.options.jobs):
             raise ContentError(*leaks)
-        self.cache.new["audit"] = Entry(key=key, files=files)
+        self.cache.new[AUDIT] = Entry(key=key, files=files)

@@ -1,9 +1,10 @@
 """Results kept between builds: one file for each family, one slot for each thing that ran."""
 
+import contextlib
 import hashlib
 import zlib
 from collections.abc import Callable, Iterable
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import msgspec
 
@@ -11,7 +12,20 @@ from site_builder.run import protections
 from site_builder.version import fingerprint
 
 T = TypeVar("T")
-Slots = dict[str, tuple[bytes, bytes]]
+IDLE_EDITIONS = 3
+RUNNER = (
+    *("harness.py", "ids.py", "limits.py", "model.py", "scripts.py", "syntax.py", "values.py"),
+    *("visible.py", "judge/*.py", "run/**/*.py", "strength/*.py"),
+)
+
+
+class Slot(NamedTuple):
+    key: bytes
+    value: bytes
+    idle: int = 0  # editions of the family since it was last used
+
+
+Slots = dict[str, Slot]
 
 
 class Vault(Protocol):
@@ -34,53 +48,59 @@ def unpack(blob: bytes, kind: type[T]) -> T | None:
 
 def result_key(*parts: object) -> bytes:
     """A hash of the parts and of all else that decides a result."""
-    runner = fingerprint("harness.py", "model.py", "run/**/*.py", "strength/*.py")
-    everything = (runner, sorted(protections.available()), parts)
+    everything = (fingerprint(*RUNNER), sorted(protections.available()), parts)
     return hashlib.sha256(msgspec.msgpack.encode(everything)).digest()
 
 
 class FamilyCache:
     """A new result replaces the one in its slot, so that old ones do not pile up.
 
+    `edition` stands for the family's files. A slot that goes unused through several editions is
+    dropped. One edition is too few: `build` does not use all that `check` does, nor does a family
+    with a passing syntax error.
+
     Slots named "held/..." hold what comes of a repair. If the repair is held, they are stored
     sealed, or not at all where there is no secret.
     """
 
-    def __init__(self, blobs: Iterable[bytes], held: bool, vault: Vault | None) -> None:
-        self.held, self.vault = held, vault
+    def __init__(
+        self, blobs: Iterable[bytes], held: bool, vault: Vault | None, edition: bytes = b""
+    ) -> None:
+        self.held, self.vault, self.edition = held, vault, edition
         self.layers = [self._read(blob) for blob in blobs]
         self.slots = dict(self.layers[0]) if self.layers else {}
 
     def _read(self, blob: bytes) -> Slots:
-        slots, sealed = unpack(blob, tuple[Slots, bytes]) or ({}, b"")
+        edition, slots, sealed = unpack(blob, tuple[bytes, Slots, bytes]) or (b"", {}, b"")
         if self.held:
             slots = {name: entry for name, entry in slots.items() if not name.startswith("held/")}
         if sealed and self.vault:
-            try:
+            with contextlib.suppress(ValueError):
                 slots |= unpack(self.vault.open("cache", sealed), Slots) or {}
-            except ValueError:
-                return slots
+        if edition != self.edition:
+            return {name: slot._replace(idle=slot.idle + 1) for name, slot in slots.items()}
         return slots
 
     def get(self, slot: str, parts: object, kind: Any, compute: Callable[[], T]) -> tuple[T, bool]:
         """The value, and whether it was reused."""
         key = result_key(parts)
         for layer in (self.slots, *self.layers):
-            if slot in layer and layer[slot][0] == key:
+            if slot in layer and layer[slot].key == key:
                 try:
-                    value = msgspec.msgpack.decode(layer[slot][1], type=kind)
+                    value = msgspec.msgpack.decode(layer[slot].value, type=kind)
                 except msgspec.DecodeError:
                     continue
-                self.slots[slot] = layer[slot]
+                self.slots[slot] = Slot(key, layer[slot].value)
                 return value, True
         value = compute()
-        self.slots[slot] = key, msgspec.msgpack.encode(value)
+        self.slots[slot] = Slot(key, msgspec.msgpack.encode(value))
         return value, False
 
     def dump(self) -> bytes:
-        names = sorted(self.slots)
+        names = sorted(name for name, slot in self.slots.items() if slot.idle < IDLE_EDITIONS)
         secret = [name for name in names if self.held and name.startswith("held/")]
         sealed = b""
         if secret and self.vault:
             sealed = self.vault.seal("cache", pack({name: self.slots[name] for name in secret}))
-        return pack(({name: self.slots[name] for name in names if name not in secret}, sealed))
+        clear = {name: self.slots[name] for name in names if name not in secret}
+        return pack((self.edition, clear, sealed))

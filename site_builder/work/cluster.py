@@ -1,25 +1,32 @@
 """Workers of a Dask cluster. They get bytes and give bytes, so they need no shared disk."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from itertools import islice
 from typing import Any, TypeVar
 
-from site_builder.problems import MachineError, UsageError
+from site_builder.problems import ContentError, MachineError, UsageError
 from site_builder.run import protections
-from site_builder.version import PYTHON, __version__, builder_fingerprint
+from site_builder.version import PYTHON, __version__
+from site_builder.work.installation import builder_with_templates, libraries
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
+CONNECT_SECONDS = 30
 WAIT_SECONDS = 60
 
 
 def identity() -> str:
     guards = "+".join(sorted(protections.available())) or "no sandbox"
-    return f"Python {PYTHON}, builder {__version__} ({builder_fingerprint()[:12]}), {guards}"
+    builder = f"builder {__version__} ({builder_with_templates()[:12]})"
+    renderers = [name for name in libraries() if not name.startswith("pagefind")]  # it runs here
+    return ", ".join([f"Python {PYTHON}", builder, guards, *renderers])
 
 
 def _refusal(worker: str, theirs: object, ours: str) -> MachineError:
-    return MachineError(f"{worker} is refused: it has {theirs}, and the builder has {ours}.")
+    has = theirs if isinstance(theirs, str) else f"no builder that works ({theirs})"
+    return MachineError(
+        f"{worker} is refused: it has {has}, and this machine has {ours}. Install the same on both."
+    )
 
 
 class Errand:
@@ -40,14 +47,17 @@ def _connect(address: str) -> Any:
     except ImportError:
         raise UsageError("--scheduler needs Dask. Install the builder's extra [cluster].") from None
     try:
-        client: Any = distributed.Client(address, timeout=10, set_as_default=False)
+        client: Any = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise MachineError(f"No Dask scheduler answers at {address}: {error}") from None
     return client
 
 
 def _admit_workers(client: Any) -> None:
-    client.wait_for_workers(1, timeout=WAIT_SECONDS)
+    try:
+        client.wait_for_workers(1, timeout=WAIT_SECONDS)
+    except TimeoutError:
+        raise MachineError(f"The cluster has had no worker for {WAIT_SECONDS} seconds.") from None
     for worker, theirs in client.run(identity, on_error="return").items():
         if theirs != identity() and not isinstance(theirs, OSError):  # not one that just left
             raise _refusal(f"The worker at {worker}", theirs, identity())
@@ -55,7 +65,7 @@ def _admit_workers(client: Any) -> None:
 
 def cluster_map(
     function: Callable[[Item], Value], items: Iterable[Item], address: str
-) -> Iterator[tuple[int, Value]]:
+) -> Generator[tuple[int, Value], None, None]:
     """Each item's position and result. Dask gives a lost worker's items to another."""
     with _connect(address) as client:
         from distributed import wait
@@ -79,7 +89,7 @@ def cluster_map(
                     continue
                 for done in finished:
                     yield running.pop(done), done.result()
-        except MachineError:
+        except (ContentError, MachineError):
             raise
         except Exception as error:
             raise MachineError(f"The cluster failed: {type(error).__name__}: {error}") from None

@@ -33,6 +33,19 @@ def usable_cores() -> int:
     return min(cores, -(-quota // period))
 
 
+@contextlib.contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """A worker that starts in here is safe from Ctrl-C until it has set its own handler."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _start_worker(scratch: str, free_cores: "SimpleQueue[int] | None") -> None:
     import multiprocessing
 
@@ -41,7 +54,10 @@ def _start_worker(scratch: str, free_cores: "SimpleQueue[int] | None") -> None:
             builder.join()
             os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the builder handles Ctrl-C
+    # The builder handles Ctrl-C. Not SIG_IGN, which case code would inherit.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
     tempfile.tempdir = scratch
     gc.set_threshold(50_000)
     if free_cores:  # a worker and its children take turns, which is quickest on one core
@@ -92,8 +108,10 @@ def _pool_map(
         running: dict[futures.Future[list[Value]], int] = {}
         try:
             while True:
-                for start in islice(starts, 2 * jobs - len(running)):
-                    running[pool.submit(_do_batch, function, items[start : start + size])] = start
+                with _ctrl_c_deferred():
+                    for start in islice(starts, 2 * jobs - len(running)):
+                        batch = items[start : start + size]
+                        running[pool.submit(_do_batch, function, batch)] = start
                 if not running:
                     break
                 for done in futures.wait(running, return_when=futures.FIRST_COMPLETED).done:
