@@ -163,42 +163,65 @@ def matches(actual: "Any", expected: "Any", rules: "dict[str, Any]") -> bool:
         )
     if tag in ("$datetime", "$time", "$deque"):  # not the zone's name, the fold or maxlen
         return matches(ours[0], theirs[0], rules)
-    if tag == "$dict":
-        ours, theirs = (
-            sorted(pairs, key=lambda pair: json.dumps(pair[0])) for pairs in (ours, theirs)
-        )
+    if tag in ("$dict", "$set", "$frozenset"):
+        return matches_in_any_order(ours, theirs, rules)
     return matches(ours, theirs, rules)
+
+
+def matches_in_any_order(ours: "Any", theirs: "Any", rules: "dict[str, Any]") -> bool:
+    """Sorting is not enough: values that match, such as 0.0 and -0.0, may sort apart."""
+    if len(ours) != len(theirs):
+        return False
+    unpaired = collections.deque(sorted(theirs, key=json.dumps))
+    for entry in sorted(ours, key=json.dumps):
+        for _ in range(len(unpaired)):
+            if matches(entry, unpaired[0], rules):
+                unpaired.popleft()
+                break
+            unpaired.rotate(-1)
+        else:
+            return False
+    return True
+
+
+def raised(error: BaseException) -> "dict[str, Any]":
+    lines, trace = [], error.__traceback__
+    while trace:
+        if trace.tb_frame.f_code.co_filename == "solver.py":
+            lines.append(max(trace.tb_lineno or 0, 0))
+        trace = trace.tb_next
+    message = ""
+    with contextlib.suppress(BaseException):
+        message = ascii(str(error)[:300])[1:-1].partition(" at 0x")[0]
+    return {
+        "actual": {"$raises": type(error).__name__},
+        "bases": [base.__name__ for base in type(error).__mro__],
+        "message": message,
+        "lines": lines[-6:],
+    }
 
 
 def call(load: "Callable[[], Any]", arguments: "Any", rules: "dict[str, Any]") -> "dict[str, Any]":
     """Call the solver that load() gives on fresh arguments. It never sees the expected value."""
     try:
         fresh = decode(arguments)
-        actual = encode(load()(*fresh))
-        if rules.get("keeps_arguments") and json.dumps(after := encode(fresh)) != json.dumps(
-            arguments
-        ):
-            actual = {"$changed": [actual, after]}
-        if len(json.dumps(actual)) > MAX_BYTES:
+        try:
+            reply = {"actual": encode(load()(*fresh))}
+        except (MemoryError, OverLimit):
+            raise
+        except BaseException as error:
+            reply = raised(error)
+        if rules.get("keeps_arguments"):
+            after = encode(fresh)
+            if json.dumps(after) != json.dumps(arguments):
+                reply["actual"] = {"$changed": [reply["actual"], after]}
+        if len(json.dumps(reply["actual"])) > MAX_BYTES:
             raise OverLimit("the value is too large")
-        return {"actual": actual}
+        return reply
     except (MemoryError, OverLimit):
         return {"actual": {"$stopped": "limit"}}
-    except BaseException as error:
-        lines, trace = [], error.__traceback__
-        while trace:
-            if trace.tb_frame.f_code.co_filename == "solver.py":
-                lines.append(trace.tb_lineno)
-            trace = trace.tb_next
-        message = ""
-        with contextlib.suppress(BaseException):
-            message = ascii(str(error)[:300])[1:-1].partition(" at 0x")[0]
-        return {
-            "actual": {"$raises": type(error).__name__},
-            "bases": [base.__name__ for base in type(error).__mro__],
-            "message": message,
-            "lines": lines[-6:],
-        }
+    except Exception as error:  # such as an argument in a time zone that this machine lacks
+        return raised(error)
 
 
 def outcome(reply: "dict[str, Any]", expected: "Any", rules: "dict[str, Any]") -> str:
@@ -213,7 +236,9 @@ def outcome(reply: "dict[str, Any]", expected: "Any", rules: "dict[str, Any]") -
 # Running a solver from its source.
 
 ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "LC_ALL": "C", "TZ": "UTC0"}
+ENVIRONMENT["MALLOC_ARENA_MAX"] = "1"  # or each thread would take 64 MB of the memory limit
 FLAGS = ["-S", "-s", "-B", "-P"]
+OUT_OF_MEMORY = 98  # the exit code of a process with too little left to say so
 
 
 class Printed(io.BytesIO):
@@ -223,10 +248,15 @@ class Printed(io.BytesIO):
         return super().write(data)
 
 
-def load_solver(code: types.CodeType) -> "Any":
+def load_module(code: types.CodeType) -> types.ModuleType:
     module = sys.modules["solver"] = types.ModuleType("solver")
+    module.__dict__.update(exit=sys.exit, quit=sys.exit)  # built-ins that -S leaves out
     exec(code, module.__dict__)
-    return module.solve
+    return module
+
+
+def load_solver(code: types.CodeType) -> "Any":
+    return load_module(code).solve
 
 
 def isolated(action: "Callable[[], dict[str, Any]]") -> "dict[str, Any]":
@@ -265,6 +295,7 @@ def limit_resources(memory_mb: int) -> None:
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_FSIZE, (MAX_BYTES, MAX_BYTES))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128))
         resource.setrlimit(resource.RLIMIT_AS, (memory_mb << 20, memory_mb << 20))
 
 
@@ -277,9 +308,20 @@ def wall_seconds(cpu_seconds: float) -> float:
     return 2 * cpu_seconds + 1
 
 
+def seconds_kept_waiting(pid: int) -> float:
+    """How long Linux has left a process without a core. That time is not held against it."""
+    longest = 0
+    with contextlib.suppress(OSError, IndexError):
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            with open(f"/proc/{pid}/task/{thread}/schedstat", "rb") as statistics:
+                longest = max(longest, int(statistics.read().split()[1]))
+    return longest / 1e9
+
+
 def stopped(exit_code: "int | None") -> "dict[str, Any]":
     """The reply of a process that gave none. None stands for the wall-clock limit."""
-    reasons = {None: "timeout", -27: "timeout", -25: "limit"}  # SIGPROF and SIGXFSZ
+    # -27 and -25 are deaths by SIGPROF and SIGXFSZ.
+    reasons = {None: "timeout", -27: "timeout", -25: "limit", OUT_OF_MEMORY: "limit"}
     return {"actual": {"$stopped": reasons.get(exit_code, "crashed")}}
 
 
@@ -302,33 +344,46 @@ def run_in_child(program: types.CodeType, job: "Any") -> "Any":
     import tempfile
 
     start = "import marshal, sys; code, JOB = marshal.loads(sys.stdin.buffer.read()); exec(code)"
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        try:
-            child = subprocess.run(
-                [sys.executable, *FLAGS, "-c", start],
-                input=marshal.dumps((program, job)),
-                stdout=subprocess.PIPE,
-                cwd=scratch,
-                env={**{k: v for k, v in os.environ.items() if k[:6] != "PYTHON"}, **ENVIRONMENT},
-                timeout=wall_seconds(job[2]["seconds"]),
-            )
-        except subprocess.TimeoutExpired:
-            return stopped(None)
-    return json.loads(child.stdout) if child.stdout[-1:] == b"\n" else stopped(child.returncode)
+    inherited = {name: value for name, value in os.environ.items() if name[:6] != "PYTHON"}
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+        tempfile.TemporaryFile() as source,
+    ):
+        source.write(marshal.dumps((program, job)))
+        source.seek(0)
+        command, env = [sys.executable, *FLAGS, "-c", start], {**inherited, **ENVIRONMENT}
+        with subprocess.Popen(
+            command, stdin=source, stdout=subprocess.PIPE, cwd=scratch, env=env
+        ) as child:
+            try:
+                seconds, excused = wall_seconds(job[2]["seconds"]), 0.0
+                while seconds > 0.05:
+                    with contextlib.suppress(subprocess.TimeoutExpired):
+                        return json.loads(child.communicate(timeout=seconds)[0])
+                    seconds = seconds_kept_waiting(child.pid) - excused
+                    excused += seconds
+                return stopped(None)
+            except ValueError:  # it ended without a reply
+                return stopped(child.returncode)
+            finally:
+                child.kill()
 
 
 def answer_parent(solver: str, arguments: "Any", rules: "dict[str, Any]") -> None:
     import tempfile
 
-    code, parent = compile(solver, "solver.py", "exec"), os.fdopen(os.dup(1), "w")
-    with tempfile.TemporaryFile() as output, parent:
+    with tempfile.TemporaryFile() as output, os.fdopen(os.dup(1), "w") as parent:
         os.dup2(output.fileno(), 1)
         os.dup2(output.fileno(), 2)
+        code = compile(solver, "solver.py", "exec")
         clear_environment()
         limit_resources(rules["memory_mb"])
         limit_cpu(rules["seconds"])
-        print(json.dumps(run_solver(code, arguments, rules)), file=parent)
-    os._exit(0)
+        try:
+            print(json.dumps(run_solver(code, arguments, rules)), file=parent, flush=True)
+        except MemoryError:
+            os._exit(OUT_OF_MEMORY)
+        os._exit(0)
 
 
 def main(solver: str, fixtures_json: str, rules_json: str) -> int:

@@ -94,6 +94,7 @@ class Forked:
     def _from_server(self) -> int:
         word = os.read(self.status, 4)
         if not word:
+            self.exit_code = self.exit_code or 0  # there is no child left to wait for or to kill
             raise MachineError(f"The process that runs case code died. {stop(self.server)}")
         return int.from_bytes(word, "big", signed=True)
 

@@ -4,12 +4,11 @@ import contextlib
 import marshal
 import os
 import signal
-import tempfile
 import threading
 import time
 from collections.abc import Generator, Sequence
 from types import CodeType
-from typing import Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -18,6 +17,7 @@ from site_builder.model import Rules
 from site_builder.problems import MachineError
 from site_builder.run import protections
 from site_builder.run.processes import Forked, Spawned
+from site_builder.run.scratch import Scratch
 from site_builder.values import well_formed
 
 REPLY_BYTES = 16 * harness.MAX_BYTES
@@ -26,6 +26,7 @@ GARBLED = 1  # stands for the exit code of a child that wrote something other th
 KILLS = {-getattr(signal, name) for name in ("SIGKILL", "SIGTERM") if hasattr(signal, name)}
 
 T = TypeVar("T")
+Remark = Annotated[str, msgspec.Meta(max_length=4000)]
 Code = CodeType | str | tuple[CodeType, ...]  # a script may come in parts, to be run in order
 
 
@@ -34,9 +35,9 @@ class Reply(msgspec.Struct, frozen=True):
 
     actual: Any
     bases: list[str] = []
-    message: str = ""
-    lines: list[int] = []
-    printed: str = ""
+    message: Remark = ""
+    lines: list[Annotated[int, msgspec.Meta(ge=0, lt=2**31)]] = []
+    printed: Remark = ""
     cpu: float = 0.0
 
     def __post_init__(self) -> None:
@@ -68,29 +69,22 @@ def parse_reply(line: bytes, kind: type[T]) -> T | Ended:
         return Ended(GARBLED)
 
 
-def seconds_kept_waiting(pid: int) -> float:
-    """How long Linux has left a process without a core while it was ready to run."""
-    try:
-        with open(f"/proc/{pid}/schedstat", "rb") as statistics:
-            return int(statistics.read().split()[1]) / 1e9
-    except (OSError, IndexError):
-        return 0.0
-
-
 class Sandbox:
+    """Runs jobs one after another, each in a new process and an empty scratch folder."""
+
     def __init__(self, hash_seed: int = 0) -> None:
         self.hash_seed = hash_seed
         self._open()
 
     def _open(self) -> None:
-        self.scratch = tempfile.TemporaryDirectory(prefix="case-", ignore_cleanup_errors=True)
+        self.scratch = Scratch()
         kind = Forked if "fork" in protections.available() else Spawned
-        self.child: Forked | Spawned = kind(self.scratch.name, self.hash_seed)
+        self.child: Forked | Spawned = kind(self.scratch.path, self.hash_seed)
         self.unread = bytearray()
 
     def close(self) -> None:
         self.child.close()
-        self.scratch.cleanup()
+        self.scratch.remove()
 
     def restart(self) -> None:
         self.close()
@@ -98,18 +92,11 @@ class Sandbox:
 
     def _start(self, job: dict[str, Any]) -> None:
         self.child.finish()
-        for name in os.listdir(self.scratch.name):
-            # This clean-up copes with the permissions that case code may have left.
-            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as litter:
-                try:
-                    os.rename(os.path.join(self.scratch.name, name), os.path.join(litter, "entry"))
-                except OSError:
-                    self.restart()
-                    break
+        if not self.scratch.empty():
+            self.restart()
         self.unread.clear()
         self.child.start(marshal.dumps(job))
         if self._line(START_SECONDS) != b"ready":
-            self.restart()
             raise MachineError("A process for case code could not be set up. Try again.")
 
     def _line(self, seconds: float) -> bytes | Ended:
@@ -123,7 +110,7 @@ class Sandbox:
             if chunk == b"":
                 return Ended(self.child.exit_code)
             if chunk is None:
-                waited = seconds_kept_waiting(self.child.pid)
+                waited = harness.seconds_kept_waiting(self.child.pid)
                 if waited < excused + 0.05:
                     return Ended(None)
                 excused = waited
@@ -138,11 +125,23 @@ class Sandbox:
     ) -> Generator[T | Ended, None, None]:
         """One answer for each call. After a hang or a crash, a new process takes up the next."""
         job = {"kind": kind, "code": code, "rules": msgspec.to_builtins(rules)}
-        done, doubted = 0, -1
+        try:
+            yield from self._answers(job, calls, harness.wall_seconds(rules.seconds), answer)
+        except GeneratorExit:
+            self.child.finish()
+            raise
+        except MachineError:
+            self.restart()  # a preview or a worker goes on to use this sandbox
+            raise
+
+    def _answers(
+        self, job: dict[str, Any], calls: Sequence[Any], seconds: float, answer: type[T]
+    ) -> Generator[T | Ended, None, None]:
+        done, doubted = 0, -1  # a kill or a wall-clock overrun is believed the second time
         while done < len(calls):
             self._start({**job, "calls": list(calls[done:])})
             while done < len(calls):
-                line = self._line(harness.wall_seconds(rules.seconds))
+                line = self._line(seconds)
                 reply = line if isinstance(line, Ended) else parse_reply(line, answer)
                 if isinstance(reply, Ended) and (reply.exit_code in (None, *KILLS)):
                     if doubted != done:
@@ -161,14 +160,11 @@ class Sandbox:
         self, kind: str, code: Code, calls: Sequence[Any], rules: Rules
     ) -> Generator[Reply, None, None]:
         """Replies in order. Whoever has seen enough may stop reading."""
-        try:
-            for reply in self.ask(kind, code, calls, rules, Reply):
+        with contextlib.closing(self.ask(kind, code, calls, rules, Reply)) as replies:
+            for reply in replies:
                 yield (
                     Reply(**harness.stopped(reply.exit_code)) if isinstance(reply, Ended) else reply
                 )
-        except GeneratorExit:
-            self.child.finish()
-            raise
 
     def call(self, kind: str, code: Code, arguments: Any, rules: Rules) -> Reply:
         [reply] = self.calls(kind, code, [arguments], rules)

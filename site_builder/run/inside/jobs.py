@@ -31,8 +31,7 @@ def catch_output() -> tuple[int, int]:
 
 
 def defined(code: types.CodeType, name: str) -> "Any":
-    module = sys.modules["solver"] = types.ModuleType("solver")
-    exec(code, module.__dict__)
+    module = harness.load_module(code)
     if not callable(getattr(module, name, None)):
         raise NameError(f"the file defines no function `{name}`")
     return getattr(module, name)

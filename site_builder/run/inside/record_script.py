@@ -53,7 +53,7 @@ def execute(
     parts: "tuple[types.CodeType, ...]", namespace: "Any", output: tuple[int, int]
 ) -> "dict[str, Any]":
     """Do what `python script.py` does."""
-    namespace.update(__name__="__main__", __file__="solver.py")
+    namespace.update(__name__="__main__", __file__="solver.py", exit=sys.exit, quit=sys.exit)
     ending: dict[str, Any] = {"exit_code": 0}
     try:
         for code in parts:

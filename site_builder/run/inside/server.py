@@ -88,7 +88,10 @@ def do_one_job(source: int, replies: int, kernel: "Kernel | None", limit: "Any")
     if kernel:
         kernel.confine_child()
     os.write(replies, b"ready\n")  # whatever goes wrong before this line is the machine's fault
-    jobs.perform(job, replies, output)
+    try:
+        jobs.perform(job, replies, output)
+    except MemoryError:
+        os._exit(harness.OUT_OF_MEMORY)
     os._exit(0)
 
 
