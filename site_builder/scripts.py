@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import json
+import re
 from functools import cache
 
 import msgspec
@@ -13,6 +14,7 @@ from site_builder.version import PACKAGE
 
 OPENING = '"""Case script, format '
 HEADER = f'{OPENING}1. Run it with Python 3.11 or later; it exits 0 only if all pass."""\n'
+NOT_LITERAL = re.compile("[\0\r\x1a]")  # Python would not read these back from a file
 RUNNING = "\n# Running a solver from its source.\n"
 
 
@@ -36,11 +38,12 @@ def footer() -> str:
 
 
 def literal(text: str) -> str:
-    """Text that ends in a line break, as a string literal that reads like the text itself."""
-    for quotes in ("'''", '"""'):
-        if quotes not in text:
-            return f"r{quotes}{text}{quotes}"
-    lines = (f"    {line + chr(10)!a}\n" for line in text.split("\n")[:-1])
+    """A string literal for the text, which reads like the text itself where it can."""
+    if text.endswith("\n") and not NOT_LITERAL.search(text):
+        for quotes in ("'''", '"""'):
+            if quotes not in text:
+                return f"r{quotes}{text}{quotes}"
+    lines = (f"    {line!a}\n" for line in text.splitlines(keepends=True) or [""])
     return f"(\n{''.join(lines)})"
 
 

@@ -4,6 +4,7 @@ import datetime
 import json
 import math
 import re
+import warnings
 from typing import Any, NamedTuple
 
 from site_builder import harness
@@ -59,27 +60,34 @@ def _fits_tag(tag: str, payload: Any) -> bool:
         case ("$deque", [list(), int() | None]) | ("$changed", [_, list()]):
             return True
         case "$datetime" | "$time", [str(text), str() | None, 0 | 1 as fold] if type(fold) is int:
-            return _decodes({tag: [text, None, fold]})
+            return text.isascii() and _spelling({tag: [text, None, fold]}) is not None
         case "$dict", list():
             return all(type(pair) is list and len(pair) == 2 for pair in payload)
         case "$stopped", str():
             return payload in STOPPED
-        case "$fraction", [_, _]:
+        case "$fraction", [_, denominator] if denominator != 0:
             return all(type(part) is int or split_tag(part)[0] == "$int" for part in payload)
-        case ("$bytes" | "$date" | "$decimal" | "$float" | "$int" | "$str", str()) | (
-            "$timedelta",
-            [int(), int(), int()],
-        ):
-            return _decodes({tag: payload})
+        case "$decimal", str():  # a context may ask for a small e
+            return _is_canonical({tag: payload.replace("e", "E")})
+        case "$bytes" | "$date" | "$float" | "$int" | "$str", str():
+            return _is_canonical({tag: payload})
+        case "$timedelta", [int(), int(), int()]:
+            return _is_canonical({tag: payload})
     return False
 
 
-def _decodes(scalar: Any) -> bool:
+def _is_canonical(scalar: Any) -> bool:
+    """Python reads many spellings of a value; the harness writes and compares only one."""
+    return _spelling(scalar) == identity(scalar)
+
+
+def _spelling(scalar: Any) -> str | None:
+    """How the harness would write the value, if it is one."""
     try:
-        harness.decode(scalar)
-    except (ValueError, ArithmeticError):
-        return False
-    return True
+        with warnings.catch_warnings(action="ignore"):  # of unknown escapes
+            return identity(harness.encode(harness.decode(scalar)))
+    except (ValueError, ArithmeticError, harness.OverLimit):
+        return None
 
 
 def show(data: Any) -> str:
