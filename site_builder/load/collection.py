@@ -62,6 +62,8 @@ def _values(file: File, position: int, closing: str) -> Iterator[tuple[int, str]
             position = decoder.raw_decode(text, start)[1]
         except (ValueError, RecursionError) as error:
             raise structured.json_refusal(file, error) from None
+        if text[start] != "{":  # said once, since a file of data may hold millions
+            raise refuse(file.path, "this JSON is not a case record", "Move it out.", line)
         yield line, text[start:position]
     if closing:
         raise refuse(file.path, "the JSON is cut off", "Mend it, or fetch it again.", line)

@@ -131,7 +131,8 @@ def read_folder(path: str, name: str, files: dict[str, File], site: Site) -> Fam
     try:
         keys, body = read_keys(files["case.md"], name)
     except ContentError as error:
-        raise ContentError(*problems, *error.problems) from None
+        said = error.problems if files["case.md"].text.strip() else ()  # empty is said once
+        raise ContentError(*problems, *said) from None
     prose = read_prose(body, problems)
     first = About(
         id=keys.id,

@@ -66,7 +66,7 @@ class Scan:
         self.sources: list[Source] = []
         self._siblings: dict[tuple[str, str, int], Source] = {}
         self._by_id: dict[tuple[str, int], Source] = {}
-        self.problems += _misnamed(content)
+        self.problems += _unread(content)
         if cases := find(content, "cases"):
             for folder, names in walk(os.path.abspath(cases), str(content), self.problems):
                 self._folder(folder, names)
@@ -199,10 +199,13 @@ class Scan:
                 self.problems.append(stray(path, family_folder.HELD_FILES, in_family=True))
 
 
-def _misnamed(content: Path) -> Iterator[Problem]:
+def _unread(content: Path) -> Iterator[Problem]:
     """A licence or notes may lie beside cases/. A near miss or a record was meant to be read."""
     for name in sorted(os.listdir(content)):
         lowered = name.lower()
+        if lowered == "site.toml" and not os.path.getsize(content / name):
+            remedy = "The defaults apply: fill it in or remove it."
+            yield Problem(shown(content / name), "the file is empty", remedy, warning=True)
         if lowered in TOP_LEVEL or is_litter(name):
             continue
         if near := difflib.get_close_matches(lowered, TOP_LEVEL, 1, cutoff=0.7):

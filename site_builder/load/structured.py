@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+import unicodedata
 from collections.abc import Collection, Iterator
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
@@ -45,6 +46,8 @@ def parse_toml(file: File) -> dict[str, Any]:
         found = re.match(r"line (\d+)", place)
         number = min(int(found[1]), len(lines)) if found else len(lines)
         remedy = 'Write `key = "text"`, with the quotes.'
+        if pasted := re.search("[\xa0\u2018\u2019\u201c\u201d]", lines[number - 1]):
+            remedy += f" If the {unicodedata.name(pasted[0]).lower()} was pasted, type it again."
         if cause.startswith(("Cannot overwrite", "Cannot declare")):
             cause = f"the key `{lines[number - 1].partition('=')[0].strip()}` is given twice"
             remedy = "Keep one."
@@ -82,8 +85,11 @@ def json_refusal(file: File, error: Exception) -> ContentError:
 
 def check_format(data: Any, file: File, newest: int = 1) -> None:
     version = data.get("format", 1) if isinstance(data, dict) else 1
-    if type(version) is not int or not 1 <= version <= newest:
-        cause = f"it has format {version!r}, and this release reads format {newest}"
+    if type(version) is not int or version < 1:
+        cause = "`format` is not a version number"
+        raise refuse(file.path, cause, f"Write {newest}, without quotes.", line_of(file, "format"))
+    if version > newest:
+        cause = f"it has format {version}, and this release reads format {newest}"
         raise refuse(file.path, cause, "Upgrade the builder.", line_of(file, "format"))
 
 

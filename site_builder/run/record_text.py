@@ -33,6 +33,8 @@ def with_variant(script: str, variant: int) -> str:
 
 @lru_cache(maxsize=4)
 def _compiled_part(text: str, name: str) -> CodeType | None:
+    if "__future__" in text or (name == CHECKS_NAME and "global" in text):
+        return None  # what these mean depends on the rest of the script
     try:
         code = syntax.sendable(File("", text), name)
     except ContentError:
@@ -48,7 +50,7 @@ def compiled_script(script: File) -> tuple[CodeType, ...] | CodeType | str:
     cut = CHECKS_START.search(script.text)
     above = script.text[: cut.start()] if cut else ""
     variant = variant_of(above)
-    if variant is not None and "__future__" not in above and str(N_MARK) not in above:
+    if variant is not None and str(N_MARK) not in above:
         head = _compiled_part(with_variant(above, N_MARK), "solver.py")
         checks = _compiled_part(script.text[len(above) :], CHECKS_NAME)
         if head and checks and N_MARK in head.co_consts:

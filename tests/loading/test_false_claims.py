@@ -92,6 +92,7 @@ FILES = {
     "cut.json": (RECORD[:300], "cut off"),
     "cut-array.json": ("[", "cut off"),
     "twice.json": (RECORD[:-1] + ', "title": "Again"}', "`title` is given twice"),
+    "numbers.json": ("[1,\n2,\n3]", "not a case record"),
     "other.json": ('{"name": 1}', "not a case record"),
     "Q-77.fixed.py": (FIXED, "no record beside it"),
     "yaml/case.md": ("---\nid: Y-1  # first\n---\n", 'TOML:\n+++\nid = "Y-1"\n+++'),
@@ -138,11 +139,7 @@ def problems(archive, start):
 @pytest.mark.parametrize("name", FAMILIES)
 def test_a_family(refused, name):
     _, place, words = FAMILIES[name]
-    if name == "overlap":  # either of the two families may be named first
-        [problem] = problems(refused, ("cases/overlap/", "cases/sound/"))
-        assert "cases/overlap/case.md" in problem and "next free block" in problem
-    else:
-        [problem] = problems(refused, f"cases/{name}/")
+    [problem] = problems(refused, f"cases/{name}/")
     assert problem.startswith(f"cases/{name}/{place}: ") and words in problem
 
 
