@@ -1,7 +1,8 @@
 """Build a static archive of software failures, in which every result was observed.
 
 The names in `__all__` are the public API, and later releases keep them working. Every submodule is
-internal. docs/reference.md describes both the API and the commands.
+internal. A function gives the problems of cases in its report, and raises ContentError only if it
+cannot start at all, as with no content folder. docs/reference.md describes the API.
 """
 
 from site_builder.api import build, check, export, score, verify

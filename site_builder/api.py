@@ -21,11 +21,11 @@ def build(
     return build(out, options, base_url, keep_going)
 
 
-def check(targets: Sequence[str | Path] = (), options: Options = DEFAULTS) -> Report:
+def check(targets: str | Path | Sequence[str | Path] = (), options: Options = DEFAULTS) -> Report:
     """Run and judge the whole archive, or the families at these ids and paths."""
     from site_builder.checking import check_families
 
-    return check_families(options, [targets] if isinstance(targets, str) else targets)[0]
+    return check_families(options, [targets] if isinstance(targets, str | Path) else targets)[0]
 
 
 def verify(target: str | Path, options: Options = DEFAULTS, *, code: str | None = None) -> Report:

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import tomllib
+from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
@@ -17,7 +18,8 @@ from site_builder.version import PACKAGE, __version__
 DISTRIBUTION = "failure-casebook"
 STARTER = PACKAGE / "starter"
 COPY = ".builder"
-PUBLIC_GIT = re.compile(r"git\+https://[\w.-]+(:\d+)?/[\w./~@-]+")
+WORKFLOW = ".github/workflows/pages.yml"
+PUBLIC_GIT = re.compile(r"git\+https://[\w.-]+(:\d+)?/[\w./~@-]+", re.ASCII)
 COPY_PROJECT = """\
 # A copy of the builder, which the workflow installs. `init` wrote it; do not edit it.
 [build-system]
@@ -27,6 +29,7 @@ build-backend = "hatchling.build"
 [project]
 name = "{name}"
 version = "{version}"
+requires-python = ">=3.11"
 license = "MIT"
 license-files = ["LICENSE"]
 dependencies = {dependencies}
@@ -39,19 +42,25 @@ packages = ["site_builder"]
 
 def workflow(source: str, python: str) -> str:
     text = (STARTER / "pages.yml").read_text(encoding="utf-8")
-    return text.replace("BUILDER_SOURCE", source).replace("PYTHON_MINOR", python)
+    return text.replace("PYTHON_MINOR", python).replace("BUILDER_SOURCE", source)
+
+
+def _installation() -> metadata.Distribution | None:
+    """The record of this very copy. A checkout has none, whatever else is installed."""
+    for found in metadata.distributions(name=DISTRIBUTION, path=[str(PACKAGE.parent)]):
+        if found.read_text("RECORD"):
+            return found
+    return None
 
 
 def installed_from() -> str | None:
-    """The public git address and commit that this very copy was installed from, if any."""
-    try:
-        distribution = metadata.distribution(DISTRIBUTION)
-        origin = json.loads(distribution.read_text("direct_url.json") or "{}")
-        address = f"git+{origin['url']}@{origin['vcs_info']['commit_id']}"
-    except (metadata.PackageNotFoundError, KeyError):
+    """The git+https address and commit that this very copy was installed from, if any."""
+    found = _installation()
+    origin = json.loads((found and found.read_text("direct_url.json")) or "{}")
+    if "vcs_info" not in origin or "subdirectory" in origin:
         return None
-    is_this_copy = Path(str(distribution.locate_file("site_builder"))) == PACKAGE
-    return address if is_this_copy and PUBLIC_GIT.fullmatch(address) else None
+    address = f"{origin['vcs_info']['vcs']}+{origin['url']}@{origin['vcs_info']['commit_id']}"
+    return address if PUBLIC_GIT.fullmatch(address) else None
 
 
 def _tree(folder: Path, prefix: str) -> dict[str, bytes]:
@@ -64,13 +73,12 @@ def _tree(folder: Path, prefix: str) -> dict[str, bytes]:
 
 
 def builder_copy() -> dict[str, bytes]:
-    if TEMPLATES.parent == PACKAGE:
-        needs = [need for need in metadata.requires(DISTRIBUTION) or () if "extra ==" not in need]
-        licence = (metadata.distribution(DISTRIBUTION).read_text("licenses/LICENSE") or "").encode()
+    if found := _installation():
+        needs = [need for need in found.requires or () if "extra ==" not in need]
+        licence = (found.read_text("licenses/LICENSE") or "").encode()
     else:
-        needs = tomllib.loads((PACKAGE.parent / "pyproject.toml").read_text("utf-8"))["project"][
-            "dependencies"
-        ]
+        settings = tomllib.loads((PACKAGE.parent / "pyproject.toml").read_text("utf-8"))
+        needs = settings["project"]["dependencies"]
         licence = (PACKAGE.parent / "LICENSE").read_bytes()
     project = COPY_PROJECT.format(
         name=DISTRIBUTION, version=__version__, dependencies=json.dumps(needs, indent=4)
@@ -83,31 +91,33 @@ def builder_copy() -> dict[str, bytes]:
     }
 
 
+def _in_the_way(folder: Path, names: list[str]) -> Iterator[Path]:
+    """An empty folder is not, unless a file has to go there."""
+    for name in names:
+        path = folder / name
+        parents = [folder / parent for parent in Path(name).parents]
+        yield from (each for each in parents if os.path.lexists(each) and not each.is_dir())
+        if os.path.lexists(path) and (name == WORKFLOW or not path.is_dir() or any(path.iterdir())):
+            yield path
+
+
 def init(folder: Path, source: str | None) -> str:
     """Write the archive, and give the source that its workflow installs the builder from."""
     if source and not PUBLIC_GIT.fullmatch(source):
         raise UsageError("--source is like git+https://example.org/you/builder@COMMIT.")
-    if folder.exists() and not folder.is_dir():
-        raise UsageError(f"{shown(folder)} is a file.")
+    for path in (folder, *folder.parents):
+        if os.path.lexists(path) and not path.is_dir():
+            raise UsageError(f"{shown(path)} is not a folder.")
     source = source or installed_from()
+    if taken := list(_in_the_way(folder, ["content", WORKFLOW, *([] if source else [COPY])])):
+        remedy = "Nothing was written. Move it, or choose another folder."
+        raise ContentError(*(Problem(shown(path), "it is there already", remedy) for path in taken))
     files = _tree(STARTER / "content", "content/")
     files |= {} if source else builder_copy()
     source = source or f"./{COPY}"
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    files[".github/workflows/pages.yml"] = workflow(source, python).encode()
+    files[WORKFLOW] = workflow(source, python).encode()
     files[".gitignore"] = (STARTER / "gitignore.txt").read_bytes()
-    remedy = "Nothing was written. Move it, or choose another folder."
-    occupied = [
-        name
-        for name in ("content", COPY, ".github/workflows/pages.yml")
-        if os.path.lexists(folder / name)
-    ]
-    if taken := [
-        name for name in occupied if not (folder / name).is_dir() or any((folder / name).iterdir())
-    ]:
-        raise ContentError(
-            *(Problem(shown(folder / name), "it is there already", remedy) for name in taken)
-        )
     for name, data in files.items():
         if not os.path.lexists(folder / name):  # a repository's own .gitignore stays as it is
             create_file(folder / name, data)

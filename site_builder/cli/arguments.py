@@ -2,8 +2,20 @@
 
 import argparse
 import re
+from typing import NoReturn
 
 from site_builder.version import __version__
+from site_builder.visible import visible
+
+STATUSES = (
+    "Exit status: 0 fine, 1 problems in the content, 2 wrong usage, "
+    "3 the builder or its machine failed."
+)
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(visible(message))  # it may quote a file name that the shell expanded
 
 
 def positive(text: str) -> int:
@@ -25,8 +37,8 @@ def shard(text: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
-def _shared() -> tuple[argparse.ArgumentParser, ...]:
-    content, running, archive, cluster = (argparse.ArgumentParser(add_help=False) for _ in range(4))
+def _shared() -> tuple[Parser, ...]:
+    content, running, archive, cluster = (Parser(add_help=False) for _ in range(4))
     add = content.add_argument
     add("--content", metavar="DIR", default="content", help="the archive (default: content)")
     add = running.add_argument
@@ -43,26 +55,32 @@ def _shared() -> tuple[argparse.ArgumentParser, ...]:
 
 def parser() -> argparse.ArgumentParser:
     content, running, archive, cluster = _shared()
-    top = argparse.ArgumentParser(
+    top = Parser(
         prog="site-builder",
         description="Build a static archive of software failures, with every result observed.",
-        epilog="Exit status: 0 fine, 1 content problems, 2 wrong usage, 3 machine fault.",
+        epilog=STATUSES,
     )
     top.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
     usual = (content, archive, running)
 
     def command(
-        name: str, handler: str, summary: str, *parents: argparse.ArgumentParser
-    ) -> argparse.ArgumentParser:
+        name: str,
+        handler: str,
+        summary: str,
+        *parents: Parser,
+        among: "argparse._SubParsersAction[Parser]" = commands,
+    ) -> Parser:
         sentence = f"{summary[0].upper()}{summary[1:]}."
-        found = commands.add_parser(name, help=summary, description=sentence, parents=list(parents))
+        found = among.add_parser(
+            name, help=summary, description=sentence, epilog=STATUSES, parents=list(parents)
+        )
         found.set_defaults(handler=handler)
         return found
 
     add = command("init", "authoring:init", "start an archive that builds at once").add_argument
     add("folder", metavar="DIR", help="where to start it")
-    add("--source", metavar="URL", help="the git+https address that its workflow installs us from")
+    add("--source", metavar="URL", help="a git+https address of the builder, for the workflow")
 
     add = command(
         "new", "authoring:new", "start a family with the next free ids", *usual
@@ -87,7 +105,13 @@ def parser() -> argparse.ArgumentParser:
     add("--shard", metavar="I/N", type=shard, default=(1, 1), help="do only the I-th of N shares")
 
     add = command("serve", "building:serve", "preview with live reload", *usual).add_argument
-    add("--port", metavar="N", type=port, default=8000, help="on 127.0.0.1 (default: 8000)")
+    add(
+        "--port",
+        metavar="N",
+        type=port,
+        default=8000,
+        help="on 127.0.0.1; 0 is any (default: 8000)",
+    )
 
     summary = "run and judge every case, and write the site"
     add = command("build", "building:build", summary, *usual, cluster).add_argument
@@ -100,7 +124,7 @@ def parser() -> argparse.ArgumentParser:
         nargs="+",
         action="extend",
         default=[],
-        help="shards' caches",
+        help="also reuse the results in these caches, such as those of check --shard",
     )
 
     summary = "run a built site or a bundle again, and check its digests"
@@ -115,10 +139,9 @@ def parser() -> argparse.ArgumentParser:
         ("revoke", "change the keys, so that a code opens nothing in the next build"),
         ("list", "print the members' names"),
     ):
-        action = actions.add_parser(name, help=summary, description=summary, parents=[content])
-        action.set_defaults(handler=f"members:{name}_member")
+        action = command(name, f"members:{name}_member", summary, content, among=actions)
         if name != "list":
-            action.add_argument("name", metavar="NAME")
+            action.add_argument("name", metavar="NAME", help="the member")
 
     summary = "write the archive as a repair benchmark"
     add = command("export", "research:export", summary, *usual).add_argument

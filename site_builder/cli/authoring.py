@@ -1,6 +1,7 @@
 """`init`, `new` and `import`."""
 
 import argparse
+import os
 import shlex
 from pathlib import Path
 
@@ -14,7 +15,7 @@ def init(arguments: argparse.Namespace) -> int:
     from site_builder.authoring.starting import init
 
     folder = Path(arguments.folder)
-    had_gitignore = (folder / ".gitignore").exists()
+    had_gitignore = os.path.lexists(folder / ".gitignore")
     source = init(folder, arguments.source)
     say(f"Started an archive in {folder}. Its workflow installs the builder from {source}.")
     if had_gitignore:

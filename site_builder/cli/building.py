@@ -6,6 +6,11 @@ import os
 from site_builder import api
 from site_builder.cli import terminal
 from site_builder.cli.terminal import say
+from site_builder.options import Report
+from site_builder.problems import errors
+from site_builder.visible import visible
+
+KEPT = "The last good pages stay. Save again to rebuild."
 
 
 def build(arguments: argparse.Namespace) -> int:
@@ -22,11 +27,21 @@ def build(arguments: argparse.Namespace) -> int:
     return 0 if report.ok else 1
 
 
+def _show_rebuild(report: Report) -> str:
+    terminal.complaints(report)
+    if report.site_bytes is not None:
+        say(f"Built {terminal.totals(report)}")
+        return ""
+    terminal.tell(KEPT)
+    lines = [*map(visible, report.notices), *map(terminal.problem_text, errors(report.problems))]
+    return "\n".join([*lines, KEPT])
+
+
 def serve(arguments: argparse.Namespace) -> int:
-    from site_builder.serve import serve
+    from site_builder.serve.server import serve
 
     with terminal.options(arguments) as options:
-        serve(options, arguments.port, say, terminal.tell)
+        serve(options, arguments.port, _show_rebuild, lambda address: say(f"Serving {address}"))
     return 0
 
 

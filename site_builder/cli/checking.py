@@ -12,6 +12,8 @@ from site_builder.cli import terminal
 from site_builder.cli.terminal import counted, say
 from site_builder.judge.comparison import change
 from site_builder.model import Case, Note, Observation
+from site_builder.options import Report
+from site_builder.problems import ContentError
 from site_builder.strength.measure import Measurement
 from site_builder.values import fixture_source, show, show_arguments
 from site_builder.visible import visible
@@ -20,25 +22,23 @@ WIDEST_VALUE = 400
 
 
 def check(arguments: argparse.Namespace) -> int:
-    with terminal.options(arguments) as options:
-        report, families = check_families(
-            options,
-            arguments.targets,
-            strength=arguments.strength,
-            show_held=arguments.show_held,
-            shard=arguments.shard,
-            detail=bool(arguments.targets) or arguments.show_held,
-        )
+    try:
+        with terminal.options(arguments) as options:
+            report, families = check_families(
+                options,
+                arguments.targets,
+                strength=arguments.strength,
+                show_held=arguments.show_held,
+                shard=arguments.shard,
+                detail=bool(arguments.targets) or arguments.show_held,
+            )
+    except ContentError as error:  # a tool gets its JSON even if the archive cannot be opened
+        report, families = Report(problems=list(error.problems)), []
     if arguments.json:
-        totals = {
-            "ok": report.ok,
-            "cases": report.cases,
-            "runs": report.runs,
-            "reused": report.reused,
-        }
+        totals = {name: getattr(report, name) for name in ("ok", "cases", "runs", "reused")}
         problems = [msgspec.structs.asdict(problem) for problem in report.problems]
-        print(
-            json.dumps({**totals, "problems": problems, "families": list(map(_as_data, families))})
+        terminal.say_json(
+            {**totals, "problems": problems, "families": list(map(_as_data, families))}
         )
     else:
         asked = {ids.id_key(text) for text in arguments.targets if ids.PATTERN.fullmatch(text)}
@@ -120,7 +120,7 @@ def _print_failure(row: Observation, note: Note, path: str, source: str) -> None
     actual = show(row.actual) + f": {note.message}" * bool(note.message)
     values = {"input": show_arguments(row.input), "expected": show(row.expected), "actual": actual}
     for name, text in values.items():
-        say(f"    {name:9} {text[:WIDEST_VALUE]}{'...' * (len(text) > WIDEST_VALUE)}")
+        say(f"    {name:9} {visible(text[:WIDEST_VALUE])}{'...' * (len(text) > WIDEST_VALUE)}")
     lines = source.split("\n")
     for number in dict.fromkeys(note.lines):
         if 0 < number <= len(lines):
@@ -135,7 +135,7 @@ def _print_strength(checked: Checked) -> None:
         reason = (
             "its repair is held; add --show-held"
             if checked.withheld
-            else "it has no sound fixed.py"
+            else "it needs a fixed.py, and a family without problems"
         )
         say(f"{title}: strength is not shown, as {reason}.")
         return
@@ -155,21 +155,28 @@ def _print_strength(checked: Checked) -> None:
         say(f"  {checked.solver_path}:{number}: no fixture reaches: {text}")
 
 
+def _toml_string(text: str) -> str:
+    quoted = json.dumps(text, ensure_ascii=False)
+    return "".join(c if c.isprintable() else f"\\U{ord(c):08X}" for c in quoted)
+
+
 def _print_survivors(checked: Checked, measured: Measurement) -> None:
     for survivor in measured.survivors:
         listed = survivor.key in checked.equivalent and not survivor.witness
         state = "listed as equivalent" if listed else "alive"
-        say(f"  {checked.solver_path}:{survivor.line}: {state}: {survivor.change}")
+        say(f"  {checked.solver_path}:{survivor.line}: {state}: {visible(survivor.change)}")
         if survivor.witness:
             labelled = survivor.witness._replace(label=f"boundary of line {survivor.line}")
             say(f"    This fixture kills it:\n      {fixture_source(labelled)},")
         elif listed:
-            say(f"    {checked.equivalent[survivor.key]}")
+            say(f"    {visible(checked.equivalent[survivor.key])}")
         elif measured.inputs_tried:
             say(
                 f"    No input told it apart, of {measured.inputs_tried:,} tried. "
                 "If none can, give the reason in equivalent.toml:"
             )
-            say(f'      {json.dumps(survivor.key, ensure_ascii=False)} = "why"')
+            say(f'      {_toml_string(survivor.key)} = "why"')
+        elif checked.has_generator:
+            say("    No input was tried: fixed.py has no answer for those from generate.py.")
         else:
             say("    With a generate.py, an input that kills it would be looked for.")

@@ -4,17 +4,16 @@ import argparse
 import contextlib
 import dataclasses
 import io
+import json
 import os
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from site_builder.options import Options, Report
 from site_builder.problems import Problem, errors
 from site_builder.visible import visible
-
-if TYPE_CHECKING:
-    from site_builder.options import Options, Report
 
 
 def prepare() -> None:
@@ -37,6 +36,11 @@ def say(text: str = "") -> None:
     print(_inert(text), flush=True)
 
 
+def say_json(data: object) -> None:
+    """One line of ASCII, in which GitHub's runner finds no command."""
+    print(json.dumps(data).replace("##[", "#\\u0023["), flush=True)
+
+
 def tell(text: str) -> None:
     print(_inert(text), file=sys.stderr, flush=True)
 
@@ -50,25 +54,29 @@ def _annotation(problem: Problem) -> str:
         return "".join(f"%{ord(c):02X}" if c in marks else c for c in visible(text, keep="\n"))
 
     level = "warning" if problem.warning else "error"
-    path, message = escaped(problem.path, "%\n:,"), escaped(problem.message, "%\n")
-    return f"::{level} file={path},line={problem.line}::{message}"
+    path = problem.path
+    if root := os.environ.get("GITHUB_WORKSPACE"):  # a step may run in a folder below it
+        path = os.path.abspath(path).removeprefix(os.path.join(os.path.realpath(root), ""))
+    place = escaped(path.replace(os.sep, "/"), "%\n:,")
+    message = escaped(problem.message, "%\n")
+    return f"::{level} file={place},line={problem.line}::{message}"
+
+
+def problem_text(problem: Problem) -> str:
+    """Only a remedy may take more than one line."""
+    remedy = visible(problem.remedy, keep="\n")
+    path, cause = visible(problem.path), visible(problem.cause)
+    return str(Problem(path, cause, remedy, problem.line, problem.warning))
 
 
 def problems(found: Iterable[Problem]) -> None:
     for problem in sorted(found, key=lambda problem: not problem.warning):
-        one_line = Problem(
-            visible(problem.path),
-            visible(problem.cause),
-            problem.remedy,
-            problem.line,
-            problem.warning,
-        )
-        tell(str(one_line))
+        tell(problem_text(problem))
         if os.environ.get("GITHUB_ACTIONS"):
             print(_annotation(problem), file=sys.stderr)
 
 
-def complaints(report: "Report") -> None:
+def complaints(report: Report) -> None:
     for notice in report.notices:
         tell(notice)
     problems(report.problems)
@@ -76,16 +84,14 @@ def complaints(report: "Report") -> None:
         tell(f"{counted(count, 'problem')}.")
 
 
-def totals(report: "Report") -> str:
+def totals(report: Report) -> str:
     runs = f"{counted(report.runs, 'run')}, {report.reused:,} reused"
     return f"{counted(report.cases, 'case')}, {runs}, {report.seconds:.1f} s"
 
 
 @contextlib.contextmanager
-def options(arguments: argparse.Namespace) -> Iterator["Options"]:
+def options(arguments: argparse.Namespace) -> Iterator[Options]:
     """The shared options, with a progress bar if stderr is a terminal."""
-    from site_builder.options import Options
-
     bar: Any = None
     drawn = 0.0
 
