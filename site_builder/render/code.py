@@ -5,6 +5,7 @@ import difflib
 import html
 import keyword
 import tokenize
+import warnings
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
@@ -43,10 +44,12 @@ def _spans(lines: list[str]) -> Iterator[tuple[int, int, int, str]]:
 
 @lru_cache(maxsize=16)
 def _lines(source: str) -> tuple[Line, ...]:
-    texts = source.removesuffix("\n").split("\n")
+    texts = source.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
     lines: list[list[Token]] = [[] for _ in texts]
     taken = [0] * len(texts)
-    for number, start, stop, name in _spans(texts):
+    with warnings.catch_warnings(action="ignore"):  # of an odd escape in the solver, say
+        spans = list(_spans(texts))
+    for number, start, stop, name in spans:
         text, at = texts[number], taken[number]
         if start > at:
             lines[number].append(("", text[at:start]))

@@ -39,7 +39,7 @@ def text_of(markup):
 
 
 def lines_of(source):
-    return visible(source, keep="\t\n").removesuffix("\n").split("\n")
+    return visible(re.sub(r"\r\n?", "\n", source), keep="\t\n").removesuffix("\n").split("\n")
 
 
 def side(diff, tag):
@@ -47,6 +47,7 @@ def side(diff, tag):
 
 
 @given(sources, sources)
+@example("(é\r\u202e", "f'\\{x}'\r\n")
 @example("f'{{é}} {x!r:>{w}}'\n'''日\n日''' + x", "if x:\n        y\n  z\n")
 def test_every_character_is_kept(before, after):
     assert text_of(code.highlighted(after, before)).split("\n")[:-1] == lines_of(after)
