@@ -16,6 +16,16 @@ from site_builder.scoring.tasks import Exam
 from site_builder.version import PYTHON
 
 Scored = list[tuple[Exam, Counter[str]]]  # each task that has samples, with their results
+# Beside the site's own style, so that no number or result is broken over two lines on a phone.
+REPORT_STYLE = """
+.report td, .report thead th, .report code { white-space: nowrap; }
+.report td { font-variant-numeric: tabular-nums; }
+.scores { flex-wrap: wrap; }
+@media (max-width: 30rem) {
+  .report th, .report td { padding-inline: .25rem; font-size: .8rem; }
+  .report td:last-child { width: 22%; }
+}
+"""
 
 
 def _pass_rates(scored: Scored, k: int) -> list[float]:
@@ -63,7 +73,7 @@ def summarise(scored: Scored, tasks: list[Task], k_values: Sequence[int]) -> dic
 def report_page(site: Site, report: dict[str, Any]) -> bytes:
     from markupsafe import Markup
 
-    style = (TEMPLATES / "assets/site.css").read_text(encoding="utf-8")
+    style = (TEMPLATES / "assets/site.css").read_text(encoding="utf-8") + REPORT_STYLE
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
     variables = {"report": report, "style": Markup(style), "style_hash": f"sha256-{digest}"}
     return Theme(site).render("score_report.html", "report.html", **variables)

@@ -7,6 +7,7 @@ from itertools import combinations
 from statistics import fmean, stdev
 
 import pytest
+from browsing import browser  # noqa: F401
 from driver import ATTEMPT, BROKEN, FIXED, Archive
 from scoring_tools import exported, scored
 
@@ -89,3 +90,18 @@ def test_the_report_in_the_terminal(run):
         "3 tasks scored, 1 of them with no held-out fixtures; 1 had no sample.",
         f"Python {platform.python_version()}, task digest {run.report['task_digest']}",
     } <= set(lines)
+
+
+def test_the_report_as_a_page(run, browser):  # noqa: F811
+    page = browser.new_page(viewport={"width": 360, "height": 700})
+    complaints = []
+    page.on("console", lambda message: complaints.append(message.text))
+    page.goto((run.folder / "report.html").as_uri())
+    text = " ".join(page.inner_text("main").split())
+    for part in ("46.7%", "± 31.1", CATEGORY, "no sample: 1", run.report["task_digest"]):
+        assert part in text
+    whole, share = page.get_by_role("img", name="repeats_attempt: 30.0%").locator("rect").all()
+    assert whole.bounding_box()["width"] > 40
+    assert share.bounding_box()["width"] == pytest.approx(0.3 * whole.bounding_box()["width"], 0.02)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert complaints == []
