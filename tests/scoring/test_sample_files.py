@@ -132,3 +132,10 @@ def test_a_later_variant_is_scored_under_the_id_that_it_is_exported_with(archive
     assert list(tasks) == ["T-002", "XR-0101"]
     report, _ = scored(archive, [{"task_id": name, "solution": FIXED} for name in tasks])
     assert report["results"]["passed"] == 2
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(archive):
+    archive.family()
+    archive.write("../.cache/scores", "in the way")
+    path = write_lines(archive.folder / "samples.jsonl", distinct(1))
+    assert api.score(path, Options(content=archive.content)).summary["pass@1"] == 1
