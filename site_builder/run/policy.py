@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 import sysconfig
+import tempfile
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -34,7 +35,7 @@ CLONE_THREAD, AF_UNIX, SOCK_STREAM, LOW_WORD = 0x10000, 1, 1, 0xFFFFFFFF
 
 
 def _export(rules: Any) -> bytes:
-    with os.fdopen(os.memfd_create("bpf"), "w+b") as file:
+    with tempfile.TemporaryFile() as file:
         rules.export_bpf(file)
         file.seek(0)
         return file.read()

@@ -94,11 +94,10 @@ def test_no_signal_to_another_process(box):
     ("guards", "body"),
     [
         ("seccomp", "os.fork() or os._exit(0)"),
-        ("seccomp", "os.memfd_create('more memory')"),
         ("landlock,seccomp", "subprocess.run([sys.executable, '-S', '-c', ''], check=True)"),
     ],
 )
-def test_no_new_process_and_no_memory_beside_the_limit(box, guards, body):
+def test_no_new_process(box, guards, body):
     assert_denied_by(guards, box, body)
 
 

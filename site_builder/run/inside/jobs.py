@@ -17,14 +17,19 @@ ENCODER = json.JSONEncoder()
 INVALID = {"$object": "code that does not compile, or has no solve"}
 
 
+def nameless_file(name: str) -> int:
+    if hasattr(os, "memfd_create"):  # some builds for Linux lack it too
+        return os.memfd_create(name)
+    if sys.platform == "win32":
+        return os.open(name, os.O_RDWR | os.O_CREAT | os.O_BINARY | os.O_TEMPORARY)
+    file = os.open(name, os.O_RDWR | os.O_CREAT)
+    os.unlink(name)
+    return file
+
+
 def catch_output() -> tuple[int, int]:
     """Point stdout and stderr at files, which the limit on file size then bounds."""
-    if hasattr(os, "memfd_create"):
-        files = os.memfd_create("stdout"), os.memfd_create("stderr")
-    else:
-        import tempfile
-
-        files = tempfile.mkstemp(dir=".")[0], tempfile.mkstemp(dir=".")[0]
+    files = nameless_file("stdout"), nameless_file("stderr")
     os.dup2(files[0], 1)
     os.dup2(files[1], 2)
     return files
