@@ -6,13 +6,15 @@ import os
 import zipfile
 
 import pytest
-from driver import foreign_record
+from driver import RECORD_SCRIPT, foreign_record
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from running_tools import RULES, assert_script_agrees, fixture, run_script, run_stage, solver
 from value_strategies import TEXT, VALUES
 
 from site_builder import scripts
+from site_builder.model import File
+from site_builder.run import records
 from site_builder.run.sandbox import Sandbox
 
 AWKWARD = {
@@ -80,6 +82,22 @@ def test_a_changed_script_does_not_come_apart():
     ]:
         with pytest.raises(ValueError, match="format"):
             scripts.take_apart(script.replace(old, new, 1))
+
+
+RECORD_SOLVERS = {
+    "deep recursion": "def solve(n):\n    return n and 1 + solve(n - 1)\n",
+    "a pickled class": "import pickle\nclass Count(int): pass\n"
+    "def solve(n):\n    return int(pickle.loads(pickle.dumps(Count(n))))\n",
+}
+
+
+@pytest.mark.parametrize("name", RECORD_SOLVERS)
+def test_a_records_script_runs_as_under_plain_python(box, tmp_path, name):
+    cases = [[("deep", (900,), 900), ("shallow", (1,), 1)]]
+    text = RECORD_SCRIPT.format(solver=RECORD_SOLVERS[name], cases=cases)
+    result = records.run_script(box, File("record.json", text), text, "it", RULES)
+    assert [(row.input, row.passed) for row in result.observations] == [([900], True), ([1], True)]
+    assert run_script(tmp_path, text).stdout.decode() == result.stdout
 
 
 def test_every_script_of_a_built_site_does_as_its_record_says(archive, tmp_path):

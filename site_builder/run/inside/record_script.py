@@ -12,6 +12,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+class Main:
+    """Stands for the script's module, in which pickle and typing look names up."""
+
+    def __init__(self, namespace: "dict[str, Any]") -> None:
+        self.__dict__ = namespace
+
+
 class Recorder(dict[str, "Any"]):
     """A module namespace that wraps `solve` as the script defines it."""
 
@@ -35,11 +42,15 @@ class Recorder(dict[str, "Any"]):
             else:
                 given = harness.encode(list(arguments))
             position, result, self.inside = len(self.get("observations", ())), self, True
+            named = self["solve"]
+            if named is recorded:  # or each step of a recursion would take two frames
+                self.update(solve=solve)
             try:
                 result = solve(*arguments, **keywords)
                 return result
             finally:
                 self.inside = False
+                self.update(solve=named)
                 self.calls.append((position, given, result))
 
         recorded.__dict__.update(getattr(solve, "__dict__", {}))
@@ -54,6 +65,7 @@ def execute(
 ) -> "dict[str, Any]":
     """Do what `python script.py` does."""
     namespace.update(__name__="__main__", __file__="solver.py", exit=sys.exit, quit=sys.exit)
+    sys.modules["__main__"] = Main(namespace)  # type: ignore[assignment]
     ending: dict[str, Any] = {"exit_code": 0}
     try:
         for code in parts:
