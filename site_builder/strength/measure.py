@@ -52,20 +52,35 @@ def _first_telling(reference: Reference, mutant: Mutant, pool: list[Drawn]) -> D
     return None if index is None else ordered[index]
 
 
-def _witness(
-    reference: Reference, generator: File, mutant: Mutant, pool: list[Drawn]
-) -> Fixture | None:
-    best = _first_telling(reference, mutant, pool)
-    if best is None:
-        return None
+def _simpler(reference: Reference, generator: File, drawn: Drawn) -> list[Drawn]:
+    candidates = list(simpler_draws(drawn.draws[:SHRINK_BATCH]))
+    return reference.draw(generator, candidates[:: len(candidates) // SHRINK_BATCH + 1])
+
+
+def _shrunk(reference: Reference, generator: File, mutant: Mutant, best: Drawn) -> Drawn:
     for _ in range(SHRINK_ROUNDS):
-        candidates = list(simpler_draws(best.draws[:SHRINK_BATCH]))
-        spread = candidates[:: len(candidates) // SHRINK_BATCH + 1]
-        smaller = [each for each in reference.draw(generator, spread) if _size(each) < _size(best)]
+        smaller = [e for e in _simpler(reference, generator, best) if _size(e) < _size(best)]
         if not (better := _first_telling(reference, mutant, smaller)):
             break
         best = better
-    return best.fixture
+    return best
+
+
+def _witnesses(
+    reference: Reference, generator: File, live: list[Mutant], pool: list[Drawn]
+) -> dict[Mutant, Fixture]:
+    """A shrunk input lies on a boundary, so it and its neighbours are tried on the rest too."""
+    found: dict[Mutant, Fixture] = {}
+    while pool:
+        fresh = []
+        for mutant in live:
+            if mutant not in found and (telling := _first_telling(reference, mutant, pool)):
+                fresh.append(_shrunk(reference, generator, mutant, telling))
+                found[mutant] = fresh[-1].fixture
+        if len(found) == len(live):
+            break
+        pool = fresh + [near for each in fresh for near in _simpler(reference, generator, each)]
+    return found
 
 
 def _measure(cases: list[Case], generator: File | None) -> Measurement:
@@ -83,10 +98,8 @@ def _measure(cases: list[Case], generator: File | None) -> Measurement:
         each for each in everyone if next(reference.failures(each.source, fixtures), None) is None
     ]
     pool = reference.draw(generator, reference.seeds(DRAWS)) if generator and live else []
-    survivors = [
-        Survivor(*each[:3], _witness(reference, generator, each, pool) if generator else None)
-        for each in live
-    ]
+    witnesses = _witnesses(reference, generator, live, pool) if generator else {}
+    survivors = [Survivor(*each[:3], witnesses.get(each)) for each in live]
     missed = unreached(reference.solver, reached)
     return Measurement(len(everyone), survivors, missed, distinct_inputs(cases), len(pool))
 
