@@ -1,0 +1,39 @@
+"""Follow docs/guide.md: run its commands, write its files, and find the output that it quotes."""
+
+import re
+import shlex
+
+from driver import ROOT, Archive
+from previewing import serving
+
+# Each block, with the paragraph before it.
+BLOCK = re.compile(r"((?:^[^\n]+\n)*)\n^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+
+
+def test_the_guide(tmp_path):
+    guide = (ROOT / "docs/guide.md").read_text(encoding="utf-8")
+    installing, *blocks = BLOCK.findall(guide)
+    assert 2 * (1 + len(blocks)) == guide.count("```")
+    assert installing[2].endswith("pip install /path/to/clone\n")  # see test_installing.py
+    family = re.search(r"`(content/cases/[\w-]+/)`", guide)[1]
+    reader, printed, commands = Archive(tmp_path), "", set()
+    for paragraph, language, text in blocks:
+        if language == "text":
+            assert [line for line in text.splitlines() if line not in printed] == [], printed
+        elif language != "sh":
+            file = reader.folder / family / re.match(r"`(.+?)`", paragraph)[1]
+            assert file.is_file()
+            file.write_text(text, encoding="utf-8")
+        for line in text.splitlines() if language == "sh" else ():
+            match shlex.split(line, comments=True):
+                case ["cd", folder]:
+                    reader.folder /= folder
+                case ["python", "-m", "site_builder", "serve"]:
+                    with serving(reader.command("serve"), reader.folder) as server:
+                        assert b"drops the last page" in server.get("/cases/CASE-00006/").body
+                case ["python", "-m", "site_builder", command, *rest]:
+                    printed = reader.run(command, *rest, status=int("# exits 1" in line)).stdout
+                    commands.add(command)
+                case _:
+                    raise AssertionError(f"this test cannot run: {line}")
+    assert commands == {"init", "new", "check", "build", "verify"}
