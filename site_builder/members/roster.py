@@ -15,6 +15,7 @@ from site_builder.model import File
 from site_builder.problems import refuse, suggest
 
 FILE_NAME = "members.json"
+KEYRING_PATH = "members/keys.json"  # in the site
 
 
 class Stored(msgspec.Struct):
@@ -22,6 +23,11 @@ class Stored(msgspec.Struct):
     secret_name: str = ""
     generation: int = 0
     members: dict[str, str] = {}  # each name with its key, sealed under the archive's secret
+
+
+class Keyring(msgspec.Struct):
+    format: int
+    keys: dict[str, str]  # the content key, sealed under each member's key, by that key's name
 
 
 @dataclass(frozen=True)
@@ -95,13 +101,18 @@ class Roster:
         wrapped = {
             name: keys[name].seal("keyring", content.material).hex() for name in sorted(keys)
         }
-        return Access(content, json.dumps({"format": 1, "keys": wrapped}).encode())
+        return Access(content, msgspec.json.encode(Keyring(1, wrapped)))
 
 
-def open_keyring(keyring: bytes, code: str) -> Key:
-    key = member_key(code)
+def open_keyring(data: bytes, code: str) -> Key:
     try:
-        sealed = bytes.fromhex(json.loads(keyring)["keys"][key.name])
-    except (ValueError, KeyError, TypeError):
-        raise ValueError("this code is wrong, or it was revoked") from None
-    return Key(key.open("keyring", sealed))
+        keyring = msgspec.json.decode(data, type=Keyring)
+        wrapped = {name: bytes.fromhex(text) for name, text in keyring.keys.items()}
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        raise ValueError("the site's key file is damaged") from None
+    if keyring.format != 1:
+        raise ValueError("the site's key file has a newer format; upgrade the builder")
+    key = member_key(code)
+    if key.name not in wrapped:
+        raise ValueError("this code is wrong, or it was revoked")
+    return Key(key.open("keyring", wrapped[key.name]))

@@ -1,7 +1,8 @@
 """What members get of a held repair: its part of each page, and the full bundle."""
 
-import json
 import zlib
+
+import msgspec
 
 from site_builder import scripts
 from site_builder.members.sealing import Key
@@ -24,10 +25,17 @@ score.py is the scoring harness: it judges a solver on the published and the hel
 """
 
 
-def repair_part(theme: Theme, case: Case, record: Record) -> dict[str, object]:
+class RepairPart(msgspec.Struct):
+    """What a member's page adds: the repair's section, and its column of the matrix."""
+
+    html: str
+    column: list[str]
+
+
+def repair_part(theme: Theme, case: Case, record: Record) -> RepairPart:
     view = case_view(case, record)
     page = theme.render("held.html", f"cases/{case.about.id}/index.html", **view)
-    return {"html": page.decode(), "column": [row.change for row in view["stages"]["fixed"].rows]}
+    return RepairPart(page.decode(), [row.change for row in view["stages"]["fixed"].rows])
 
 
 def scoring_harness(theme: Theme, repair: HeldRepair) -> bytes:
@@ -50,7 +58,7 @@ def sealed_files(theme: Theme, repair: HeldRepair, key: Key) -> dict[str, bytes]
     contents: dict[str, bytes] = {}
     for case in repair.cases:
         record = case_record(case, theme.fixed_time)
-        part = json.dumps(repair_part(theme, case, record)).encode()
+        part = msgspec.json.encode(repair_part(theme, case, record))
         plain[f"cases/{case.about.id}/{REPAIR_FILE}"] = zlib.compress(part)
         contents |= {
             f"{case.about.id}/{name}": data for name, data in bundle.case_files(record).items()

@@ -1,11 +1,15 @@
 """Compare a published page with what a fresh run would put on it."""
 
 from html.parser import HTMLParser
+from pathlib import Path
 
+from site_builder.load.text import shown
 from site_builder.model import Neighbours, Showing, Site
 from site_builder.render.family import case_page
+from site_builder.render.record import Record
 from site_builder.render.theme import Theme
-from site_builder.verifying.records import Verified
+from site_builder.verifying.inquiry import Inquiry
+from site_builder.verifying.records import Verified, python_note
 
 THEME = Theme(Site())
 SEPARATE = {"td", "th", "dd", "dt"}
@@ -39,10 +43,11 @@ class MarkedParts(HTMLParser):
 
 
 def marked(page: str) -> dict[str, str]:
-    return {
-        name: "".join(text).replace("\r", "").strip()
-        for name, text in MarkedParts(page).parts.items()
-    }
+    try:
+        parts = MarkedParts(page).parts
+    except AssertionError:  # how html.parser refuses a malformed declaration
+        return {}
+    return {name: "".join(text).replace("\r", "").strip() for name, text in parts.items()}
 
 
 def fresh_page(verified: Verified, template: str = "case.html") -> str:
@@ -50,13 +55,13 @@ def fresh_page(verified: Verified, template: str = "case.html") -> str:
     return case_page(THEME, Showing([case], Neighbours()), case, record, template).decode()
 
 
-def page_faults(page: str, fresh: str, own_templates: bool) -> list[str]:
+def check_page(inquiry: Inquiry, path: Path, record: Record, page: str, fresh: str) -> None:
     """An archive's own templates may leave parts out, but no fixture table or digest."""
     found, wanted = marked(page), marked(fresh)
-    required = [name for name in wanted if not own_templates or name.endswith(("table", "digest"))]
-    faults = [f"the page has no {name}" for name in required if name not in found]
-    return faults + [
-        f"the {name} on the page is not what the record and a fresh run give"
-        for name, text in found.items()
-        if wanted.get(name) != text
-    ]
+    for name in {**wanted, **found}:
+        if name not in found:
+            if not inquiry.own_templates or name.endswith(("table", "digest")):
+                inquiry.mismatch(shown(path), record["id"], f"the page has no {name}")
+        elif found[name] != wanted.get(name):
+            cause = f"the {name} on the page is not what the record and a fresh run give"
+            inquiry.mismatch(shown(path), record["id"], cause + python_note(record))

@@ -1,19 +1,17 @@
-"""Check records and bundles against a fresh run."""
+"""Check a record against a fresh run."""
 
-import hashlib
 from typing import NamedTuple
 
+from site_builder import scripts
 from site_builder.examine import Examination
-from site_builder.load.bundle import read_bundle
-from site_builder.load.incoming import Incoming, bundle_records, record_text
+from site_builder.load.incoming import Incoming, record_text
 from site_builder.load.source import RECORD, Part
-from site_builder.model import Case, Findings, Limits, Site
+from site_builder.model import Case, Site, Stage
 from site_builder.problems import Problem, errors
 from site_builder.render.record import Record, case_digest, case_record
 from site_builder.run.cache import FamilyCache
+from site_builder.verifying.inquiry import Inquiry
 from site_builder.version import PYTHON
-
-DISTRUST = "Do not rely on this copy."
 
 
 class Verified(NamedTuple):
@@ -21,74 +19,60 @@ class Verified(NamedTuple):
     case: Case
 
 
-def mismatch(path: str, case_id: str, cause: str) -> Problem:
-    return Problem(path, f"{case_id}: {cause}", DISTRUST)
+def is_ours(record: Record) -> bool:
+    """Taking `format` out of a record does not excuse it from the checks."""
+    sources = (script["source"] for script in record["implementations"].values())
+    return record.get("format") is not None or any(map(scripts.is_ours, sources))
+
+
+def python_note(record: Record) -> str:
+    then = str(record.get("provenance", {}).get("python", PYTHON))
+    if then.split(".")[:2] == PYTHON.split(".")[:2]:
+        return ""
+    return f" (recorded with Python {then}, run with Python {PYTHON}, which may be why)"
+
+
+def _prints_as_recorded(stage: Stage, recorded: object) -> bool:
+    if scripts.is_ours(stage.script) or not isinstance(recorded, str):
+        return recorded == stage.result.stdout
+    # Above its observations, another archive's script may print what it likes, such as timings.
+    return recorded.strip().splitlines()[-1:] == stage.result.stdout.strip().splitlines()[-1:]
+
+
+def _has_its_digest(record: Record) -> bool:
+    try:
+        return record.get("sha256") == case_digest(record)
+    except UnicodeError:
+        return False
 
 
 def _differences(record: Record, case: Case) -> list[str]:
-    fresh = case_record(case, None)
-    if record.get("sha256") != case_digest(record):
+    if not _has_its_digest(record):
         return ["the case digest is not that of the record"]
-    then = str(record.get("provenance", {}).get("python", PYTHON))
-    same_python = then.split(".")[:2] == PYTHON.split(".")[:2]
-    versions = (
-        ""
-        if same_python
-        else f" (recorded with Python {then} and run with {PYTHON}, which may be why)"
-    )
-    if fresh["sha256"] != record["sha256"]:
-        return [f"a fresh run gives another case digest{versions}"]
+    if case_record(case, None)["sha256"] != record["sha256"]:
+        return [f"a fresh run gives another case digest{python_note(record)}"]
     return [
-        f"the {name} script prints something other than is recorded{versions}"
+        f"the {name} script prints something other than is recorded{python_note(record)}"
         for name, stage in case.stages.items()
-        if record["verification"][name].get("stdout") != stage.result.stdout
+        if not _prints_as_recorded(stage, record["verification"][name].get("stdout"))
     ]
 
 
-def check_record(incoming: Incoming, limits: Limits, findings: Findings) -> Verified | None:
+def check_record(inquiry: Inquiry, incoming: Incoming) -> Verified | None:
     record, origin = incoming
+    case_id = record["id"]
     part = Part(RECORD, origin.path, origin.line, record_text(record))
-    exam = Examination([part], Site(limits=limits), FamilyCache([], False, None))
-    findings.runs += exam.findings.runs
-    findings.problems += errors(exam.findings.problems)
+    exam = Examination([part], Site(limits=inquiry.limits), FamilyCache([], False, None))
+    inquiry.findings.runs += exam.findings.runs
     if not exam.sound:
+        inquiry.adopt(case_id, errors(exam.findings.problems))
         return None
-    case = next(case for case in exam.cases if case.about.id == record["id"])
-    if "format" not in record:
-        cause = f"{record['id']}: another builder wrote it, so its case digest cannot be recomputed"
-        findings.problems.append(Problem(origin.path, cause, "Its scripts were run.", warning=True))
+    case = next(case for case in exam.cases if case.about.id == case_id)
+    if not is_ours(record):
+        cause = f"{case_id}: another builder wrote it, so its case digest cannot be recomputed"
+        warning = Problem(origin.path, cause, "Its scripts were run.", origin.line, warning=True)
+        inquiry.findings.problems.append(warning)
     elif causes := _differences(record, case):
-        findings.problems += [mismatch(origin.path, record["id"], cause) for cause in causes]
+        inquiry.adopt(case_id, [Problem(origin.path, cause, line=origin.line) for cause in causes])
         return None
     return Verified(record, case)
-
-
-def bundled(data: bytes, path: str, findings: Findings) -> list[Incoming]:
-    """The records of a bundle, once its files are known to agree with each other."""
-    files = read_bundle(data, path)
-    records = bundle_records(files, path, findings.problems)
-    case_id = records[0].data["id"] if records else path
-    folder = next(
-        (name.removesuffix("SHA256SUMS") for name in files if name.endswith("SHA256SUMS")), ""
-    )
-    lines = files.pop(f"{folder}SHA256SUMS", b"").decode(errors="replace").splitlines()
-    listed = {folder + line[66:]: line[:64] for line in lines if line.strip()}
-    if listed or any("format" in record.data for record in records):
-        for name in sorted({*files, *listed}):
-            if name not in files or listed.get(name) != hashlib.sha256(files[name]).hexdigest():
-                findings.problems.append(
-                    mismatch(path, case_id, f"{name} does not agree with SHA256SUMS")
-                )
-    for record, origin in records:
-        if origin.path.endswith("/case.json") and "format" in record:
-            beside = origin.path[len(path) + 1 :].removesuffix("case.json")
-            for name in (f"{beside}{stage}.py" for stage in record["implementations"]):
-                if name not in files:
-                    findings.problems.append(mismatch(path, record["id"], f"{name} is missing"))
-    return records
-
-
-def check_bundle(data: bytes, path: str, limits: Limits, findings: Findings) -> list[Verified]:
-    records = bundled(data, path, findings)
-    findings.ids = findings.ids or [each.data["id"] for each in records]
-    return [found for each in records if (found := check_record(each, limits, findings))]

@@ -1,29 +1,33 @@
 """Find what there is to verify, and spread it over the cores."""
 
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
-from site_builder import ids, limits
+from site_builder import ids
 from site_builder.archive import count
 from site_builder.load import structured
-from site_builder.load.text import read_bytes, read_text, shown
-from site_builder.members.roster import open_keyring
+from site_builder.load.text import is_litter, read_bytes, shown
+from site_builder.members.roster import KEYRING_PATH, open_keyring
 from site_builder.members.sealing import Key
 from site_builder.model import File, Findings, Limits
 from site_builder.options import Options, Report
-from site_builder.problems import UsageError, refuse
+from site_builder.problems import ContentError, Problem, UsageError, refuse
 from site_builder.run import protections
 from site_builder.run.sandbox import close_sandboxes
-from site_builder.verifying.folders import FolderCheck
-from site_builder.verifying.records import check_bundle
+from site_builder.verifying import folders
+from site_builder.verifying.bundles import bundled, check_records
+from site_builder.verifying.inquiry import DISTRUST, Inquiry
+from site_builder.verifying.records import Verified
+from site_builder.verifying.sealed import check_sealed, is_sealed
 from site_builder.work.pool import local_map
+
+INDEX = "archive.json"
 
 
 class SiteIndex(msgspec.Struct):
-    """archive.json"""
-
     format: int = 1
     layout: str = "full"
     limits: Limits = Limits()
@@ -31,49 +35,104 @@ class SiteIndex(msgspec.Struct):
     families: list[list[str]] = []
 
 
+@dataclass(frozen=True)
+class FamilyCheck:
+    cases: Path
+    index: SiteIndex
+    key: Key | None
+
+    def __call__(self, case_ids: list[str]) -> Findings:
+        inquiry = Inquiry(self.index.limits, self.index.own_templates, Findings(ids=case_ids))
+        own = [self.cases / case_id for case_id in case_ids]
+        public: list[Verified] = []
+        if self.index.layout == "compact":
+            with inquiry.step(case_ids[0]):
+                public = folders.check_compact(inquiry, own)
+        else:
+            for folder in own:
+                with inquiry.step(folder.name):
+                    public += filter(None, [folders.check_full(inquiry, folder)])
+        if self.key and any(map(is_sealed, own)):
+            with inquiry.step(case_ids[0]):
+                check_sealed(inquiry, own[0], public, self.key)
+        return inquiry.findings
+
+
 def _read_index(site: Path) -> SiteIndex:
-    path = site / "archive.json"
-    if not path.exists():
-        return SiteIndex()
-    file = File(shown(path), read_text(path))
+    file = File(shown(site / INDEX), folders.published_text(site / INDEX))
     data = structured.parse_json(file)
     structured.check_format(data, file)
     index = structured.convert(data, SiteIndex, file)
     if not all(family and all(map(ids.PATTERN.fullmatch, family)) for family in index.families):
-        raise refuse(file.path, "it lists an id that is not a plain name", "Fetch the site again.")
+        raise refuse(file.path, "it lists an id that is not a plain name", DISTRUST)
     return index
 
 
-def _content_key(site: Path, code: str | None) -> Key | None:
-    path = site / "members/keys.json"
+def _unlisted(site: Path, index: SiteIndex) -> list[Problem]:
+    listed = {case_id for family in index.families for case_id in family}
+    return [
+        Problem(shown(path), f"{path.name}: {INDEX} does not list this case", DISTRUST)
+        for path in sorted(site.glob("cases/*"))
+        if path.name not in listed and not is_litter(path.name)
+    ]
+
+
+def _find_cases(target: Path, report: Report) -> tuple[Path, SiteIndex]:
+    """The folder that the cases lie in, and an index of those that were asked for."""
+    if (target / INDEX).exists():
+        index = _read_index(target)
+        report.problems += _unlisted(target, index)
+        return target / "cases", index
+    folder = target.resolve()
+    if folder.parent.name == "cases" and (folder.parent.parent / INDEX).exists():
+        index = _read_index(folder.parent.parent)
+        index.families = [family for family in index.families if folder.name in family]
+        if index.families:
+            return folder.parent, index
+    if (folder / folders.RECORD).exists():  # copied out of its site
+        return folder.parent, SiteIndex(families=[[folder.name]])
+    cause = f"this is neither a built site, which has {INDEX}, nor a case's folder"
+    raise refuse(shown(target), cause, "Check the path.")
+
+
+def _content_key(cases: Path, code: str | None, report: Report) -> Key | None:
+    path = cases.parent / KEYRING_PATH
+    if not path.exists() and not next(cases.glob("*/*.sealed"), None):
+        if code:
+            report.notices.append("The code was not used: nothing here is sealed.")
+        return None
+    if not code:
+        report.notices.append("The sealed parts are not checked. A member can give --code.")
+        return None
     try:
-        return open_keyring(read_bytes(path), code) if code else None
+        return open_keyring(read_bytes(path), code)
     except ValueError as error:
         raise refuse(shown(path), str(error), "Check the code, or leave it out.") from None
 
 
-def _check_site(target: Path, options: Options, code: str | None, report: Report) -> list[Findings]:
-    one_case = (target / "index.html").exists() and target.resolve().parent.name == "cases"
-    site = target.resolve().parent.parent if one_case else target
-    if not (site / "cases").is_dir() and not (site / "archive.json").exists():
-        raise refuse(
-            shown(target), "this is not a built site: it has no cases folder", "Check the path."
-        )
-    index = _read_index(site)
-    listed = {case_id for family in index.families for case_id in family}
-    unlisted = sorted({path.name for path in site.glob("cases/[!.]*") if path.is_dir()} - listed)
-    families = [*index.families, *([name] for name in unlisted)]
-    if one_case:
-        families = [family for family in families if target.resolve().name in family]
-    if not code and next(site.glob("cases/*/*.sealed"), None):
-        report.notices.append("The sealed parts are not checked. A member can give --code.")
-    check = FolderCheck(site, index.limits, index.own_templates, _content_key(site, code))
+def _check_folder(
+    target: Path, options: Options, code: str | None, report: Report
+) -> list[Findings]:
+    cases, index = _find_cases(target, report)
+    settings = msgspec.structs.replace(index, families=[])  # it travels with every batch
+    check = FamilyCheck(cases, settings, _content_key(cases, code, report))
     found = {}
-    for position, findings in local_map(check, families, options.jobs):
+    for position, findings in local_map(check, index.families, options.jobs):
         found[position] = findings
         if options.progress:
-            options.progress(len(found), len(families))
+            options.progress(len(found), len(index.families))
     return [found[position] for position in sorted(found)]
+
+
+def _check_bundle(path: Path) -> Findings:
+    inquiry = Inquiry()
+    try:
+        records = bundled(inquiry, folders.published_bytes(path), shown(path))
+        inquiry.findings.ids = [record["id"] for record, _ in records]
+        check_records(inquiry, records)
+    finally:
+        close_sandboxes()
+    return inquiry.findings
 
 
 def verify(path: Path, options: Options, code: str | None) -> Report:
@@ -82,15 +141,14 @@ def verify(path: Path, options: Options, code: str | None) -> Report:
         raise UsageError(f"{shown(path)} does not exist.")
     shortfall = protections.shortfall(options.require_sandbox)
     report = Report(notices=[shortfall] if shortfall else [])
-    if path.is_dir():
-        results = _check_site(path, options, code, report)
-    else:
-        results = [Findings()]
-        try:
-            check_bundle(read_bytes(path, limits.BUNDLE_BYTES), shown(path), Limits(), results[0])
-        finally:
-            close_sandboxes()
-    for findings in results:
+    try:
+        found = (
+            _check_folder(path, options, code, report) if path.is_dir() else [_check_bundle(path)]
+        )
+    except ContentError as error:
+        found = [Findings(problems=list(error.problems))]
+    for findings in found:
         count(report, findings)
+    report.problems = list(dict.fromkeys(report.problems))
     report.seconds = time.perf_counter() - started
     return report

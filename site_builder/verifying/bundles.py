@@ -1,0 +1,66 @@
+"""Check that the files of a bundle agree with each other."""
+
+import hashlib
+import posixpath
+
+from site_builder.load.bundle import read_bundle
+from site_builder.load.folder import HELD_FILES
+from site_builder.load.incoming import Incoming, bundle_records
+from site_builder.problems import ContentError, Problem
+from site_builder.verifying.inquiry import Inquiry
+from site_builder.verifying.records import Verified, check_record, is_ours
+
+CHECKSUMS = "SHA256SUMS"
+
+
+def _checksum_faults(files: dict[str, bytes]) -> list[str]:
+    lines = files[CHECKSUMS].decode(errors="replace").splitlines()
+    listed = {posixpath.normpath(line[66:]): line[:64] for line in lines if line.strip()}
+    return [
+        f"{name} does not agree with {CHECKSUMS}" if name in files else f"{name} is missing"
+        for name in sorted({*files, *listed} - {CHECKSUMS})
+        if name not in files or listed.get(name) != hashlib.sha256(files[name]).hexdigest()
+    ]
+
+
+def _layout_faults(files: dict[str, bytes], records: list[Incoming]) -> list[str]:
+    """A file too many matters: a json.py beside a script would run with it."""
+    wanted = {CHECKSUMS, "README.md"}
+    for_members = "score.py" in files and "case.json" not in files
+    if "records.jsonl" in files:
+        wanted.add("records.jsonl")
+    else:
+        for record, _ in records:
+            folder = f"{record['id']}/" if for_members else ""
+            wanted |= {f"{folder}{stage}.py" for stage in record["implementations"]}
+            wanted.add(f"{folder}case.json")
+    allowed = {*wanted, "score.py", *HELD_FILES} if for_members else wanted
+    return [
+        *(f"{name} is missing" for name in sorted(wanted - set(files))),
+        *(f"{name} does not belong in the bundle" for name in sorted(set(files) - allowed)),
+    ]
+
+
+def _unwrapped(files: dict[str, bytes]) -> dict[str, bytes]:
+    """Without the folder that unpacking and zipping again puts around them."""
+    folder = next((name.removesuffix(CHECKSUMS) for name in files if name.endswith(CHECKSUMS)), "")
+    return {name.removeprefix(folder): data for name, data in files.items()}
+
+
+def bundled(inquiry: Inquiry, data: bytes, path: str) -> list[Incoming]:
+    """The records of a bundle that can be read. They have not been run."""
+    files = _unwrapped(read_bundle(data, path))
+    unreadable: list[Problem] = []
+    records = bundle_records(files, path, unreadable)
+    if not records:
+        raise ContentError(*unreadable or [Problem(path, "the bundle holds no case record")])
+    faults = _checksum_faults(files) if CHECKSUMS in files else []
+    if not unreadable and any(is_ours(record) for record, _ in records):
+        faults += _layout_faults(files, records)
+    problems = [*unreadable, *(Problem(path, fault) for fault in dict.fromkeys(faults))]
+    inquiry.adopt(records[0].data["id"], problems)
+    return records
+
+
+def check_records(inquiry: Inquiry, records: list[Incoming]) -> list[Verified]:
+    return [found for each in records if (found := check_record(inquiry, each))]
