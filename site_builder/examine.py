@@ -6,6 +6,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from site_builder.judge import verdict
+from site_builder.load.folder import HELD_FILES
 from site_builder.load.source import Part, load_family
 from site_builder.model import STAGES, Case, Family, Findings, Site
 from site_builder.problems import ContentError, Problem, errors
@@ -14,6 +15,7 @@ from site_builder.run.family import FamilyRun
 
 T = TypeVar("T")
 SECOND_HASH_SEED = 1
+SHOW_HELD = "Run `check --show-held` in private to see it."
 MEMBER_ONLY = {
     "stages": ["fixed"],
     "fields": ["implementations.fixed", "verification.fixed", "harness", "repair"],
@@ -33,7 +35,7 @@ class Examination:
         try:
             self.family = load_family(parts, site)
         except ContentError as error:
-            self.findings.problems += error.problems
+            self.findings.problems += [self._unquoted(each, parts) for each in error.problems]
             return
         run = FamilyRun(self.family, site, store)
         self.ran = run.cases()
@@ -44,6 +46,13 @@ class Examination:
         plans = [plan for plan, _ in self.ran] or self.family.plans
         self.findings.ids = [plan.about.id for plan in plans]
         self.findings.runs, self.findings.reused = len(run.reused), sum(run.reused.values())
+
+    def _unquoted(self, problem: Problem, parts: list[Part]) -> Problem:
+        """What is left to fill in is given in the file's own words, which may be held."""
+        held = any(part.path == problem.path and part.role in HELD_FILES for part in parts)
+        if held and self.store.held and not self.show_held and problem.cause == "not filled in yet":
+            return replace(problem, remedy=SHOW_HELD)
+        return problem
 
     @property
     def sound(self) -> bool:
@@ -83,8 +92,7 @@ class Examination:
         for problem in problems:
             if about_repair and self.held and not self.show_held:  # a build's log may be public
                 cause = f"this held file has a {'warning' if problem.warning else 'problem'}"
-                remedy = "Run `check --show-held` in private to see it."
-                problem = Problem(problem.path, cause, remedy, warning=problem.warning)
+                problem = Problem(problem.path, cause, SHOW_HELD, warning=problem.warning)
             if problem not in self.findings.problems:
                 self.findings.problems.append(problem)
 

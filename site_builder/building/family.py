@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import msgspec
 
+from site_builder import scripts
 from site_builder.building.page_cache import Entry
 from site_builder.examine import Examination
 from site_builder.load.folder import HELD_FILES
@@ -44,7 +45,9 @@ def _seal(exam: Examination, theme: Theme, key: Key, entry: Entry) -> dict[str, 
 
 
 def _public_traces(exam: Examination) -> list[bytes]:
-    from site_builder.members.traces import Finder, source_traces
+    """Text of the held files that the public stages give anyway, as a value or as output."""
+    from site_builder.members.finder import Finder
+    from site_builder.members.traces import source_traces
     from site_builder.values import show
 
     assert exam.family
@@ -58,6 +61,12 @@ def _public_traces(exam: Examination) -> list[bytes]:
         [*values, *(stage.script + stage.result.stdout + stage.result.stderr for stage in stages)]
     )
     return sorted(Finder(source_traces(exam.family)).found_in(text.encode()))
+
+
+def _repair_digests(exam: Examination) -> list[bytes]:
+    """A held family may have the very same repair and fixtures as this open one."""
+    stages = (case.stages.get("fixed") for case in exam.cases)
+    return [scripts.sha256(stage.script).encode() for stage in stages if stage]
 
 
 @dataclass(frozen=True)
@@ -84,7 +93,7 @@ class PublishTask:
         strength = _strength(exam) if theme.site.show_strength and not exam.held else None
         showing = Showing(exam.public_cases, neighbours, exam.held, was_run, bool(sealed), strength)
         entry.summary, entry.task = summary(theme, showing), task_of(showing.cases)
-        entry.public_traces = _public_traces(exam) if exam.held else []
+        entry.public_traces = _public_traces(exam) if exam.held else _repair_digests(exam)
         return family_files(theme, showing) | sealed
 
 
