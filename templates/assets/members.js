@@ -4,6 +4,7 @@
   const root = new URL("..", document.currentScript.src);
   // Session storage, because the worker that runs a reader's code cannot reach it.
   const SLOT = `member ${root.pathname}`;
+  const REVOKED = "Your code has been revoked, so you are signed out.";
   const bytes = (text) => new TextEncoder().encode(text);
   const toHex = (data) => Array.from(data, (byte) => byte.toString(16).padStart(2, "0")).join("");
   const fromHex = (text) => Uint8Array.from(text.match(/../g), (pair) => parseInt(pair, 16));
@@ -34,6 +35,20 @@
   function requireSupport() {
     if (!window.crypto?.subtle) throw new Error("This page has no WebCrypto, which signing in needs. Open it over HTTPS.");
     if (location.protocol === "file:") throw new Error("Signing in needs a web server: a page opened from a file may not fetch.");
+    try {
+      sessionStorage.getItem(SLOT);
+    } catch {
+      throw new Error("Signing in needs session storage, which this browser has switched off.");
+    }
+  }
+
+  function savedKey() {
+    try {
+      const saved = sessionStorage.getItem(SLOT);
+      return saved && fromHex(saved);
+    } catch {
+      return null; // storage may be switched off
+    }
   }
 
   async function contentKey(member, refusal) {
@@ -56,7 +71,7 @@
     location.reload();
   }
 
-  function signInPage(form) {
+  async function signInPage(form) {
     const status = document.getElementById("status");
     const show = (text, member) => {
       form.hidden = member;
@@ -87,8 +102,9 @@
     };
     try {
       requireSupport();
-      const member = sessionStorage.getItem(SLOT) !== null;
-      show(member ? "You are signed in." : "", member);
+      const member = savedKey();
+      if (member) await contentKey(member, REVOKED);
+      show(member ? "You are signed in." : "", Boolean(member));
     } catch (error) {
       show(error.message, false);
     }
@@ -102,15 +118,15 @@
   }
 
   async function casePage(section) {
-    const saved = sessionStorage.getItem(SLOT);
-    if (!saved) return;
+    const member = savedKey();
+    if (!member) return;
     const { element } = Case;
     const status = element("p", { role: "status" });
     const complain = (error) => Object.assign(status, { className: "notice", textContent: error.message });
     const actions = element("div", { className: "actions" });
     try {
       requireSupport();
-      const key = await contentKey(fromHex(saved), "Your code has been revoked, so you are signed out.");
+      const key = await contentKey(member, REVOKED);
       const unseal = async (path) => open(key, path, await get(path));
       const id = document.querySelector("article").dataset.id;
       const part = JSON.parse(await Case.inflate(await unseal(`cases/${id}/repair.sealed`)));
@@ -119,6 +135,7 @@
       addColumn(part.column);
       const first = section.dataset.sealed;
       const save = (zip) => {
+        Object.assign(status, { className: "", textContent: "" });
         const href = URL.createObjectURL(new Blob([zip], { type: "application/zip" }));
         element("a", { href, download: `${first}-members.zip` }).click();
       };
@@ -127,11 +144,12 @@
     } catch (error) {
       complain(error);
     }
-    if (sessionStorage.getItem(SLOT)) actions.append(element("button", { className: "quiet", onclick: signOut }, "Sign out"));
+    if (savedKey()) actions.append(element("button", { className: "quiet", onclick: signOut }, "Sign out"));
     section.append(status, actions);
-    // The Back button must not bring back a repair after a sign-out elsewhere.
-    addEventListener("pageshow", (event) => event.persisted && location.reload());
   }
+
+  // The Back button must not bring back a page as it was before signing in or out.
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
 
   const form = document.getElementById("sign-in");
   if (form) signInPage(form);
