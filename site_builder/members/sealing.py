@@ -15,6 +15,8 @@ MAKE_SECRET = "Make one with: python -c 'import secrets; print(secrets.token_url
 MAGIC = b"SBS1"
 NONCE_BYTES = 12
 CODE_BYTES = 20
+# A word or number between separators, or a word that is run together with others.
+WORDS = re.compile(r"(?<![^-_ .])(?:[A-Z]?[a-z]+|[A-Z]+|\d+)(?:[-_ .]|$)|[A-Z]?[a-z]{3,}[-_ ]?")
 
 
 def derive(material: bytes, purpose: str) -> bytes:
@@ -70,7 +72,7 @@ def is_guessable(secret: str) -> bool:
         varied = len(set(secret)) >= 11
     else:
         kinds = re.findall(r"[a-z]+|[A-Z]+|[0-9]+|[^a-zA-Z0-9]", secret)
-        words = re.findall(r"[A-Z]?[a-z]{3,}[-_ ]?", secret)
+        words = WORDS.findall(secret)
         wordy = len("".join(words)) > 0.85 * len(secret)
         varied = len(set(secret)) >= 18 and len(kinds) >= 12 and not wordy
     steps = sum(abs(ord(a) - ord(b)) <= 1 for a, b in pairwise(secret.lower()))

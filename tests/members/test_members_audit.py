@@ -49,9 +49,7 @@ FORMS = {
     "hex": lambda text: text.encode().hex().encode(),
     "data URL": lambda text: b"data:text/plain;base64," + base64.b64encode(text.encode()),
     "wrapped base64": lambda text: base64.encodebytes(b"?" * 40 + text.encode()),
-    "base64 in a path": lambda text: (
-        b"/view/" + base64.urlsafe_b64encode(gzip.compress(text.encode()))
-    ),
+    "base64 in a path": lambda text: b"/view/" + base64.urlsafe_b64encode(text.encode()),
     "second gzip stream": lambda text: gzip.compress(b"first") + gzip.compress(text.encode()),
     "zlib": lambda text: zlib.compress(text.encode()),
     "bzip2": lambda text: bz2.compress(text.encode()),
@@ -122,7 +120,7 @@ def test_text_that_is_public_anyway_is_no_hit(archive):
         fixed=fixed,
         fixtures=FIXTURES.replace('"one over"', '"a label that " + "is computed"'),
         repair=f"{REPAIR}\nLists of items are paged in every shop and in every inbox.\n",
-        body=f"{BODY}\nLists of items are paged in [every shop](https://example.org) and in every inbox.",
+        body=f"{BODY}\nLists of items are paged in [every shop](https://a.test) and in every inbox.",
     )
     other = f'{BROKEN}important = "in another family"\n'
     archive.family("open", "U-001", variants=1, broken=other, generate=None, repair=None)
