@@ -33,6 +33,7 @@ def stage_problems(name: str, ran: Ran) -> list[Problem]:
         *_part_played(name, cases),
         *(problem for plan, case in having for problem in _contradictions(name, plan, case)),
         *_cautions(name, cases),
+        *_unfounded_claims(name, ran),
     ]
 
 
@@ -111,6 +112,14 @@ def _contradictions(name: str, plan: Plan, case: Case) -> Iterator[Problem]:
                 "The Python version may be the cause: try the recorded one, or mend the record."
             )
         yield Problem(plan.origin.path, cause, remedy, plan.origin.line)
+
+
+def _unfounded_claims(name: str, ran: Ran) -> Iterator[Problem]:
+    for plan, _ in ran:
+        if name in plan.claims and name not in plan.scripts and name not in plan.solvers:
+            cause = f"`verification.{name}` of {plan.about.id} is left out, as it has no script"
+            remedy = f"Add `implementations.{name}`, or remove it."
+            yield Problem(plan.origin.path, cause, remedy, plan.origin.line, warning=True)
 
 
 def _cautions(name: str, cases: list[Case]) -> Iterator[Problem]:

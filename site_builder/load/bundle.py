@@ -10,7 +10,7 @@ from site_builder.load.text import is_litter
 from site_builder.load.walk import fold
 from site_builder.problems import ContentError, refuse
 
-ODD_PATH = re.compile(r"^/|^[A-Za-z]:|\\|(^|/)\.\.(/|$)|[\x00-\x1f]")
+ODD_PATH = re.compile(r"^$|^/|^[A-Za-z]:|\\|(^|/)\.\.(/|$)|[\x00-\x1f]")
 LINK_MODE = 0o12
 
 

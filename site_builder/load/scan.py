@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -49,6 +50,12 @@ def read_header(piece: Piece, data: bytes) -> Header:
     return msgspec.convert(
         parse_record(structured.parse_json(file), file), Header, from_attributes=True
     )
+
+
+def _n_line(record: bytes) -> int:
+    """Which of its siblings a record without `variant` is, from the JSON text of its script."""
+    found = re.search(rb"\\nN ?= ?([0-9]{1,6})", record)
+    return int(found[1]) if found else 1
 
 
 class Scan:
@@ -126,7 +133,7 @@ class Scan:
     def _record(self, piece: Piece, data: bytes) -> None:
         header = read_header(piece, data)
         prefix, number = key = ids.id_key(header.id)
-        block = (header.family, prefix, number - (header.variant or 1))
+        block = (header.family, prefix, number - (header.variant or _n_line(data)))
         source = self._siblings.get(block)
         if source is None:
             name = header.family or ids.first_of(header.id, header.variant)

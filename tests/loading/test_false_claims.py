@@ -70,6 +70,7 @@ RECORDS = {
     "count": (claiming(observations=[{}]), "1 observations are recorded, and it makes 2"),
     "exit": (claiming(exit_code=0), "exit code 0 is recorded"),
     "verdict": (claiming(passed=True), "opposite"),
+    "no-script": (lambda record: {**record, "verification": {"fixed": {}}}, "warning: `verif"),
     "silent": (replacing("print(", "("), "prints no observations"),
     "exits-0": (replacing("else 1)", "else 0)"), "exits 0, which its own observations"),
     "passes": (replacing(BROKEN, RIGHT_ON_TWO.replace("else 0", "else 1")), "every fixture"),

@@ -9,6 +9,8 @@ from driver import BROKEN, Archive, environment, foreign_record
 from loading_samples import edited, zip_of
 
 from site_builder import limits
+from site_builder.load.bundle import read_bundle
+from site_builder.problems import ContentError
 
 resource = pytest.importorskip("resource")
 MIB = limits.MIB
@@ -82,6 +84,12 @@ def content_refusals(tmp_path_factory):
 def test_content(content_refusals, name):
     [line] = [line for line in content_refusals if line.startswith(f"content/cases/{name}")]
     assert CONTENT[name] in line
+
+
+def test_a_bundle_entry_without_a_name():
+    data = zip_of({"NAMELESS": "{}"}).replace(b"NAMELESS", bytes(8))
+    with pytest.raises(ContentError, match="the bundle is refused"):
+        read_bundle(data, "a.zip")
 
 
 def test_bundles(archive):

@@ -44,9 +44,10 @@ def site(tmp_path_factory):
     archive.add_record(foreign_record("FX-1", variants=2, member_only=HELD))
     archive.write("cases/FX-1.fixed.py", FIXED)
     archive.add_record(sibling("MID-1", "MID-2", 2))
-    unnumbered = sibling("UN-1", "UN-3", 3)
-    del unnumbered["variant"]
-    archive.add_record(unnumbered)
+    for number in (2, 3):
+        unnumbered = sibling("UN-1", f"UN-{number}", number)
+        del unnumbered["variant"]
+        archive.add_record(unnumbered)
     archive.add_record(edited(foreign_record("ONE-1"), "cases[N - 1]", "cases[0]"))
     archive.add_record(edited(foreign_record("CR-1", variants=2), "\n", "\r\n"))
     again = "\n" + BROKEN + "for label"
