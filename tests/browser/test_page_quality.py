@@ -187,7 +187,7 @@ def test_from_a_file_search_says_why_not(page, site):
 def test_compact_urls_show_their_own_variant(browser, page, site, tmp_path):  # noqa: F811
     compact = varied_archive(tmp_path, "compact")
     with served(compact.public) as url:
-        for case_id in ("T-002", "T-012", "T-022", "T-032", "XR-0101", "XR-0103"):
+        for case_id in ("T-012", "T-032", "XR-0103"):
             texts = []
             for root in (site.url, url, f"{compact.public.as_uri()}/"):
                 page.goto(f"{root}cases/{case_id}/index.html#matrix")

@@ -5,7 +5,7 @@ import json
 import pytest
 from browsing import browser, served  # noqa: F401
 from driver import ATTEMPT, FIXED, Archive, foreign_record, shared_records
-from reading import cells, local_pyodide, reader, try_fix
+from reading import cells, local_pyodide, npm_package, reader, try_fix
 
 LOOPING = (
     "def solve(total, size):\n    while total % size:\n        pass\n    return total // size\n"
@@ -67,6 +67,8 @@ def test_the_table_shows_values_messages_and_output_as_text(warm):
         "T-001: 0 of 3 pass",
         "T-002: 0 of 3 pass",
     ]
+    warm.evaluate((npm_package("axe-core") / "axe.min.js").read_text(encoding="utf-8"))
+    assert warm.evaluate("axe.run('#try', { preload: false })")["violations"] == []
 
 
 def test_an_endless_loop_is_stopped_and_python_stays(warm):
