@@ -149,31 +149,30 @@ def test_without_seccomp_a_solvers_own_child_ends_with_it(monkeypatch, switched_
 
 @contextlib.contextmanager
 def crowded_core():
-    """This process and its new children share one core with a loop."""
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(cores)})
-    with subprocess.Popen([sys.executable, "-S", "-c", "while True: pass"]) as loop:
-        try:
-            yield loop
-        finally:
-            loop.kill()
-            os.sched_setaffinity(0, cores)
+    """Gives a core on which three loops are running."""
+    core, command = {min(os.sched_getaffinity(0))}, [sys.executable, "-S", "-c", "while 1: pass"]
+    with contextlib.ExitStack() as stack:
+        for _ in range(3):  # Linux may share a core out by session
+            loop = stack.enter_context(subprocess.Popen(command, start_new_session=True))
+            stack.callback(loop.kill)
+            os.sched_setaffinity(loop.pid, core)
+        yield core
 
 
 @pytest.mark.skipif(not os.path.exists("/proc/self/schedstat"), reason="no scheduler statistics")
 def test_waiting_for_a_core_is_not_held_against_a_solver(box, monkeypatch):
-    # The wall clock allows 0.9 s for 0.6 s of work, done in a thread on half a core at best.
+    # The wall clock allows 1.5 s for 0.5 s of work, done in a thread on a quarter of a core.
     work = """\
 import threading, time
 def work():
-    while time.process_time() < 0.6: pass
+    while time.process_time() < 0.5: pass
 (thread := threading.Thread(target=work)).start()
 thread.join()
 return 1"""
-    monkeypatch.setattr(harness, "wall_seconds", lambda seconds: 0.9)
+    monkeypatch.setattr(harness, "wall_seconds", lambda seconds: 1.5)
     assert ask(box, "return 0").actual == 0
-    with crowded_core():
-        os.sched_setaffinity(box.child.server.pid, os.sched_getaffinity(0))
+    with crowded_core() as core:
+        os.sched_setaffinity(box.child.server.pid, core)
         assert ask(box, work).actual == 1
         monkeypatch.setattr(harness, "seconds_kept_waiting", lambda pid: 0.0)
         assert ask(box, work).actual == {"$stopped": "timeout"}

@@ -7,10 +7,10 @@ import zipfile
 
 import pytest
 from driver import RECORD_SCRIPT, foreign_record
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from running_tools import RULES, assert_script_agrees, fixture, run_script, run_stage, solver
-from value_strategies import TEXT, VALUES
+from value_strategies import TEXT, VALUES, examples
 
 from site_builder import scripts
 from site_builder.model import File
@@ -56,7 +56,7 @@ def test_the_readers_settings_change_nothing(box, tmp_path):
     assert done.stderr.decode() == result.stderr == "ü: AssertionError: \\xe9\n"
 
 
-@settings(max_examples=12)
+@examples(12)
 @given(st.lists(st.tuples(VALUES, VALUES), min_size=2, max_size=2))
 def test_builder_and_script_agree_on_any_value(box, tmp_path_factory, pairs):
     source = solver("return value", "value")
@@ -66,6 +66,7 @@ def test_builder_and_script_agree_on_any_value(box, tmp_path_factory, pairs):
     assert_script_agrees(tmp_path_factory.mktemp("script"), source, fixtures, RULES, result)
 
 
+@examples(100)
 @given(st.lists(TEXT | st.just("\n")).map("".join), VALUES)
 def test_a_script_comes_apart_into_what_it_was_made_of(text, value):
     text = text.encode(errors="replace").decode()

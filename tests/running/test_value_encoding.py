@@ -9,9 +9,9 @@ import zoneinfo
 
 import msgspec
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
-from value_strategies import FORGED, JSON, VALUES, check_reply
+from value_strategies import FORGED, JSON, VALUES, check_reply, examples
 
 from site_builder import harness, values
 from site_builder.harness import decode, encode, matches
@@ -40,7 +40,7 @@ def described(value):
     return type(value), hex(value) if type(value) is int else repr(value)
 
 
-@settings(max_examples=200)
+@examples(200)
 @given(VALUES)
 def test_a_value_comes_back_from_strict_json_and_from_its_shown_form(value):
     data = encode(value)
@@ -53,6 +53,7 @@ def test_a_value_comes_back_from_strict_json_and_from_its_shown_form(value):
     assert described(eval(values.show(data), NAMES)) == described(value)
 
 
+@examples(100)
 @given(VALUES, VALUES)
 def test_values_match_both_ways_or_differ_at_a_place(first, second):
     ours, theirs = encode(first), encode(second)
@@ -108,6 +109,7 @@ def test_the_deepest_value_can_be_judged_and_shown(wrap):
         encode(wrap(one))
 
 
+@examples(100)
 @given(JSON, st.booleans())
 def test_json_that_is_called_plain_is_its_own_encoding(data, ascii_only):
     text = json.dumps(data, ensure_ascii=ascii_only).encode(errors="backslashreplace")
@@ -121,7 +123,7 @@ def test_plain_json_is_told_from_the_rest():
         assert not values.is_plain_json(text)
 
 
-@settings(max_examples=200)
+@examples(200)
 @given(FORGED, FORGED)
 def test_a_forged_reply_is_refused_or_harmless(actual, expected):
     check_reply(actual, expected)

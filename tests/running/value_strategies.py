@@ -5,6 +5,7 @@ import datetime
 import json
 
 import msgspec
+from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 from site_builder import harness, values
@@ -70,6 +71,10 @@ FORGED = st.recursive(
     ),
     max_leaves=6,
 )
+
+
+def examples(count):
+    return settings(max_examples=count, suppress_health_check=[HealthCheck.too_slow])
 
 
 def check_reply(actual, expected):
