@@ -2,12 +2,14 @@
 
 import hashlib
 import posixpath
+import re
 
+from site_builder import ids
 from site_builder.load.bundle import read_bundle
 from site_builder.load.folder import HELD_FILES
 from site_builder.load.incoming import Incoming, bundle_records
-from site_builder.problems import ContentError, Problem
-from site_builder.verifying.inquiry import Inquiry
+from site_builder.problems import Problem, refuse
+from site_builder.verifying.inquiry import DISTRUST, Inquiry
 from site_builder.verifying.records import Verified, check_record, is_ours
 
 CHECKSUMS = "SHA256SUMS"
@@ -47,18 +49,31 @@ def _unwrapped(files: dict[str, bytes]) -> dict[str, bytes]:
     return {name.removeprefix(folder): data for name, data in files.items()}
 
 
+def _claimed_id(data: bytes, problem: Problem) -> str | None:
+    """The id in a record that cannot be read as a whole."""
+    text = data.decode(errors="replace")
+    if problem.path.endswith(".jsonl"):
+        text = "".join(text.split("\n")[problem.line - 1 : problem.line])
+    found = re.search(rf'"id":\s*"({ids.PATTERN.pattern})"', text)
+    return found[1] if found else None
+
+
 def bundled(inquiry: Inquiry, data: bytes, path: str) -> list[Incoming]:
     """The records of a bundle that can be read. They have not been run."""
     files = _unwrapped(read_bundle(data, path))
     unreadable: list[Problem] = []
     records = bundle_records(files, path, unreadable)
+    for problem in unreadable:
+        text = files.get(problem.path.removeprefix(f"{path}/"), b"")
+        inquiry.adopt(_claimed_id(text, problem) or "a record", [problem])
     if not records:
-        raise ContentError(*unreadable or [Problem(path, "the bundle holds no case record")])
+        if unreadable:
+            return []
+        raise refuse(path, "the bundle holds no case record", DISTRUST)
     faults = _checksum_faults(files) if CHECKSUMS in files else []
     if not unreadable and any(is_ours(record) for record, _ in records):
         faults += _layout_faults(files, records)
-    problems = [*unreadable, *(Problem(path, fault) for fault in dict.fromkeys(faults))]
-    inquiry.adopt(records[0].data["id"], problems)
+    inquiry.adopt(records[0].data["id"], [Problem(path, fault) for fault in dict.fromkeys(faults)])
     return records
 
 

@@ -119,8 +119,8 @@ def test_text_that_is_public_anyway_is_no_hit(archive):
         variants=1,
         fixed=fixed,
         fixtures=FIXTURES.replace('"one over"', '"a label that " + "is computed"'),
-        repair=f"{REPAIR}\nLists of items are paged in every shop and in every inbox.\n",
-        body=f"{BODY}\nLists of items are paged in [every shop](https://a.test) and in every inbox.",
+        repair=f"{REPAIR}\nLong lists are paged in every shop and in every inbox.\n",
+        body=f"{BODY}\nLong lists are paged in [every shop](https://a.test) and in every inbox.",
     )
     other = f'{BROKEN}important = "in another family"\n'
     archive.family("open", "U-001", variants=1, broken=other, generate=None, repair=None)

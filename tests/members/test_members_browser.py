@@ -17,7 +17,7 @@ expect.set_options(timeout=SLOW)
 def build(folder, settings=""):
     archive = Archive(folder, SITE_BUILDER_SECRET=SECRET)
     archive.write("site.toml", settings)
-    archive.family(keys='repair = "members"', fixed=FIXED + "# </pre><img id=injected>\n")
+    archive.family(keys='repair = "members"', fixed=FIXED + 'TAG = "</pre><img id=injected>"\n')
     archive.code = archive.run("members", "invite", "reader").stdout.splitlines()[-1]
     archive.run("build")
     return archive

@@ -13,7 +13,6 @@ from driver import (
     ATTEMPT,
     EPOCH,
     FIXED,
-    GENERATE,
     REPAIR,
     SECRET,
     Archive,
@@ -25,6 +24,7 @@ from site_builder.members.finder import readings, squeeze
 from site_builder.members.roster import open_keyring
 
 HELD = 'repair = "members"'
+GENERATE = "def generate(rng):\n    return (31 + rng.randrange(1000) % 3, 4)\n"  # three inputs
 MARKS = ["whole_pages", "rng.randrange(1000)", "further page of its own", "held-out 1"]
 
 
@@ -131,7 +131,7 @@ def test_the_scoring_harness_stands_alone(private, tmp_path):
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert done.stdout.splitlines()[-1].startswith(verdict), done.stdout + done.stderr
         assert done.returncode == (verdict != "passed")
-        assert verdict != "passed" or "held-out: 40 of 40 pass" in done.stdout
+        assert verdict != "passed" or "held-out: 3 of 3 pass" in done.stdout
 
 
 @pytest.mark.parametrize("secret", [SECRET, ""])

@@ -152,7 +152,7 @@ FULL = [
     ("index.html", swap('data-check="broken table"', ""), "has no broken table"),
     ("index.html", swap('"digest" data-copy>', '"digest" data-copy>0'), "digest on the page"),
     ("index.html", swap('"broken code">', '"broken code">x'), "broken code on the page"),
-    ("index.html", swap("still failing", "repaired"), "matrix on the page"),
+    ("index.html", swap("newly broken", "repaired"), "matrix on the page"),
     ("index.html", put(b"<![odd[ x ]]>"), "has no"),
     ("index.html", put(None), "cannot be read"),
     ("T-002.zip", put(None), "cannot be read"),
