@@ -37,7 +37,9 @@ def build(fixtures: int, lines: int, items: int) -> tuple[float, float]:
     values = f"list(range(n + variant, n + variant + {items}))"
     rows = f"[(f'list {{n}}', ({values},), {values}) for n in range({fixtures})]"
     files = {"case.md": CASE, "fixtures.py": f"def fixtures(variant):\n    return {rows}\n"}
-    files |= {f"{name}.py": solver(lines, n) for n, name in enumerate(("fixed", "broken", "attempt"))}
+    files |= {
+        f"{name}.py": solver(lines, n) for n, name in enumerate(("fixed", "broken", "attempt"))
+    }
     with tempfile.TemporaryDirectory() as scratch:
         write_tree(Path(scratch, "content/cases/sums"), files)
         started = time.perf_counter()

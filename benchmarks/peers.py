@@ -34,7 +34,9 @@ def write_tree(folder: Path, files: dict[str, str]) -> None:
 
 def write_hugo(folder: Path, records: list[dict[str, Any]]) -> None:
     pages = {
-        f"content/cases/{each['id']}.md": f"{json.dumps({'title': each['title']})}\n\n{markdown(each)}"
+        f"content/cases/{each['id']}.md": json.dumps({"title": each["title"]})
+        + "\n\n"
+        + markdown(each)
         for each in records
     }
     settings = (

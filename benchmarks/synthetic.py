@@ -100,14 +100,14 @@ def records(family: int) -> list[dict[str, Any]]:
         "family": f"warehouse-{family}",
         "evaluation_group": f"warehouses-{family // 4}",
         "category": f"Stock of {goods}s",
-        "abstract": f"The {place} ships its last {goods}s, though some are meant to stay in reserve.",
+        "abstract": f"The {place} ships its last {goods}s, though some should stay in reserve.",
         "root_cause": "A pick is compared with zero, and not with the reserve.",
         "failed_approach": "Testing with <= also turns down a pick that leaves just the reserve.",
         "contract": (
             f"Apply the moves to the {place}'s stock in order. Receiving adds, up to {capacity}. A "
-            f"pick is put on backorder if it would leave fewer than {reserve}. Spoiling removes that "
-            "many thousandths, rounded down. Retiring removes the item. An unknown item or action "
-            "ends the run with its step. Return [step, what happened, level] for each move."
+            f"pick is put on backorder if it would leave fewer than {reserve}. Spoiling removes "
+            "that many thousandths, rounded down. Retiring removes the item. An unknown item or "
+            "action ends the run with its step. Return [step, event, level] for each move."
         ),
         "relevance": "A reserve that is not enforced is gone when it is needed.",
         "limitations": "This is a workload for benchmarks.",

@@ -42,7 +42,10 @@ class Examination:
         for name, problems in run.problems.items():
             self.report(problems, about_repair=name == "fixed")
         for name in STAGES:
-            self.report(verdict.stage_problems(name, self.ran), about_repair=name == "fixed")
+            self.report(
+                verdict.stage_problems(name, self.ran + run.incomplete),
+                about_repair=name == "fixed",
+            )
         plans = [plan for plan, _ in self.ran] or self.family.plans
         self.findings.ids = [plan.about.id for plan in plans]
         self.findings.runs, self.findings.reused = len(run.reused), sum(run.reused.values())

@@ -200,12 +200,14 @@ class Build:
         ]
 
     def _audit(self, families: list[tuple[Source, Entry]], files: list[Written]) -> None:
-        if not any(source.held for source, _ in families):
+        if not any(source.held for source in self.archive.sources):
             return
         from site_builder.building.audit import audit, held_traces
 
         access = self.frame.access
-        traces = held_traces(families, self.archive.site, access.key if access else None)
+        kept = {id(source) for source, _ in families}
+        left_out = [source for source in self.archive.sources if id(source) not in kept]
+        traces = held_traces(families, self.archive.site, access.key if access else None, left_out)
         key = key_of(self.context, sorted(traces))
         cleared = set(entry.files) if (entry := self.cache.find(AUDIT, key)) else set()
         staged = self.staging.staged()

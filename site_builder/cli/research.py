@@ -52,7 +52,7 @@ def score(arguments: argparse.Namespace) -> int:
         page = reports.report_page(load_site(Path(arguments.content)), scores.summary)
         replace_file(Path(arguments.html).resolve(), page)
     if arguments.json:
-        print(json.dumps(scores.summary))
+        terminal.say_json(scores.summary)
     else:
         _print_report(scores.summary)
     terminal.tell(

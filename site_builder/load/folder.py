@@ -121,6 +121,28 @@ def unfinished(file: File) -> list[Problem]:
     ]
 
 
+def describe(keys: Keys, prose: dict[str, str], site: Site) -> About:
+    """A key of the front matter that About has too is passed on as it is."""
+    shared = {key: getattr(keys, key) for key in Keys.__struct_fields__ if hasattr(About, key)}
+    shared |= {
+        "title": keys.title.strip(),
+        "category": keys.category.strip(),
+        "date": keys.date.isoformat() if keys.date else None,
+    }
+    return About(
+        **shared,
+        abstract=prose[""],
+        root_cause=prose.get("Root cause", ""),
+        contract=prose.get("Contract", ""),
+        failed_approach=prose.get("Unsuccessful approach") or None,
+        relevance=prose.get("Why this case matters") or None,
+        limitations="\n\n".join(filter(None, [prose.get("Limitations"), site.limitations])),
+        method=site.method,
+        variant_policy=site.variant_policy,
+        prose="markdown",
+    )
+
+
 def read_folder(path: str, name: str, files: dict[str, File], site: Site) -> Family:
     problems = [
         Problem(f"{path}/{missing}", "the file is missing", "Every family needs it.")
@@ -134,28 +156,7 @@ def read_folder(path: str, name: str, files: dict[str, File], site: Site) -> Fam
         said = error.problems if files["case.md"].text.strip() else ()  # empty is said once
         raise ContentError(*problems, *said) from None
     prose = read_prose(body, problems)
-    first = About(
-        id=keys.id,
-        title=keys.title.strip(),
-        category=keys.category.strip(),
-        abstract=prose[""],
-        root_cause=prose.get("Root cause", ""),
-        contract=prose.get("Contract", ""),
-        family=keys.family,
-        evaluation_group=keys.evaluation_group,
-        failed_approach=prose.get("Unsuccessful approach") or None,
-        relevance=prose.get("Why this case matters") or None,
-        limitations="\n\n".join(filter(None, [prose.get("Limitations"), site.limitations])),
-        method=site.method,
-        variant_policy=site.variant_policy,
-        prose="markdown",
-        tags=keys.tags,
-        date=keys.date.isoformat() if keys.date else None,
-        source=keys.source,
-        tolerance=keys.tolerance,
-        keeps_arguments=keys.keeps_arguments,
-        withdrawn=keys.withdrawn,
-    )
+    first = describe(keys, prose, site)
     problems += check_about(first, files["case.md"])
     if problems:
         raise ContentError(*problems)

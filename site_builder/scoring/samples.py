@@ -5,10 +5,12 @@ import io
 import re
 import textwrap
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from site_builder import limits, syntax
+from site_builder.load.collection import split_bytes
 from site_builder.load.structured import parse_json
 from site_builder.load.text import decode, read_bytes, shown
 from site_builder.model import File
@@ -81,12 +83,20 @@ def _sample(line: File) -> Sample:
     raise refuse(line.path, cause, SHAPE, line.line)
 
 
+def _entries(data: bytes, name: str) -> Iterable[tuple[int, str]]:
+    """One on each line, or the items of a JSON array."""
+    text = decode(data, name)
+    if re.match(r"\s*\[\s*\{", text):
+        return ((line, entry.decode()) for line, entry in split_bytes(data, name))
+    return enumerate(text.split("\n"), 1)
+
+
 def read_samples(path: Path) -> tuple[list[Sample], list[Problem]]:
     """The sound lines, and a problem for each of the others."""
     name = shown(path)
     samples: list[Sample] = []
     problems: list[Problem] = []
-    for number, text in enumerate(decode(_unzipped(path), name).split("\n"), 1):
+    for number, text in _entries(_unzipped(path), name):
         try:
             if text.strip():
                 samples.append(_sample(File(name, text, number)))

@@ -1,0 +1,2 @@
+def solve(value):
+    return [value] if isinstance(value, tuple) else value

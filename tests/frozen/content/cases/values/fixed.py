@@ -1,0 +1,2 @@
+def solve(value):
+    return value
