@@ -22,6 +22,30 @@ def test_a_held_family_that_keep_going_leaves_out_is_still_audited(archive):
     assert not archive.public.exists()
 
 
+def test_the_folder_above_the_content_is_not_built_as_an_empty_archive(archive):
+    archive.family()
+    archive.run("build")
+    out = archive.folder.parent / "site"
+    said = archive.run("build", "--content", ".", "--out", out, status=1).stderr
+    assert "this holds the content folder" in said
+    assert not out.exists()
+
+
+def test_a_built_site_imports_elsewhere_but_not_over_its_own_family(archive):
+    archive.family()
+    archive.run("build")
+    assert "T-001 belongs to" in archive.run("import", "public/cases", status=1).stderr
+    assert archive.run("import", "public/cases", "--content", "other").stdout.count("Imported") == 2
+
+
+def test_verify_sees_a_changed_credit(archive):
+    archive.family()
+    archive.run("build")
+    page = archive.public / "cases/T-001/index.html"
+    page.write_bytes(page.read_bytes().replace(b"Case by Case archive", b"Case by another"))
+    assert "T-001: the provenance on the page" in archive.run("verify", "public", status=1).stderr
+
+
 def test_samples_may_be_a_json_array(tmp_path):
     given = [{"task_id": "T-001", "solution": FIXED}, {"task_id": "T-001"}]
     (tmp_path / "samples.json").write_text(json.dumps(given, indent=1))

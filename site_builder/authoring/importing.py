@@ -18,12 +18,15 @@ from site_builder.load.incoming import (
     record_text,
 )
 from site_builder.load.page_text import is_page_text, read_page_text
+from site_builder.load.scan import Scan
 from site_builder.load.site import files_below
 from site_builder.load.structured import parse_json
 from site_builder.load.text import encoding_of, read_bytes, read_text, shown
-from site_builder.model import File
+from site_builder.model import File, Site
 from site_builder.problems import ContentError, Problem, refuse
 from site_builder.render.record import case_digest
+
+FOLDER = "cases/imported"
 
 
 def _read(path: Path, problems: list[Problem]) -> Iterator[Incoming]:
@@ -49,9 +52,26 @@ def _read(path: Path, problems: list[Problem]) -> Iterator[Incoming]:
         raise refuse(name, cause, "For page text, copy the whole page.")
 
 
+def _importable(folder: Path, problems: list[Problem]) -> list[Path]:
+    """All its files; but of a published case's folder, only the one that holds its record."""
+    return [
+        path
+        for _, path in files_below(folder, problems)
+        if not (ids.PATTERN.fullmatch(path.parent.name) and (path.parent / "index.html").exists())
+        or path.name == "case.json"
+        or (path.suffix == ".zip" and not (path.parent / "case.json").exists())
+    ]
+
+
+def _owners(content: Path) -> dict[tuple[str, int], str]:
+    """The family folder that claims each id."""
+    sources = Scan(content, Site(), wanted=lambda _: False).sources if content.is_dir() else []
+    return {ids.id_key(each): source.path for source in sources for each in source.ids}
+
+
 def read_incoming(paths: Sequence[str | Path], problems: list[Problem]) -> Iterator[Incoming]:
     for given in map(Path, paths):
-        files = [found for _, found in files_below(given, problems)] if given.is_dir() else [given]
+        files = _importable(given, problems) if given.is_dir() else [given]
         if not files:
             problems.append(Problem(shown(given), "the folder holds no file", "Check the path."))
         for path in files:
@@ -75,15 +95,19 @@ def import_records(
     content: Path, paths: Sequence[str | Path], problems: list[Problem]
 ) -> Iterator[tuple[Path, bool]]:
     """Each record's file, and whether it is new."""
-    folder = content / "cases" / "imported"
+    folder = content / FOLDER
     present = {
         ids.id_key(path.stem): path
         for path in (folder.iterdir() if folder.is_dir() else ())
         if path.suffix.lower() == ".json" and ids.PATTERN.fullmatch(path.stem)
     }
+    owners = _owners(content)
     for data, origin in read_incoming(paths, problems):
         path = present.setdefault(ids.id_key(data["id"]), folder / f"{data['id']}.json")
         try:
+            if owner := owners.get(ids.id_key(data["id"])):
+                cause = f"the id {data['id']} belongs to {shown(owner)}"
+                raise refuse(origin.path, cause, "Import it into another archive.", origin.line)
             if not os.path.lexists(path):
                 create_file(path, record_text(data))
                 yield path, True

@@ -14,7 +14,7 @@ from site_builder.load.text import decode, read_bytes, shown
 from site_builder.members.roster import Access, Roster
 from site_builder.model import File
 from site_builder.problems import ContentError, Problem, UsageError
-from site_builder.render.theme import TEMPLATES, Theme
+from site_builder.render.theme import PYODIDE_VERSION, TEMPLATES, Theme
 from site_builder.version import PACKAGE
 
 PYODIDE_FILES = (
@@ -105,7 +105,7 @@ class Frame:
             if missing:
                 cause = f"`pyodide` names {shown(folder)}, which has no {missing[0]}"
                 remedy = (
-                    "Run `npm install pyodide@314.0.8`, and give its path from the content folder."
+                    f"Install pyodide@{PYODIDE_VERSION} with npm; give its path from the content."
                 )
                 self.problems.append(
                     Problem(shown(self.archive.content / "site.toml"), cause, remedy)

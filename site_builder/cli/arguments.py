@@ -40,7 +40,7 @@ def shard(text: str) -> tuple[int, int]:
 def _shared() -> tuple[Parser, ...]:
     content, running, archive, cluster = (Parser(add_help=False) for _ in range(4))
     add = content.add_argument
-    add("--content", metavar="DIR", default="content", help="the archive (default: content)")
+    add("--content", metavar="DIR", default="content", help="the content folder (default: content)")
     add = running.add_argument
     add("--jobs", metavar="N", type=positive, help="processes at once (default: one per core)")
     add("--require-sandbox", action="store_true", help="fail if a protection is missing")
@@ -129,13 +129,17 @@ def parser() -> argparse.ArgumentParser:
 
     summary = "run a built site or a bundle again, and check its digests"
     add = command("verify", "building:verify", summary, running).add_argument
-    add("target", metavar="DIR|ZIP", help="a built site, one case's folder, or a bundle")
+    add(
+        "target",
+        metavar="DIR|ZIP",
+        help="a built site, a case's folder (for its family), or a bundle",
+    )
     add("--code", help="a member's code, to check the sealed parts; or set SITE_BUILDER_CODE")
 
     members = command("members", "", "invite, revoke and list members")
     actions = members.add_subparsers(title="actions", metavar="ACTION", required=True)
     for name, summary in (
-        ("invite", "print a new member's code, once"),
+        ("invite", "print a new member's code, once; needs SITE_BUILDER_SECRET"),
         ("revoke", "change the keys, so that a code opens nothing in the next build"),
         ("list", "print the members' names"),
     ):

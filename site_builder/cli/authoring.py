@@ -25,7 +25,7 @@ def init(arguments: argparse.Namespace) -> int:
 
 
 def new(arguments: argparse.Namespace) -> int:
-    from site_builder.authoring.family_files import new_family
+    from site_builder.authoring.new_family import new_family
 
     with terminal.options(arguments) as options:
         folder, first = new_family(options, arguments.title, arguments.category)
@@ -40,7 +40,7 @@ def import_(arguments: argparse.Namespace) -> int:
     content = Path(arguments.content)
     problems: list[Problem] = []
     if arguments.as_family:
-        from site_builder.authoring.family_files import import_families
+        from site_builder.authoring.as_family import import_families
         from site_builder.run.protections import shortfall
 
         if notice := shortfall(arguments.require_sandbox):
@@ -49,9 +49,8 @@ def import_(arguments: argparse.Namespace) -> int:
         for folder in import_families(content, incoming, problems):
             say(f"Wrote {shown(folder)}")
         for data, _ in incoming:
-            if (
-                twin := content / "cases/imported" / f"{data['id']}.json"
-            ).exists() and not problems:
+            twin = content / importing.FOLDER / f"{data['id']}.json"
+            if twin.exists() and not problems:
                 terminal.tell(f"Remove {shown(twin)}: it claims the same ids as the new folder.")
     else:
         for path, is_new in importing.import_records(content, arguments.paths, problems):

@@ -65,6 +65,10 @@ class Keys(msgspec.Struct, frozen=True):
         return (self.repair or site.repair) == "members"
 
 
+# A key of the front matter that About has too is passed on as it is.
+SHARED_KEYS = [key for key in Keys.__struct_fields__ if key in About.__struct_fields__]
+
+
 def read_keys(case: File, folder_name: str) -> tuple[Keys, File]:
     """The front matter, with its defaults filled in, and the body."""
     data, head, body = front_matter.split(case)
@@ -122,8 +126,7 @@ def unfinished(file: File) -> list[Problem]:
 
 
 def describe(keys: Keys, prose: dict[str, str], site: Site) -> About:
-    """A key of the front matter that About has too is passed on as it is."""
-    shared = {key: getattr(keys, key) for key in Keys.__struct_fields__ if hasattr(About, key)}
+    shared = {key: getattr(keys, key) for key in SHARED_KEYS}
     shared |= {
         "title": keys.title.strip(),
         "category": keys.category.strip(),

@@ -47,6 +47,9 @@ def load_site(content: Path) -> Site:
     if not content.is_dir():
         remedy = "Name it with --content, or start an archive with `init DIR`."
         raise refuse(shown(content), "there is no content folder here", remedy)
+    if (content / "content/cases").is_dir() and not find(content, "cases"):
+        cause = "this holds the content folder, and has no cases of its own"
+        raise refuse(shown(content), cause, f"Use --content {shown(content / 'content')}.")
     path = find(content, "site.toml")
     if not path:
         return Site()

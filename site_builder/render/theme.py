@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 TEMPLATES = (
     PACKAGE / "templates" if (PACKAGE / "templates").is_dir() else PACKAGE.parent / "templates"
 )
-PYODIDE_CDN = "https://cdn.jsdelivr.net/pyodide/v314.0.8/full/"
+PYODIDE_VERSION = "314.0.8"
+PYODIDE_CDN = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE_VERSION}/full/"
 PYODIDE_MEGABYTES = 14
 DEVICE_NAMES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 

@@ -24,6 +24,8 @@ class Inquiry:
         for problem in problems:
             cause = problem.cause if case_id in problem.cause else f"{case_id}: {problem.cause}"
             remedy = problem.remedy if "Python version" in problem.remedy else DISTRUST
+            if problem.cause.startswith(("unknown key", "it has format")):
+                remedy = "A newer builder may have written it: upgrade, and verify it again."
             self.findings.problems.append(Problem(problem.path, cause, remedy, problem.line))
 
     @contextmanager
