@@ -182,9 +182,10 @@ class Build:
         summaries = [entry.summary for entry in entries if entry.summary]
         listed = [summary for summary in summaries if not summary.withdrawn]
         exported = [entry.task for entry in entries if entry.task]
+        gzipped = tasks.is_gzipped_on_site(theme, len(listed))
 
         def export() -> Iterable[tuple[str, bytes]]:
-            files = tasks.export_files(theme, exported, gzipped=theme.site.layout == "compact")
+            files = tasks.export_files(theme, exported, gzipped)
             return ((f"export/{name}", data) for name, data in files)
 
         self.cache.new["frame"] = frame = Entry(files=self.staging.put(self.frame.files()))
@@ -196,7 +197,7 @@ class Build:
             *self._group(
                 "search", list(map(search.document, listed)), lambda: search.search_index(listed)
             ),
-            *self._group("export", exported, export),
+            *self._group("export", (exported, gzipped), export),
         ]
 
     def _audit(self, families: list[tuple[Source, Entry]], files: list[Written]) -> None:

@@ -10,7 +10,7 @@ from site_builder.options import Report
 from site_builder.problems import errors
 from site_builder.visible import visible
 
-KEPT = "Any last good pages stay. Save again to rebuild."
+KEPT = "The last good pages stay. Save again to rebuild."
 
 
 def build(arguments: argparse.Namespace) -> int:

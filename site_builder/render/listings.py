@@ -9,6 +9,7 @@ import msgspec
 from site_builder import ids
 from site_builder.model import Page, Summary
 from site_builder.render import prose
+from site_builder.render.tasks import is_gzipped_on_site
 from site_builder.render.theme import Theme, slug
 
 PER_PAGE = 40
@@ -112,6 +113,7 @@ def _browsable(theme: Theme, pages: list[Page], families: list[Summary]) -> File
     overview = {
         "categories": [group for group in categories if group.families],
         "tags": [group for group in tags if group.families],
+        "export_is_gzipped": is_gzipped_on_site(theme, len(listed)),
         "family_count": len(listed),
         "case_count": sum(len(family.ids) for family in listed),
         "featured": _featured(theme, listed),

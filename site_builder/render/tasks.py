@@ -17,6 +17,7 @@ from site_builder.values import show, show_arguments
 from site_builder.version import PYTHON
 
 TASK_FORMAT = 1
+MOST_PLAIN_TASKS = 5000
 SPLITS = (("train", 60), ("validation", 80), ("test", 100))
 TEST_KEY = b'"test":"'
 # The test shares its module with the sample, so it leaves the sample's names as it found them.
@@ -146,6 +147,11 @@ def tasks_digest(tasks: list[Task]) -> str:
 def _gzipped(lines: Iterator[bytes]) -> bytes:
     packer = zlib.compressobj(6, wbits=31)  # a gzip header without a time
     return b"".join([*map(packer.compress, lines), packer.flush()])
+
+
+def is_gzipped_on_site(theme: Theme, families: int) -> bool:
+    """A large export would otherwise take more memory than all the rest of a build."""
+    return theme.site.layout == "compact" or families > MOST_PLAIN_TASKS
 
 
 def export_files(
