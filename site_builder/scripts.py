@@ -91,6 +91,6 @@ def take_apart(script: str) -> tuple[str, list[Fixture], Rules]:
                 )
                 if sound and compose(solver[1:], fixtures, rules) == script:
                     return solver[1:], fixtures, rules
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except (SyntaxError, ValueError, RecursionError, MemoryError, msgspec.DecodeError):
         pass
     raise ValueError("it starts like a script of format 1, but its layout or harness was changed")

@@ -55,7 +55,14 @@ def printed_rows(stdout: str) -> list[PrintedRow]:
         if not is_plain_json(line.encode()):
             rows = harness.encode(rows)
         return msgspec.convert(rows, list[PrintedRow])
-    except (ValueError, TypeError, KeyError, RecursionError, harness.OverLimit):
+    except (
+        ValueError,
+        TypeError,
+        KeyError,
+        RecursionError,
+        harness.OverLimit,
+        msgspec.DecodeError,
+    ):
         return []
 
 
