@@ -1,11 +1,7 @@
 """Solvers as HTML: highlighted, and compared down to the token."""
 
-import contextlib
 import difflib
 import html
-import keyword
-import tokenize
-import warnings
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
@@ -14,51 +10,15 @@ from typing import Any
 
 from markupsafe import Markup
 
+from site_builder.render.lexer import Line, Token, token_lines
 from site_builder.visible import visible
 
-Token = tuple[str, str]  # CSS class and text
-Line = tuple[Token, ...]
 Edit = tuple[int, int, int, int]  # old[a:b] became new[c:d]
 
-CLASSES = {
-    number: "s" if "STRING" in name else {"NUMBER": "n", "COMMENT": "c"}.get(name, "")
-    for number, name in tokenize.tok_name.items()
-}
-KEYWORDS = frozenset(keyword.kwlist)
 CONTEXT = 2
 MOST_PAIRS = 40_000  # difflib's time grows with the product of the lengths, or worse
 
-
-def _spans(lines: list[str]) -> Iterator[tuple[int, int, int, str]]:
-    """Line, first and last column, and class. The tokenizer is far quicker than a lexer."""
-    previous = ""
-    with contextlib.suppress(tokenize.TokenError, SyntaxError):  # the rest is then plain
-        feed = (f"{line}\n" for line in lines)
-        for kind, text, (row, start), (last, stop), _ in tokenize.generate_tokens(feed.__next__):
-            name = "k" if text in KEYWORDS else "f" if previous in ("def", "class") else ""
-            name, previous = name if kind == tokenize.NAME else CLASSES[kind], text
-            for number in range(row - 1, min(last, len(lines))):
-                end = stop if number == last - 1 else len(lines[number])
-                yield number, start if number == row - 1 else 0, end, name
-
-
-@lru_cache(maxsize=16)
-def _lines(source: str) -> tuple[Line, ...]:
-    texts = source.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
-    lines: list[list[Token]] = [[] for _ in texts]
-    taken = [0] * len(texts)
-    with warnings.catch_warnings(action="ignore"):  # of an odd escape in the solver, say
-        spans = list(_spans(texts))
-    for number, start, stop, name in spans:
-        text, at = texts[number], taken[number]
-        if start > at:
-            lines[number].append(("", text[at:start]))
-        if piece := text[max(start, at) : stop]:
-            lines[number].append((name, piece))
-        taken[number] = max(start, stop, at)
-    for line, text, at in zip(lines, texts, taken, strict=True):
-        line += [("", text[at:])] if text[at:] else []
-    return tuple(map(tuple, lines))
+_lines = lru_cache(maxsize=16)(token_lines)
 
 
 @lru_cache(maxsize=256)

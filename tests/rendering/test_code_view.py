@@ -2,13 +2,17 @@
 
 import difflib
 import html
+import io
 import re
+import tokenize
 
 import pytest
+from driver import ROOT
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from site_builder.render import code
+from site_builder.render.lexer import token_lines
 from site_builder.visible import visible
 
 PIECES = [
@@ -68,6 +72,37 @@ def test_edits_turn_the_old_into_the_new(rng, length, run):
     for a, b, c, d in reversed(list(code.edits(old, new))):
         patched[a:b] = new[c:d]
     assert patched == new
+
+
+AWKWARD = r'''
+class Shape(Base):  # it's "quoted"
+    def area(self, *sides, **more) -> float:
+        x //= 0xFF + 0b1_0 + 1_000.5e-3j + .5 + 5. ** 2 >> 1
+        y = rb'\'' + BR"#" + u"" + """a "b" ""c\""" d""" + '\\' + error[...]
+        return (z := x1.e5) != y <= 2
+'''
+
+
+def test_tokens_are_those_of_python():
+    classes = {tokenize.STRING: "s", tokenize.NUMBER: "n", tokenize.COMMENT: "c"}
+    shipped = [path.read_text(encoding="utf-8") for path in (ROOT / "content").rglob("*.py")]
+    compared = [text for text in (AWKWARD, *shipped) if not re.search(r"\b[rt]?fr?['\"]", text)]
+    assert len(compared) > 100  # Pythons differ in how they split an f-string
+    for source in compared:
+        theirs = [
+            (classes.get(token.type, ""), part)
+            for token in tokenize.generate_tokens(io.StringIO(source).readline)
+            for part in token.string.split("\n")
+            if part.strip()
+        ]
+        ours = [token for line in token_lines(source) for token in line if token[1].strip()]
+        assert [(name.strip("kf"), text) for name, text in ours] == theirs
+
+
+def test_keywords_defined_names_and_f_strings_have_their_classes():
+    [line] = token_lines("def  area(n): return area(f'{n}') or None")
+    named = [("k", "def"), ("f", "area"), ("k", "return"), ("s", "f'{n}'"), ("k", "or")]
+    assert [token for token in line if token[0]] == [*named, ("k", "None")]
 
 
 def test_only_the_changed_tokens_are_marked():
