@@ -170,6 +170,7 @@ class Result(Struct, frozen=True):
     elapsed_ms: float
     observed_at: str
     notes: dict[int, Note] = {}
+    listed: int = 0  # how long a record's script left its list `cases`
 
     @property
     def score(self) -> int:

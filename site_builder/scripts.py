@@ -4,7 +4,7 @@ import ast
 import hashlib
 import json
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 import msgspec
 
@@ -18,6 +18,7 @@ NOT_LITERAL = re.compile("[\0\r\x1a]")  # Python would not read these back from 
 RUNNING = "\n# Running a solver from its source.\n"
 
 
+@lru_cache(maxsize=16)  # a script's digest is checked, used as a key and published
 def sha256(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
@@ -48,7 +49,7 @@ def literal(text: str) -> str:
 
 
 def fixtures_literal(fixtures: list[Fixture]) -> str:
-    rows = ",\n".join(json.dumps(fixture) for fixture in fixtures)
+    rows = ",\n".join(map(json.dumps, fixtures))
     return literal(f"[\n{rows}\n]\n")
 
 

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import marshal
 import math
 import re
 import warnings
@@ -190,6 +191,14 @@ def _entries(data: Any) -> dict[Any, Any] | None:
 def identity(data: Any) -> str:
     """Equal for equal encodings only: unlike ==, it keeps 1, 1.0 and True apart."""
     return json.dumps(data)
+
+
+def identical(ours: Any, theirs: Any) -> bool:
+    """A quick test that plain data is the same in every type and in the order of its keys."""
+    try:
+        return marshal.dumps(ours, 2) == marshal.dumps(theirs, 2)  # later versions mark sharing
+    except ValueError:  # nested too deeply
+        return False
 
 
 def fixture_source(fixture: tuple[str, Any, Any]) -> str:

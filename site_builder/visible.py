@@ -10,6 +10,7 @@ HIDDEN = re.compile(
 UNRULY = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+ORDINARY = bytes(range(0x20, 0x7F)) + b"\t\n"
 
 
 def _escape(character: str) -> str:
@@ -30,4 +31,7 @@ def unmasked(literal: str) -> str:
 
 def tamed(text: str) -> str:
     """Prose keeps its joiners and spaces; only controls and direction overrides are escaped."""
+    unusual = text.encode(errors="surrogatepass").translate(None, ORDINARY)  # little of a page
+    if not UNRULY.search(unusual.decode(errors="surrogatepass")):
+        return text
     return UNRULY.sub(lambda found: _escape(found[0]), text)

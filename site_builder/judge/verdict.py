@@ -7,10 +7,11 @@ from typing import Any
 from site_builder import harness
 from site_builder.model import Case, Claim, Observation, Plan, Result, Stage
 from site_builder.problems import Problem
-from site_builder.values import show
+from site_builder.values import identical, show
 from site_builder.version import PYTHON
 
 Ran = list[tuple[Plan, Case]]
+OBSERVED = frozenset(Observation.__struct_fields__)
 
 
 def _at(stage: Stage, cause: str, remedy: str, warning: bool = False) -> Problem:
@@ -70,15 +71,14 @@ def _agrees(recorded: dict[str, Any], row: Observation) -> bool:
     def same(key: str) -> bool:
         claimed, fresh = recorded[key], getattr(row, key)
         try:
-            if repr(claimed) == repr(fresh):
-                return True
             if json.dumps(claimed, sort_keys=True) == json.dumps(fresh, sort_keys=True):
                 return True
             return harness.matches(harness.encode(claimed), fresh, {"json_numbers": True})
         except (harness.OverLimit, RecursionError):
             return False
 
-    return all(same(key) for key in recorded if key in Observation.__struct_fields__)
+    observed = {key: getattr(row, key) for key in recorded if key in OBSERVED}
+    return identical(recorded, observed) or all(map(same, observed))
 
 
 def contradiction(claim: Claim, result: Result) -> str:

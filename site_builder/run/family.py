@@ -1,5 +1,6 @@
 """Expand a family of either format into cases, and run every stage on every variant."""
 
+import contextlib
 from collections.abc import Callable
 from functools import cache
 
@@ -33,6 +34,7 @@ class FamilyRun:
         self.problems: dict[str, tuple[Problem, ...]] = {}
         self.incomplete: list[tuple[Plan, Case]] = []  # without broken: to judge, never to show
         self.reused: dict[str, bool] = {}
+        self._refused: dict[tuple[str, str], ContentError] = {}
         self._loaded = cache(lambda file, rules: solvers.loaded(sandbox(hash_seed), file, rules))
         self._dissect = cache(record_text.dissect)
         self._signature = cache(syntax.signature)
@@ -80,7 +82,9 @@ class FamilyRun:
             return False  # its stage reports this
 
     def _derive(self, base: Plan, plans: dict[tuple[str, int], Plan]) -> None:
-        for variant in range(1, limits.VARIANTS + 2):
+        """Where the list's length is not known, N is raised until the script's lookup fails."""
+        too_many = limits.VARIANTS + 1
+        for variant in range(1, min(self._listed_variants(base) or too_many, too_many) + 1):
             plan = derive(base, variant)
             key = ids.id_key(plan.about.id)
             try:
@@ -92,6 +96,13 @@ class FamilyRun:
                 plans.setdefault(key, plan)  # its stage reports this, or an earlier variant's
                 return
             plans.setdefault(key, plan)
+
+    def _listed_variants(self, base: Plan) -> int:
+        script, result = base.scripts["broken"], None
+        if record_text.lists_variants_in_cases(script.text):
+            with contextlib.suppress(ContentError):  # its stage reports this
+                result = self._script_result(base, "broken", script)
+        return result.listed if result else 0
 
     def _case(self, plan: Plan) -> Case:
         rules, stages = self._rules(plan), {}
@@ -132,7 +143,8 @@ class FamilyRun:
         self, plan: Plan, name: str, script: str, compute: Callable[[], Result | None]
     ) -> Result | None:
         slot = f"{'held/' * (name == 'fixed')}{name}/{plan.about.variant}/{self.hash_seed}"
-        result, reused = self.store.get(slot, (script, self._rules(plan)), Result | None, compute)
+        parts = scripts.sha256(script), self._rules(plan)
+        result, reused = self.store.get(slot, parts, Result | None, compute)
         if result:
             self.reused.setdefault(slot, reused)
         return result
@@ -185,7 +197,13 @@ class FamilyRun:
                 box, script, record_text.compiled_script(script), what, self._rules(plan)
             )
 
-        return self._result(plan, name, script.text, run)
+        # Counting the variants and running the stage both ask, and a script that hangs is slow.
+        if (plan.about.id, name) not in self._refused:
+            try:
+                return self._result(plan, name, script.text, run)
+            except ContentError as error:
+                self._refused[plan.about.id, name] = error
+        raise self._refused[plan.about.id, name]
 
 
 def numbered(plan: Plan) -> Plan:

@@ -42,11 +42,16 @@ def _supported() -> frozenset[str]:
     return frozenset(found)
 
 
-def _disabled() -> set[str]:
-    names = set(os.environ.get(SWITCH, "").replace(",", " ").split())
+@cache
+def _named(switch: str) -> frozenset[str]:
+    names = frozenset(switch.replace(",", " ").split())
     if unknown := names - {*GUARDS, "fork"}:
         raise UsageError(f"{SWITCH} names `{min(unknown)}`. It takes fork, {', '.join(GUARDS)}.")
     return names
+
+
+def _disabled() -> frozenset[str]:
+    return _named(os.environ.get(SWITCH, ""))
 
 
 def available() -> frozenset[str]:

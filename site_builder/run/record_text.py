@@ -28,7 +28,8 @@ def variant_of(script: str) -> int | None:
 
 
 def with_variant(script: str, variant: int) -> str:
-    return N_LINE.sub(rf"\g<1>{variant}", script, count=1)
+    found = N_LINE.search(script)
+    return f"{script[: found.start(2)]}{variant}{script[found.end(2) :]}" if found else script
 
 
 @lru_cache(maxsize=4)
@@ -171,6 +172,18 @@ def with_solver(script: str, anatomy: Anatomy, solver: str) -> str:
     future = re.compile(r"^from __future__ import .*\n", re.M)
     kept = [line for number, line in enumerate(lines[:after]) if number not in last]
     return "".join([*future.findall(solver), *kept, future.sub("", solver), *lines[after:]])
+
+
+def lists_variants_in_cases(script: str) -> bool:
+    """Whether the script sets `cases` to a list, and does nothing with it but `cases[N - 1]`."""
+    parts = script.split("cases", 3)
+    return bool(
+        len(parts) == 3
+        and parts[0].endswith("\n")
+        and parts[1].startswith(" = [")
+        and parts[1].endswith(" in ")
+        and VARIANT_INDEX.match(parts[2])
+    )
 
 
 def is_variant_lookup(script: str, place: tuple[str, int, int]) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import time
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -12,7 +12,7 @@ from site_builder.problems import ContentError, refuse
 from site_builder.run import record_text
 from site_builder.run.sandbox import Code, Ended, Sandbox
 from site_builder.run.solvers import now
-from site_builder.values import is_plain_json, show, well_formed
+from site_builder.values import identical, is_plain_json, show, well_formed
 
 AS_JSON = {"json_numbers": True}
 MOST_FIXTURES_TIMED = 10  # a script is timed as a whole, before its fixtures can be counted
@@ -33,6 +33,7 @@ class ScriptReply(msgspec.Struct):
     failed_lookup: tuple[str, int, int] | None = None
     repeats: bool = False
     captured: list[Captured] = []
+    listed: Annotated[int, msgspec.Meta(ge=0, lt=2**31)] = 0  # the length of its list `cases`
 
     def __post_init__(self) -> None:
         values = [[row.input, row.expected] for row in self.captured]
@@ -47,14 +48,17 @@ class PrintedRow(msgspec.Struct):
     passed: bool
 
 
+class Printed(msgspec.Struct):
+    observations: list[PrintedRow]
+
+
 def printed_rows(stdout: str) -> list[PrintedRow]:
     """The observations on the last line of a script's output; none if it is anything else."""
     line = stdout.rstrip().rpartition("\n")[2]
     try:
-        rows = json.loads(line)["observations"]
-        if not is_plain_json(line.encode()):
-            rows = harness.encode(rows)
-        return msgspec.convert(rows, list[PrintedRow])
+        if is_plain_json(line.encode()):
+            return msgspec.json.decode(line, type=Printed).observations
+        return msgspec.convert(harness.encode(json.loads(line)["observations"]), list[PrintedRow])
     except (
         ValueError,
         TypeError,
@@ -67,7 +71,9 @@ def printed_rows(stdout: str) -> list[PrintedRow]:
 
 
 def observation(row: PrintedRow, captured: Captured) -> Observation:
-    passed = row.passed and harness.matches(row.actual, row.expected, AS_JSON)
+    passed = row.passed and (
+        identical(row.actual, row.expected) or harness.matches(row.actual, row.expected, AS_JSON)
+    )
     typed = captured.expected if captured.expected != row.expected else None
     indirect = captured.indirect or b'{"$object"' in msgspec.json.encode([captured.input, typed])
     outcome = "passed" if passed else "wrong"
@@ -109,4 +115,5 @@ def run_script(box: Sandbox, script: File, code: Code, what: str, rules: Rules) 
         captured = [Captured(None, indirect=True)] * len(rows)
     observations = list(map(observation, rows, captured))
     notes = {0: Note(slow=True)} if reply.cpu > whole.seconds / 4 else {}
-    return Result(observations, reply.exit_code, reply.stdout, reply.stderr, elapsed, now(), notes)
+    printed = reply.stdout, reply.stderr
+    return Result(observations, reply.exit_code, *printed, elapsed, now(), notes, reply.listed)

@@ -14,7 +14,8 @@ class Scratch:
     def empty(self) -> bool:
         """Whether all that the last job left is gone."""
         try:
-            _empty(self.path)
+            if os.listdir(self.path):
+                _empty(self.path)
         except OSError:
             return False
         return True

@@ -9,14 +9,15 @@ import zoneinfo
 
 import msgspec
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from value_strategies import FORGED, JSON, VALUES, check_reply, examples
 
 from site_builder import harness, values
 from site_builder.harness import decode, encode, matches
+from site_builder.run.inside.record_script import encoded
 from site_builder.run.sandbox import Ended, Reply, parse_reply
-from site_builder.visible import tamed, visible
+from site_builder.visible import UNRULY, tamed, visible
 
 D, NAN = decimal.Decimal, float("nan")
 NOON = datetime.datetime(2024, 3, 1, 12, tzinfo=datetime.UTC)
@@ -115,6 +116,40 @@ def test_json_that_is_called_plain_is_its_own_encoding(data, ascii_only):
     text = json.dumps(data, ensure_ascii=ascii_only).encode(errors="backslashreplace")
     if values.is_plain_json(text):
         assert values.identity(encode(data)) == values.identity(data)
+
+
+@examples(200)
+@given(JSON | VALUES)
+@example([[0] * 99, [0] * 100, {"$a": 1}, {1: 2}, 2**53, -(2**53), "\ud800", [1.0, (1,)]])
+def test_the_quick_encoding_is_the_harness_s(value):
+    for each in (value, *(value if type(value) is list else ())):
+        assert values.identity(encoded(each)) == values.identity(encode(each))
+
+
+def test_the_quick_encoding_copies_and_keeps_the_limits():
+    inner, loop, deep = [1], [], []
+    copy = encoded([inner, {"a": inner}])
+    inner.append(2)
+    loop.append(loop)
+    assert (copy, encoded(loop)) == ([[1], {"a": [1]}], [{"$object": "cyclic list"}])
+    for _ in range(harness.MAX_DEPTH + 1):
+        deep = [deep]
+    for too_much in (deep, ["x" * harness.MAX_BYTES]):
+        with pytest.raises(harness.OverLimit):
+            encoded(too_much)
+
+
+def test_identical_values_have_the_same_types_but_need_not_share():
+    inner = [1]
+    assert values.identical([inner, inner, "ab"], [[1], [1], "".join("ab")])
+    for other in ([1.0], [True], (1,), ["1"]):
+        assert not values.identical(inner, other)
+    assert not values.identical([NAN], [None])
+
+
+@given(st.text(st.characters() | st.sampled_from("\0\r\n\x7f\x85\u202e\ud800\uffffé"), max_size=6))
+def test_taming_escapes_every_unruly_character(text):
+    assert tamed(text) == "".join(ascii(c)[1:-1] if UNRULY.match(c) else c for c in text)
 
 
 def test_plain_json_is_told_from_the_rest():

@@ -1,6 +1,7 @@
 """Run a record's script untouched, then again with a `solve` that notes its arguments."""
 
 import json
+import marshal
 import os
 import sys
 import types
@@ -10,6 +11,30 @@ from site_builder import harness
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+FEW_ITEMS, SHORT_TEXT = harness.MAX_DEPTH, 1000
+
+
+def encoded(value: "Any") -> "Any":
+    """What harness.encode gives, in a third of its time if that is a copy of a small value."""
+    pending: list[Any] = [value]
+    for item in pending:
+        kind = type(item)
+        if kind is str:
+            plain = item.isascii() and len(item) < SHORT_TEXT and item[:1] != "$"
+        elif kind is int:
+            plain = -(2**53) < item < 2**53
+        elif kind is list:
+            pending += item[:FEW_ITEMS]
+            plain = len(pending) <= FEW_ITEMS
+        elif kind is dict and len(item) < FEW_ITEMS:
+            pending += *item, *item.values()
+            plain = len(pending) <= FEW_ITEMS and {str}.issuperset(map(type, item))
+        else:
+            plain = item is None or kind is bool
+        if not plain:
+            return harness.encode(value)
+    return marshal.loads(marshal.dumps(value, 2))
 
 
 class Main:
@@ -38,9 +63,9 @@ class Recorder(dict[str, "Any"]):
 
                 bound = inspect.signature(solve).bind(*arguments, **keywords)
                 bound.apply_defaults()
-                given = None if bound.kwargs else harness.encode(list(bound.args))
+                given = None if bound.kwargs else encoded(list(bound.args))
             else:
-                given = harness.encode(list(arguments))
+                given = encoded(list(arguments))
             position, result, self.inside = len(self.get("observations", ())), self, True
             named = self["solve"]
             if named is recorded:  # or each step of a recursion would take two frames
@@ -111,15 +136,18 @@ def captured(recorder: Recorder, printed: str) -> "list[dict[str, Any]]":
         entry = {"input": arguments, "indirect": not direct}
         text = repr(row["expected"])
         if "(" in text or "{" in text:  # a tuple, or a dict whose keys may not be text
-            entry["expected"] = harness.encode(row["expected"])
+            entry["expected"] = encoded(row["expected"])
         found.append(entry)
     return found
 
 
 def observe(parts: "tuple[types.CodeType, ...]", output: tuple[int, int]) -> "dict[str, Any]":
-    plain = execute(parts, {}, output)
+    namespace: dict[str, Any] = {}
+    plain = execute(parts, namespace, output)
     if "error" in plain:
         return plain
+    if type(namespace.get("cases")) is list:
+        plain["listed"] = len(namespace["cases"])
     recorder = Recorder()
     again = execute(parts, recorder, output)
     first, second = (run["stdout"].rstrip().rpartition("\n")[2] for run in (plain, again))
