@@ -3,6 +3,7 @@
 import hashlib
 import io
 import zipfile
+from collections.abc import Mapping
 
 from site_builder.render.record import Record, record_bytes
 
@@ -35,15 +36,18 @@ To check them: site-builder verify {id}.zip
 """
 
 
-def checksums(files: dict[str, bytes]) -> bytes:
-    lines = (f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in files.items())
-    return "".join(lines).encode()
+def checksums(files: dict[str, bytes], known: Mapping[str, str]) -> bytes:
+    return "".join(
+        f"{known.get(name) or hashlib.sha256(data).hexdigest()}  {name}\n"
+        for name, data in files.items()
+    ).encode()
 
 
-def zipped(files: dict[str, bytes], level: int = SMALL) -> bytes:
+def zipped(files: dict[str, bytes], level: int = SMALL, digests: Mapping[str, str] = {}) -> bytes:
+    """`digests` are those of the files whose SHA-256 is known already."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in {**files, "SHA256SUMS": checksums(files)}.items():
+        for name, data in {**files, "SHA256SUMS": checksums(files, digests)}.items():
             entry = zipfile.ZipInfo(name)
             entry.create_system, entry.external_attr = 3, 0o100644 << 16
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED, level)
@@ -56,8 +60,10 @@ def case_files(record: Record) -> dict[str, bytes]:
     return {**files, "case.json": record_bytes(record)}
 
 
-def case_bundle(case_id: str, files: dict[str, bytes]) -> bytes:
-    return zipped({**files, "README.md": CASE_README.format(id=case_id).encode()}, QUICK)
+def case_bundle(record: Record, files: dict[str, bytes]) -> bytes:
+    readme = CASE_README.format(id=record["id"]).encode()
+    digests = {f"{stage}.py": each["sha256"] for stage, each in record["implementations"].items()}
+    return zipped({**files, "README.md": readme}, QUICK, digests)
 
 
 def family_bundle(records: list[Record]) -> bytes:

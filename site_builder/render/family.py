@@ -1,7 +1,6 @@
 """The public files of one family, in either layout, and its summary."""
 
 import base64
-import re
 import zlib
 from typing import Any
 
@@ -52,9 +51,9 @@ def _full(theme: Theme, showing: Showing, records: list[Record]) -> dict[str, by
     for case, record in zip(showing.cases, records, strict=True):
         case_id, contents = case.about.id, bundle.case_files(record)
         # GitHub Pages would send a .py file as a download; as .txt it reads in the browser.
-        own = {re.sub(r"\.py$", ".py.txt", name): data for name, data in contents.items()}
+        own = {name + ".txt" * name.endswith(".py"): data for name, data in contents.items()}
         own["index.html"] = case_page(theme, showing, case, record)
-        own[f"{case_id}.zip"] = bundle.case_bundle(case_id, contents)
+        own[f"{case_id}.zip"] = bundle.case_bundle(record, contents)
         files |= {f"cases/{case_id}/{name}": data for name, data in own.items()}
     return files
 

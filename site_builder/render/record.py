@@ -1,5 +1,6 @@
 """case.json and its digest."""
 
+import hashlib
 import json
 from typing import Any
 
@@ -10,6 +11,9 @@ from site_builder.scripts import sha256
 from site_builder.version import PYTHON
 
 Record = dict[str, Any]
+CANONICAL = json.JSONEncoder(
+    sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False
+)
 
 
 def case_digest(record: Record) -> str:
@@ -26,7 +30,7 @@ def case_digest(record: Record) -> str:
             name: without(stage, "elapsed_ms", "stdout", "stderr")
             for name, stage in record["verification"].items()
         }
-    return sha256(json.dumps(lasting, sort_keys=True, separators=(",", ":"), ensure_ascii=False))
+    return hashlib.sha256(CANONICAL.encode(lasting).encode()).hexdigest()
 
 
 def case_record(case: Case, fixed_time: str | None) -> Record:

@@ -106,6 +106,17 @@ def _failure(case: Case) -> dict[str, Any]:
     }
 
 
+def _matrix(stages: list[StageView]) -> list[tuple[Markup, list[str]]]:
+    """Each fixture's label, and what every stage did to it."""
+    return [
+        (
+            first.label,
+            ["passed" if first.change == "passed" else "failed", *(row.change for row in later)],
+        )
+        for first, *later in zip(*(stage.rows for stage in stages), strict=True)
+    ]
+
+
 def case_view(case: Case, record: Record) -> dict[str, Any]:
     about = case.about
     broken = stage_view(case, record, "broken")
@@ -118,6 +129,7 @@ def case_view(case: Case, record: Record) -> dict[str, Any]:
         "record": record,
         "text": {**texts, "repair": prose.to_html(case.repair, about.prose, ROOT)},
         "stages": {"broken": broken, **later},
+        "matrix": _matrix([broken, *later.values()]),
         "failure": _failure(case),
         "rules": msgspec.to_builtins(case.rules),
         "can_try": not all(row.indirect for row in case.rows),
