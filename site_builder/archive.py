@@ -5,11 +5,12 @@ import os
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from site_builder import ids, limits
 from site_builder.judge.overlap import overlaps
 from site_builder.load.folder import HELD_FILES
+from site_builder.load.header import Headers
 from site_builder.load.scan import Scan
 from site_builder.load.site import load_site
 from site_builder.load.source import Part, Source
@@ -19,9 +20,10 @@ from site_builder.model import Findings
 from site_builder.options import Options, Report
 from site_builder.problems import Problem, errors
 from site_builder.run import protections
-from site_builder.run.cache import FamilyCache
 from site_builder.work import store
-from site_builder.work.families import FamilyWork
+
+if TYPE_CHECKING:
+    from site_builder.run.cache import FamilyCache
 
 Made = TypeVar("Made")
 Kept = TypeVar("Kept")
@@ -49,15 +51,19 @@ def near(case_ids: Iterable[str]) -> Callable[[str], bool]:
 
 
 class Archive:
-    def __init__(self, options: Options, wanted: Callable[[str], bool] | None = None) -> None:
+    def __init__(
+        self,
+        options: Options,
+        wanted: Callable[[str], bool] | None = None,
+        headers: Headers | None = None,
+    ) -> None:
         self.started = time.perf_counter()
         self.options, self.content = options, Path(options.content)
         shortfall = protections.shortfall(options.require_sandbox)
         self.site = load_site(self.content)
         self.secret: Key | None = archive_key()
-        scan = Scan(
-            self.content, self.site, Path(options.private) if options.private else None, wanted
-        )
+        private = Path(options.private) if options.private else None
+        scan = Scan(self.content, self.site, private, wanted, headers)
         self.sources = scan.sources
         self.report = Report(problems=scan.problems, notices=[shortfall] if shortfall else [])
         self._warn_of_held_files()
@@ -85,11 +91,13 @@ class Archive:
 
     def work(
         self,
-        task: Callable[[list[Part], FamilyCache, Any], Made],
+        task: "Callable[[list[Part], FamilyCache, Any], Made]",
         keep: Callable[[Source, Made], Kept],
         errands: list[tuple[Source, Any]],
     ) -> list[Kept]:
         """Do a task for each of these families, in parallel. The results are in their order."""
+        from site_builder.work.families import FamilyWork
+
         options = self.options
         caches = [options.cache_folder, *map(Path, options.merge_cache)]
         self.drop_old_results()

@@ -11,6 +11,12 @@ RUNNING_ON = re.compile(rf"({PREFIX})([0-9]{{1,16}})")  # the ids after the high
 HINT = "An id is letters, digits, - and _; it starts with a letter and ends in a number: FC-00011."
 
 
+def _parts(text: str) -> tuple[str, str]:
+    if found := RUNNING_ON.fullmatch(text):
+        return found[1], found[2]
+    raise ValueError(f"the id {text[:80]!r} is not a plain name")
+
+
 class CaseId(msgspec.Struct, frozen=True):
     prefix: str
     number: int
@@ -18,10 +24,8 @@ class CaseId(msgspec.Struct, frozen=True):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        found = RUNNING_ON.fullmatch(text)
-        if not found:
-            raise ValueError(f"the id {text[:80]!r} is not a plain name")
-        return cls(found[1], int(found[2]), len(found[2]) if found[2][0] == "0" else 1)
+        prefix, digits = _parts(text)
+        return cls(prefix, int(digits), len(digits) if digits[0] == "0" else 1)
 
     def __str__(self) -> str:
         return f"{self.prefix}{self.number:0{self.width}}"
@@ -29,8 +33,8 @@ class CaseId(msgspec.Struct, frozen=True):
 
 def id_key(text: str) -> tuple[str, int]:
     """What decides the order and the equality of ids."""
-    parsed = CaseId.parse(text)
-    return parsed.prefix.upper(), parsed.number
+    prefix, digits = _parts(text)
+    return prefix.upper(), int(digits)
 
 
 def shifted(text: str, by: int) -> str:

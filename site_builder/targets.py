@@ -59,7 +59,7 @@ def _ids_in(file: str) -> Iterator[str]:
         elif name.lower().endswith((*RECORD_ENDINGS, REPAIR_ENDING)):
             yield from filter(ids.PATTERN.fullmatch, [name.partition(".")[0]])
             if name.lower().endswith(RECORD_ENDINGS):
-                yield from (read_header(*piece).id for piece in pieces(file))
+                yield from (read_header(*found).id for found in pieces(file))
 
 
 class Targets:

@@ -14,7 +14,7 @@ import msgspec
 import xxhash
 
 from site_builder.files import read_if_present
-from site_builder.load.text import shown
+from site_builder.load.text import READING, shown
 from site_builder.problems import UsageError
 
 MANIFEST = ".manifest"
@@ -22,9 +22,7 @@ MANIFEST_HEADER = "site-builder manifest, format 1"
 INNER_STAGING = ".staging"
 WELCOME = {".nojekyll", "CNAME"}
 NOT_CONTENT = {*WELCOME, INNER_STAGING, ".DS_Store", ".gitkeep", "lost+found"}
-READING = os.O_RDONLY | sum(
-    getattr(os, flag, 0) for flag in ("O_BINARY", "O_NOFOLLOW", "O_NONBLOCK")
-)
+READING_NO_LINK = READING | getattr(os, "O_NOFOLLOW", 0)
 
 
 class Written(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -36,7 +34,7 @@ class Written(msgspec.Struct, frozen=True, array_like=True, gc=False):
 def _read(path: str, size: int) -> bytes | None:
     """The file, if it has that size."""
     try:
-        file = os.open(path, READING)
+        file = os.open(path, READING_NO_LINK)
     except OSError:
         return None
     try:

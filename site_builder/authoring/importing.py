@@ -43,7 +43,7 @@ def _read(path: Path, problems: list[Problem]) -> Iterator[Incoming]:
             read_bundle(read_bytes(path, limits.BUNDLE_BYTES), name), name, problems
         )
     elif start.decode(encoding_of(start), errors="replace").lstrip()[:1] in ("{", "[", ""):
-        records = ((piece.line, data) for piece, data in collection.pieces(str(path)))
+        records = ((piece.line, data) for piece, data, _ in collection.pieces(str(path)))
         yield from json_records(records, name, problems)
     elif is_page_text(text := read_text(path)):
         yield checked_record(read_page_text(File(name, text)), File(name, ""))

@@ -2,17 +2,21 @@
 
 import contextlib
 import hashlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 import xxhash
 
 from site_builder.files import read_if_present
+from site_builder.load.header import Header, Headers
 from site_builder.model import Findings, Summary, Task
+from site_builder.version import builder_fingerprint
 from site_builder.work import store
-from site_builder.write import Written
+from site_builder.write import Staging, Written
 
 AUDIT = "audit"  # the entry that lists the files in which no leak was found
+HEADERS = "headers"  # the entry that holds what the first pass read of each record
 
 
 class Entry(msgspec.Struct, kw_only=True):
@@ -25,6 +29,7 @@ class Entry(msgspec.Struct, kw_only=True):
     task: Task | None = None
     sealed_traces: bytes = b""  # for the audit: what came of running a held repair
     public_traces: list[bytes] = []  # text of a held file that the family shows anyway
+    headers: dict[bytes, Header] = {}
 
 
 def key_of(*parts: object) -> bytes:
@@ -47,8 +52,23 @@ class PageCache:
         entry = self.old.get(name)
         return entry if entry and entry.key == key else None
 
+    def headers(self) -> Headers:
+        """Those that the first pass reads through this are saved with the rest."""
+        key = key_of(builder_fingerprint())
+        entry = self.find(HEADERS, key)
+        headers = Headers(entry.headers if entry else {})
+        self.new[HEADERS] = Entry(key=key, headers=headers.current)
+        return headers
+
+    def outdated(self, staging: Staging) -> set[str]:
+        """The entries whose files the output no longer has as they were written."""
+        return {name for name, entry in self._written() if not staging.intact(entry.files)}
+
+    def _written(self) -> Iterator[tuple[str, Entry]]:
+        return ((name, entry) for name, entry in self.old.items() if name != AUDIT)
+
     def last_site(self) -> list[Written]:
-        return [file for name, entry in self.old.items() if name != AUDIT for file in entry.files]
+        return [file for _, entry in self._written() for file in entry.files]
 
     def save(self) -> None:
         """Only what this build used is kept."""

@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -12,17 +13,22 @@ from site_builder.archive import Archive, count
 from site_builder.building.frame import Frame, template_folders
 from site_builder.building.neighbours import neighbours
 from site_builder.building.page_cache import AUDIT, Entry, PageCache, key_of
+from site_builder.load.header import Headers
 from site_builder.load.site import clean_base_url
 from site_builder.load.source import Source
 from site_builder.options import Options, Report
 from site_builder.problems import ContentError, UsageError, errors
+from site_builder.render import search
 from site_builder.render.theme import TEMPLATES
 from site_builder.run import protections
 from site_builder.version import PACKAGE
+from site_builder.work.aside import aside
 from site_builder.work.installation import builder_with_templates, libraries
 from site_builder.write import Output, Staging, Written
 
 NEARLY_FULL = 0.8
+
+Files = Iterable[tuple[str, bytes]]
 
 
 def build(out: str | Path, options: Options, base_url: str | None, keep_going: bool) -> Report:
@@ -30,10 +36,13 @@ def build(out: str | Path, options: Options, base_url: str | None, keep_going: b
     sources = [content, options.cache_folder, PACKAGE, TEMPLATES, *template_folders(content)]
     output = Output(Path(out), [*sources, *([Path(options.private)] if options.private else [])])
     cache = PageCache(options.cache_folder)
-    with output.opened(cache.last_site) as staging:
-        archive = _open_archive(options, base_url)
+    with (
+        output.opened(cache.last_site) as staging,
+        aside(lambda: cache.outdated(staging), set[str], options.jobs) as outdated,
+    ):
+        archive = _open_archive(options, base_url, cache.headers())
         try:
-            run = Build(archive, staging, cache)
+            run = Build(archive, staging, cache, outdated)
             families = run.families(keep_going)
             if archive.report.ok or keep_going:
                 files = run.complete(families)
@@ -63,8 +72,8 @@ def rehearse(archive: Archive, render: bool) -> None:
             archive.report = report
 
 
-def _open_archive(options: Options, base_url: str | None) -> Archive:
-    archive = Archive(options)
+def _open_archive(options: Options, base_url: str | None, headers: Headers) -> Archive:
+    archive = Archive(options, headers=headers)
     if base_url is not None:
         try:
             archive.site = msgspec.structs.replace(archive.site, base_url=clean_base_url(base_url))
@@ -89,8 +98,14 @@ def _note_size(archive: Archive, size: int) -> None:
 class Build:
     """Each step skips what the output already holds from the same inputs."""
 
-    def __init__(self, archive: Archive, staging: Staging, cache: PageCache) -> None:
-        self.archive, self.staging, self.cache = archive, staging, cache
+    def __init__(
+        self,
+        archive: Archive,
+        staging: Staging,
+        cache: PageCache,
+        outdated: Callable[[], set[str]] = set,
+    ) -> None:
+        self.archive, self.staging, self.cache, self.outdated = archive, staging, cache, outdated
         self.frame = Frame(archive)
         self.context = key_of(
             builder_with_templates(),
@@ -123,6 +138,10 @@ class Build:
             archive.report.cases = sum(len(entry.findings.ids) for entry in entries)
         return list(zip(sources, entries, strict=True))
 
+    def _reusable(self, name: str, key: bytes) -> Entry | None:
+        entry = self.cache.find(name, key)
+        return entry if entry and name not in self.outdated() else None
+
     def _discard(self, source: Source, entry: Entry) -> None:
         self.staging.discard(entry.files)
         self.cache.new.pop(source.cache_name, None)
@@ -139,8 +158,7 @@ class Build:
                     entries[index] = entry
                     continue
                 self._discard(source, entry)
-            entry = self.cache.find(source.cache_name, keys[-1])
-            if entry and self.staging.intact(entry.files):
+            if entry := self._reusable(source.cache_name, keys[-1]):
                 entry.findings.reused = entry.findings.runs
                 entries[index] = entry
             else:
@@ -158,15 +176,8 @@ class Build:
                 self.cache.new[sources[index].cache_name] = entry
         return [entries[index] for index in range(len(sources))]
 
-    def _group(
-        self, name: str, inputs: object, render: Callable[[], Iterable[tuple[str, bytes]]]
-    ) -> list[Written]:
-        key = key_of(self.context, inputs)
-        entry = self.cache.find(name, key)
-        if not entry or not self.staging.intact(entry.files):
-            entry = Entry(key=key, files=self.staging.put(render()))
-        self.cache.new[name] = entry
-        return entry.files
+    def _group(self, name: str, key: bytes, render: Callable[[], Files]) -> Entry:
+        return self._reusable(name, key) or Entry(key=key, files=self.staging.put(render()))
 
     def complete(self, families: list[tuple[Source, Entry]]) -> list[Written]:
         """Stage the rest of the site, audit it all, and list every file."""
@@ -176,29 +187,39 @@ class Build:
         return files
 
     def _site_files(self, entries: list[Entry]) -> list[Written]:
-        from site_builder.render import listings, search, tasks
-
         theme, pages = self.frame.theme, self.frame.pages
         summaries = [entry.summary for entry in entries if entry.summary]
         listed = [summary for summary in summaries if not summary.withdrawn]
         exported = [entry.task for entry in entries if entry.task]
-        gzipped = tasks.is_gzipped_on_site(theme, len(listed))
 
-        def export() -> Iterable[tuple[str, bytes]]:
+        def site_pages() -> Files:
+            from site_builder.render.listings import site_pages
+
+            return site_pages(theme, pages, summaries)
+
+        def export() -> Files:
+            from site_builder.render import tasks
+
+            gzipped = tasks.is_gzipped_on_site(theme, len(listed))
             files = tasks.export_files(theme, exported, gzipped)
             return ((f"export/{name}", data) for name, data in files)
 
-        self.cache.new["frame"] = frame = Entry(files=self.staging.put(self.frame.files()))
-        return [
-            *frame.files,
-            *self._group(
-                "listings", (pages, summaries), lambda: listings.site_pages(theme, pages, summaries)
-            ),
-            *self._group(
-                "search", list(map(search.document, listed)), lambda: search.search_index(listed)
-            ),
-            *self._group("export", (exported, gzipped), export),
-        ]
+        search_key = key_of(self.context, list(map(search.indexed_text, listed)))
+        index = partial(self._group, "search", search_key, lambda: search.search_index(listed))
+        jobs = 1 if self._reusable("search", search_key) else self.archive.options.jobs
+        with aside(index, Entry, jobs) as indexed:
+            groups = {
+                "frame": Entry(files=self.staging.put(self.frame.files())),
+                "listings": self._group(
+                    "listings", key_of(self.context, pages, summaries), site_pages
+                ),
+                "export": self._group(
+                    "export", key_of(self.context, exported, len(listed)), export
+                ),
+                "search": indexed(),
+            }
+        self.cache.new |= groups
+        return [file for entry in groups.values() for file in entry.files]
 
     def _audit(self, families: list[tuple[Source, Entry]], files: list[Written]) -> None:
         if not any(source.held for source in self.archive.sources):

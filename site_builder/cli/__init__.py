@@ -1,5 +1,7 @@
 """The command line: the only code that prints."""
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -14,6 +16,8 @@ CONTENT_PROBLEM, WRONG_USAGE, MACHINE_FAULT, INTERRUPTED = 1, 2, 3, 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    gc.set_threshold(50_000)  # a command makes many objects and few cycles
+    atexit.register(gc.freeze)  # or Python would walk them all once more before it exits
     terminal.prepare()
     arguments = parser().parse_args(argv)
     module, _, function = arguments.handler.partition(":")

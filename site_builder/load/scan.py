@@ -12,6 +12,7 @@ from site_builder import ids
 from site_builder.load import folder as family_folder
 from site_builder.load import structured
 from site_builder.load.collection import Piece, pieces
+from site_builder.load.header import Header, Headers, plain_header
 from site_builder.load.record import parse_record
 from site_builder.load.site import find
 from site_builder.load.source import RECORD, Part, Source, load_family
@@ -25,26 +26,9 @@ REPAIR_ENDING = ".fixed.py"
 TOP_LEVEL = ("cases", "members.json", "pages", "site.toml", "static", "templates")
 
 
-class Header(msgspec.Struct, gc=False):
-    id: str
-    title: str
-    family: str = ""
-    variant: int | None = None
-    evaluation_group: str = ""
-    withdrawn: str | None = None
-    format: int | None = None
-
-
-HEADER = msgspec.json.Decoder(Header)
-
-
-def read_header(piece: Piece, data: bytes) -> Header:
-    try:
-        header = HEADER.decode(data)
-        if ids.PATTERN.fullmatch(header.id):
-            return header
-    except (msgspec.DecodeError, RecursionError, UnicodeError):
-        pass
+def read_header(piece: Piece, data: bytes, known: Header | None) -> Header:
+    if known:
+        return known
     path = shown(piece.path)  # the full reader takes more, and explains what it refuses
     file = File(path, decode(data, path, piece.line), piece.line)
     return msgspec.convert(
@@ -67,8 +51,10 @@ class Scan:
         site: Site,
         private: Path | None = None,
         wanted: Callable[[str], bool] | None = None,
+        headers: Headers | None = None,
     ) -> None:
         self.site, self.wanted = site, wanted
+        self.header_of = headers.read if headers else plain_header
         self.problems: list[Problem] = []
         self.sources: list[Source] = []
         self._siblings: dict[tuple[str, str, int], Source] = {}
@@ -127,11 +113,11 @@ class Scan:
         self.sources.append(source)
 
     def _records(self, path: str) -> None:
-        for piece, data in pieces(path):
-            self._try(self._record, piece, data)
+        for found in pieces(path, self.header_of):
+            self._try(self._record, *found)
 
-    def _record(self, piece: Piece, data: bytes) -> None:
-        header = read_header(piece, data)
+    def _record(self, piece: Piece, data: bytes, known: Header | None) -> None:
+        header = read_header(piece, data, known)
         prefix, number = key = ids.id_key(header.id)
         block = (header.family, prefix, number - (header.variant or _n_line(data)))
         source = self._siblings.get(block)

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 
 import msgspec
+import xxhash
 
 from site_builder import limits
 from site_builder.load.collection import Piece
@@ -38,7 +39,7 @@ class Source(msgspec.Struct, gc=False):
 
     def add(self, role: str, piece: Piece, data: bytes) -> None:
         self.pieces.append((role, piece))
-        self.digests.append(hashlib.sha256(data).digest())
+        self.digests.append(xxhash.xxh3_128_digest(data))
 
     @property
     def is_folder(self) -> bool:
@@ -54,7 +55,7 @@ class Source(msgspec.Struct, gc=False):
         return [Part(role, shown(at.path), at.line, at.read()) for role, at in self.pieces]
 
     def unchanged(self, parts: Iterable[Part]) -> bool:
-        return [hashlib.sha256(part.data).digest() for part in parts] == self.digests
+        return [xxhash.xxh3_128_digest(part.data) for part in parts] == self.digests
 
 
 def _file(part: Part) -> File:

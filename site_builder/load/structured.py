@@ -1,8 +1,8 @@
 """TOML and JSON into typed values, with problems that name the key and the line."""
 
+import contextlib
 import json
 import re
-import tomllib
 import unicodedata
 from collections.abc import Collection, Iterator
 from typing import Any, Literal, TypeVar, get_args, get_origin
@@ -34,6 +34,8 @@ def too_deep(value: Any, room: int = limits.NESTING) -> bool:
 
 
 def parse_toml(file: File) -> dict[str, Any]:
+    import tomllib
+
     if file.text.count(".") >= limits.NESTING and LONG_DOTTED_KEY.search(file.text):
         raise refuse(file.path, TOO_DEEP, "Flatten it.", file.line)
     try:
@@ -55,6 +57,16 @@ def parse_toml(file: File) -> dict[str, Any]:
 
 
 def parse_json(file: File) -> Any:
+    with contextlib.suppress(ValueError, RecursionError, msgspec.DecodeError):
+        data = msgspec.json.decode(file.text)
+        # A key that is given twice loses its colon here, and only an escape can add one.
+        colons = msgspec.json.encode(data).count(b":")
+        if colons == file.text.count(":") and "\\u003" not in file.text:
+            return data
+    return _parse_json_carefully(file)
+
+
+def _parse_json_carefully(file: File) -> Any:
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         entries = dict(pairs)
         if len(entries) < len(pairs):

@@ -17,6 +17,8 @@ MARKS = (
 )
 LITTER_NAMES = {"__pycache__", "__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"}
 LITTER_ENDINGS = ("~", ".swp", ".swo", ".pyc", ".bak", ".orig", ".tmp", ":zone.identifier")
+# Without O_NONBLOCK, opening a named pipe would wait.
+READING = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 
 
 def is_litter(name: str) -> bool:
@@ -45,22 +47,27 @@ def shown(path: str | os.PathLike[str]) -> str:
 
 def read_bytes(path: str | os.PathLike[str], limit: int = limits.FILE_BYTES) -> bytes:
     try:
-        with open(path, "rb", buffering=0, opener=_without_waiting) as file:
-            status = os.fstat(file.fileno())
+        file = os.open(path, READING)
+        try:
+            status = os.fstat(file)
             if not stat.S_ISREG(status.st_mode):
                 raise refuse(shown(path), "it is not a regular file", "Remove it.")
             if status.st_size > limit:
                 cause = f"the file is over the limit of {limit // limits.MIB} MiB"
                 raise refuse(shown(path), cause, "Split or shorten it.")
-            return file.readall()
+            data = os.read(file, status.st_size + 1)
+            return data if len(data) == status.st_size else data + _rest(file)
+        finally:
+            os.close(file)
     except OSError as error:
         raise refuse(
             shown(path), f"it cannot be read: {error.strerror}", "Check the path."
         ) from None
 
 
-def _without_waiting(path: str, flags: int) -> int:
-    return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))  # a named pipe would block
+def _rest(file: int) -> bytes:
+    with open(file, "rb", closefd=False) as stream:
+        return stream.read()
 
 
 def encoding_of(data: bytes) -> str:

@@ -1,6 +1,5 @@
 """The Pagefind index: one small page for each family."""
 
-import html
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -14,16 +13,17 @@ from site_builder.visible import tamed
 UNUSED = ("-ui.", "-highlight.")  # Pagefind's own widgets
 
 
+def indexed_text(family: Summary) -> tuple[str, ...]:
+    """All that the index holds of a family."""
+    rest = f"{family.search_text} {' '.join(family.tags)}"
+    return family.title, family.category, family.ids[0], family.abstract, rest
+
+
 def document(family: Summary) -> str:
+    import html
+
     title, category, first, abstract, rest = (
-        html.escape(tamed(text))
-        for text in (
-            family.title,
-            family.category,
-            family.ids[0],
-            family.abstract,
-            f"{family.search_text} {' '.join(family.tags)}",
-        )
+        html.escape(tamed(text)) for text in indexed_text(family)
     )
     return (
         f'<html lang="en"><meta charset="utf-8"><body><h1>{title}</h1>'

@@ -33,6 +33,10 @@ def usable_cores() -> int:
     return min(cores, -(-quota // period))
 
 
+def can_fork() -> bool:
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
 @contextlib.contextmanager
 def _ctrl_c_deferred() -> Iterator[None]:
     """A worker that starts in here is safe from Ctrl-C until it has set its own handler."""
@@ -94,10 +98,9 @@ def _pool_map(
 
     size = min(len(items) // (jobs * 32) + 1, 8)
     starts = iter(range(0, len(items), size))
-    can_fork = sys.platform == "linux" and threading.active_count() == 1
-    context = multiprocessing.get_context("fork" if can_fork else "spawn")
+    context = multiprocessing.get_context("fork" if can_fork() else "spawn")
     free_cores = None
-    if can_fork and jobs == len(cores := os.sched_getaffinity(0)):
+    if can_fork() and jobs == len(cores := os.sched_getaffinity(0)):
         free_cores = context.SimpleQueue()
         for core in cores:
             free_cores.put(core)

@@ -67,7 +67,9 @@ def test_a_target_is_checked_alone_and_distant_records_are_not_read(
     mixed, cli, monkeypatch, target, first_id, files_read
 ):
     read, pieces = [], scan.pieces
-    monkeypatch.setattr(scan, "pieces", lambda path: read.append(Path(path).name) or pieces(path))
+    monkeypatch.setattr(
+        scan, "pieces", lambda path, *rest: read.append(Path(path).name) or pieces(path, *rest)
+    )
     assert checked_ids(cli, target) == [first_id]
     assert read == files_read
 

@@ -24,6 +24,7 @@ from driver import BROKEN, FIXED, FIXTURES, ROOT, SECRET, environment, foreign_r
 
 from site_builder import api, version
 from site_builder.building import family
+from site_builder.load import header
 from site_builder.problems import MachineError
 from site_builder.run import cache, solvers
 from site_builder.run.sandbox import Sandbox
@@ -53,6 +54,15 @@ def test_only_what_an_edit_decides_runs_again(built):
         os.utime(built.write(name, text), (1, 1))
         report = build(built)
         assert (report.runs, report.reused) == (runs, 12 - runs), name
+
+
+def test_a_record_is_parsed_again_only_when_its_bytes_change(built, monkeypatch):
+    parsed, parse = [], header.plain_header
+    monkeypatch.setattr(header, "plain_header", lambda data: parsed.append(data) or parse(data))
+    for title, count in (("Pages are lost", 1), ("Pages are lost", 1), ("Pages are torn", 2)):
+        os.utime(built.add_record(foreign_record("XR-1", title=title)), (1, 1))
+        assert build(built).ok and len(parsed) == count
+        assert title in built.page("T-101")  # as the link to the next family
 
 
 def test_another_python_runs_everything_again(built, monkeypatch):

@@ -5,10 +5,11 @@ import json
 
 import pytest
 from driver import BODY, BROKEN, FIXTURES, foreign_record
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from loading_samples import PAGE_TEXT, SCRIPTS, documented_digest, records_of
 
+from site_builder.load import structured
 from site_builder.load.page_text import read_page_text
 from site_builder.load.source import RECORD, Part, load_family
 from site_builder.model import File, Site
@@ -134,3 +135,35 @@ def test_a_script_that_python_rejects_is_not_compiled_in_parts(old, new):
     assert len(record_text.compiled_script(File("a.json", SCRIPTS["broken"]))) == 2
     with pytest.raises(ContentError, match="syntax error"):
         record_text.compiled_script(File("a.json", SCRIPTS["broken"].replace(old, new)))
+
+
+JSON_SCALARS = st.sampled_from(
+    [
+        *("1", "-0", "-0.0", "1.0", "1e400", "1E-7", "1" + "0" * 30, "NaN", "null", "01", '"\t"'),
+        *('":"', r'"\u003a"', r'"\u003A"', r'"\\u003a"', r'"\ud800"', r'"\ud83d\ude00"', '"é"'),
+    ]
+)
+JSON_KEYS = st.sampled_from(['"a"', r'"\u0061"', '"b"', '":"', r'"\u003a"'])
+JSON_TEXTS = st.recursive(
+    JSON_SCALARS,
+    lambda inner: (
+        st.lists(inner, max_size=3).map(lambda items: f"[{', '.join(items)}]")
+        | st.lists(st.tuples(JSON_KEYS, inner).map(" : ".join), max_size=3).map(
+            lambda pairs: f"{{{','.join(pairs)}}}"
+        )
+    ),
+    max_leaves=5,
+)
+
+
+@settings(max_examples=300)
+@given(JSON_TEXTS)
+@example(r'{"a": 1, "a": "\u003a"}')
+def test_the_quick_json_reader_agrees_with_the_careful_one(text):
+    def outcome(read):
+        try:
+            return repr(read(File("record.json", text)))
+        except ContentError as error:
+            return error.problems
+
+    assert outcome(structured.parse_json) == outcome(structured._parse_json_carefully)
