@@ -3,14 +3,25 @@
 import contextlib
 import functools
 import os
+import signal
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
 import msgspec
 
-from site_builder.work.pool import can_fork, usable_cores
+from site_builder.work.pool import can_fork, ctrl_c_deferred, usable_cores
 
 T = TypeVar("T")
+
+
+def _answer_and_exit(step: Callable[[], object], source: int, sink: int) -> NoReturn:
+    try:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
+        os.close(source)
+        with open(sink, "wb") as pipe:
+            pipe.write(msgspec.msgpack.encode(step()))
+    finally:
+        os._exit(0)  # the builder's own clean-up must not run here too
 
 
 @contextlib.contextmanager
@@ -22,16 +33,10 @@ def aside(step: Callable[[], T], kind: type[T], jobs: int | None) -> Iterator[Ca
     """
     source, sink = os.pipe()
     helper = None
-    with contextlib.suppress(OSError):
-        if can_fork() and (jobs or usable_cores()) > 1:
-            helper = os.fork()
-    if helper == 0:
-        try:
-            os.close(source)
-            with open(sink, "wb") as pipe:
-                pipe.write(msgspec.msgpack.encode(step()))
-        finally:
-            os._exit(0)
+    if can_fork() and (jobs or usable_cores()) > 1:
+        with contextlib.suppress(OSError), ctrl_c_deferred():
+            if not (helper := os.fork()):
+                _answer_and_exit(step, source, sink)
     os.close(sink)
 
     @functools.cache

@@ -38,8 +38,8 @@ def can_fork() -> bool:
 
 
 @contextlib.contextmanager
-def _ctrl_c_deferred() -> Iterator[None]:
-    """A worker that starts in here is safe from Ctrl-C until it has set its own handler."""
+def ctrl_c_deferred() -> Iterator[None]:
+    """A process that starts in here is safe from Ctrl-C until it unblocks the signal."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -111,7 +111,7 @@ def _pool_map(
         running: dict[futures.Future[list[Value]], int] = {}
         try:
             while True:
-                with _ctrl_c_deferred():
+                with ctrl_c_deferred():
                     for start in islice(starts, 2 * jobs - len(running)):
                         batch = items[start : start + size]
                         running[pool.submit(_do_batch, function, batch)] = start

@@ -13,10 +13,11 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux fork
 
 # In a process of its own, since one with threads, as a test worker has, never forks.
 PROGRAM = """\
-import os, time
+import os, signal, time
 from site_builder.work.aside import aside
 
 builder = os.getpid()
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def step():
     in_fork = os.getpid() != builder
@@ -45,6 +46,7 @@ def run(step="pass", jobs=2, body="print(result().lstrip('x'), len(result()) > 2
         ("pass", 2, "fork"),
         ("pass", 1, "builder"),
         (f"in_fork and os.kill(os.getpid(), {signal.SIGKILL:d})", 2, "builder"),
+        (f"in_fork and os.kill(os.getpid(), {signal.SIGINT:d})", 2, "builder"),
         ("in_fork and 1 / 0", 2, "builder"),
     ],
 )
