@@ -1,6 +1,7 @@
 """Like pages for Hugo and MkDocs: two highlighted solvers and two fixture tables for each case.
 
-Both get a one-line theme, so that neither pays for navigation or search.
+Both get a one-line theme, so that neither pays for navigation or search. Hugo runs twice: with its
+feeds off, and with its default settings, under which it renders every page again for two feeds.
 """
 
 import json
@@ -11,6 +12,7 @@ from typing import Any
 from timing import require
 
 SOLVER = re.compile(r"^def solve.*?(?=^def check)", re.M | re.S)
+HIGHLIGHTED = re.compile(r'<span (?:class="k"|style="color:#\w+")>def<')
 
 
 def markdown(record: dict[str, Any]) -> str:
@@ -44,7 +46,8 @@ def write_hugo(folder: Path, records: list[dict[str, Any]]) -> None:
         "[markup.highlight]\nnoClasses = false\n"
     )
     layout = "<!doctype html><title>{{ .Title }}</title>{{ .Content }}"
-    write_tree(folder, {**pages, "hugo.toml": settings, "layouts/_default/single.html": layout})
+    configs = {"hugo.toml": settings, "defaults.toml": 'publishDir = "site"\n'}
+    write_tree(folder, {**pages, **configs, "layouts/_default/single.html": layout})
 
 
 def write_mkdocs(folder: Path, records: list[dict[str, Any]]) -> None:
@@ -60,5 +63,5 @@ def write_mkdocs(folder: Path, records: list[dict[str, Any]]) -> None:
 def check_pages(site: Path, count: int) -> None:
     """Ours and theirs alike."""
     pages = [path.read_text(encoding="utf-8") for path in site.glob("cases/*/index.html")]
-    whole = sum(page.count("<table") >= 2 and page.count('class="k">def') >= 2 for page in pages)
+    whole = sum(page.count("<table") >= 2 and len(HIGHLIGHTED.findall(page)) >= 2 for page in pages)
     require(whole == count, f"{site} has {whole} whole pages, and not {count}")

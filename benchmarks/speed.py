@@ -21,12 +21,21 @@ from timing import BUILDER, CORES, ROOT, edit_one_record, machine, require, time
 BUILD = [*BUILDER, "build", "--require-sandbox"]
 INTERPRETERS, RUN_STEP = "New interpreter per script", "Our run step"
 COLD, EDITED, UNCHANGED = "Our cold build", "Our rebuild, one edit", "Our rebuild, unchanged"
+HUGO, DEFAULT_HUGO = "Hugo, feeds off", "Hugo, default settings"
+PEERS = (
+    (HUGO, "hugo", []),
+    (DEFAULT_HUGO, "hugo", ["--config", "defaults.toml"]),
+    ("MkDocs", "mkdocs", ["build", "-q"]),
+)
+UNCHANGED_REPEATS = 5  # it is short, and so the most disturbed by the machine
 RATIOS = (
     (RUN_STEP, INTERPRETERS),
     (COLD, INTERPRETERS),
-    (COLD, "Hugo"),
+    (COLD, HUGO),
+    (COLD, DEFAULT_HUGO),
     (COLD, "MkDocs"),
-    (UNCHANGED, "Hugo"),
+    (UNCHANGED, HUGO),
+    (UNCHANGED, DEFAULT_HUGO),
 )
 
 
@@ -45,23 +54,24 @@ def new_interpreters(scripts: list[Path]) -> float:
 
 
 def one_round(work: Path, scripts: list[Path], cases: int) -> Iterator[tuple[str, float]]:
-    for made in ("public", ".cache", "hugo/site", "mkdocs/site"):
+    for made in ("public", ".cache"):
         shutil.rmtree(work / made, ignore_errors=True)
     yield INTERPRETERS, new_interpreters(scripts)
     _, printed = timed([sys.executable, str(ROOT / "benchmarks/run_step.py")], work)
     seconds, runs = json.loads(printed)
     require(runs == len(scripts), f"the run step made {runs} runs")
     yield RUN_STEP, seconds
-    for name, runs in ((COLD, len(scripts)), (UNCHANGED, 0), (EDITED, 1)):
+    for name, runs in ((COLD, len(scripts)), *[(UNCHANGED, 0)] * UNCHANGED_REPEATS, (EDITED, 1)):
         if name == EDITED:
             edit_one_record(work / "content")
         seconds, printed = timed(BUILD, work)
         require(f", {runs:,} run" in printed, f"{name}: {printed}")
         peers.check_pages(work / "public", cases)
         yield name, seconds
-    for name, command in (("Hugo", [tool("hugo")]), ("MkDocs", [tool("mkdocs"), "build", "-q"])):
-        seconds, _ = timed(command, work / name.lower())
-        peers.check_pages(work / name.lower() / "site", cases)
+    for name, program, options in PEERS:
+        shutil.rmtree(work / program / "site", ignore_errors=True)
+        seconds, _ = timed([tool(program), *options], work / program)
+        peers.check_pages(work / program / "site", cases)
         yield name, seconds
 
 
@@ -69,7 +79,7 @@ def plot(medians: dict[str, float], path: Path) -> None:
     import matplotlib.pyplot as plt
 
     names = sorted(medians, key=medians.__getitem__, reverse=True)
-    figure, axes = plt.subplots(figsize=(7, 2.9), layout="constrained")
+    figure, axes = plt.subplots(figsize=(7, 3.2), layout="constrained")
     colours = ["#a8291b" if name.startswith("Our") else "#9a9488" for name in names]
     axes.bar_label(
         axes.barh(names, [medians[name] for name in names], color=colours), fmt=" %.1f s"
@@ -83,7 +93,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--families", type=int, default=200)
     parser.add_argument("--content", type=Path, help="a folder of records to use instead")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--plot", type=Path, help="write a chart to this PNG file")
     arguments = parser.parse_args()
     times: dict[str, list[float]] = {}
