@@ -29,7 +29,7 @@ def plain_header(data: bytes) -> Header | None:
 
 
 class Headers:
-    """Hashing a record is ten times as quick as parsing it, so a build keeps the headers."""
+    """Hashing a record is far quicker than parsing it, so a build keeps the headers."""
 
     def __init__(self, earlier: dict[bytes, Header]) -> None:
         self.earlier = earlier

@@ -16,7 +16,7 @@ FEW_ITEMS, SHORT_TEXT = harness.MAX_DEPTH, 1000
 
 
 def encoded(value: "Any") -> "Any":
-    """What harness.encode gives, in a third of its time if that is a copy of a small value."""
+    """What harness.encode gives, in under half its time if that is a copy of a small value."""
     pending: list[Any] = [value]
     for item in pending:
         kind = type(item)
