@@ -115,5 +115,13 @@ def run_script(box: Sandbox, script: File, code: Code, what: str, rules: Rules) 
         captured = [Captured(None, indirect=True)] * len(rows)
     observations = list(map(observation, rows, captured))
     notes = {0: Note(slow=True)} if reply.cpu > whole.seconds / 4 else {}
-    printed = reply.stdout, reply.stderr
-    return Result(observations, reply.exit_code, *printed, elapsed, now(), notes, reply.listed)
+    return Result(
+        observations,
+        reply.exit_code,
+        reply.stdout,
+        reply.stderr,
+        elapsed,
+        now(),
+        notes,
+        reply.listed,
+    )

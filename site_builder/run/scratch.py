@@ -14,8 +14,7 @@ class Scratch:
     def empty(self) -> bool:
         """Whether all that the last job left is gone."""
         try:
-            if os.listdir(self.path):
-                _empty(self.path)
+            _empty(self.path)
         except OSError:
             return False
         return True
