@@ -1,11 +1,10 @@
 """Zip files that are the same, byte for byte, whenever their content is."""
 
 import hashlib
-import io
-import zipfile
 from collections.abc import Mapping
 
 from site_builder.render.record import Record, record_bytes
+from site_builder.render.zip_file import zip_file
 
 QUICK, SMALL = 1, 9
 CASE_README = """\
@@ -45,13 +44,7 @@ def checksums(files: dict[str, bytes], known: Mapping[str, str]) -> bytes:
 
 def zipped(files: dict[str, bytes], level: int = SMALL, digests: Mapping[str, str] = {}) -> bytes:
     """`digests` are those of the files whose SHA-256 is known already."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in {**files, "SHA256SUMS": checksums(files, digests)}.items():
-            entry = zipfile.ZipInfo(name)
-            entry.create_system, entry.external_attr = 3, 0o100644 << 16
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED, level)
-    return buffer.getvalue()
+    return zip_file({**files, "SHA256SUMS": checksums(files, digests)}, level)
 
 
 def case_files(record: Record) -> dict[str, bytes]:

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator
 from functools import cache
 
+import deflate
 import msgspec
 
 from site_builder import scripts, syntax
@@ -134,7 +135,7 @@ def task_of(cases: list[Case]) -> Task | None:
     }
     if "fixed" in first.stages:
         task["canonical_solution"] = as_completion(first.stages["fixed"].solver.text)
-    return Task(zlib.compress(msgspec.json.encode(task), 1), split, creator, licence)
+    return Task(bytes(deflate.zlib_compress(msgspec.json.encode(task), 1)), split, creator, licence)
 
 
 def tasks_digest(tasks: list[Task]) -> str:

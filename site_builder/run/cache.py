@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+import deflate
 import msgspec
 
 from site_builder.run import protections
@@ -35,7 +36,7 @@ class Vault(Protocol):
 
 def pack(value: object) -> bytes:
     """Compressed, and so under zlib's checksum."""
-    return zlib.compress(msgspec.msgpack.encode(value), 1)
+    return bytes(deflate.zlib_compress(msgspec.msgpack.encode(value), 1))
 
 
 def unpack(blob: bytes, kind: type[T]) -> T | None:

@@ -8,7 +8,7 @@ from functools import cache
 from site_builder.render.theme import TEMPLATES
 from site_builder.version import builder_fingerprint
 
-LIBRARIES = ("jinja2-", "markdown_it_py-", "markupsafe-", "msgspec-", "pagefind_bin-")
+LIBRARIES = ("deflate-", "jinja2-", "markdown_it_py-", "markupsafe-", "msgspec-", "pagefind_bin-")
 
 
 @cache
