@@ -80,6 +80,8 @@ def _environment(theme: Theme) -> "jinja2.Environment":
     import jinja2
     import jinja2.sandbox
 
+    from site_builder.render.compiled_templates import CompiledTemplates
+
     own = dict(theme.overrides)
     ours = jinja2.FileSystemLoader(TEMPLATES)
     loaders = [
@@ -99,6 +101,7 @@ def _environment(theme: Theme) -> "jinja2.Environment":
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        bytecode_cache=None if own else CompiledTemplates(),  # its code is not the sandbox's
     )
     environment.filters |= {"slug": slug, "markdown_text": as_markdown}
     del environment.globals["lipsum"]  # random, and builds must repeat
