@@ -23,20 +23,26 @@ BOOT = (
     "from site_builder.run.inside.server import main; main(settings)"
 )
 CHUNK = 1 << 16
+BRIEF_MILLISECONDS = 10
 
 
-def start_interpreter(scratch: str, hash_seed: int, status: int = -1) -> "subprocess.Popen[bytes]":
+def start_interpreter(
+    scratch: str, hash_seed: int, news: tuple[int, ...] = ()
+) -> "subprocess.Popen[bytes]":
+    """With `news`, the pipes for its children's ids and exit codes, it serves many jobs."""
     guards = protections.available()
     ruleset = policy.file_ruleset(scratch) if "landlock" in guards else -1
     settings = {
         "builder": os.getpid(),
-        "status": status,
+        "news": news,
         "ruleset": ruleset,
         "rlimits": protections.wants_rlimits(),
         "server_filter": policy.server_filter() if "seccomp" in guards else b"",
         "child_filter": policy.child_filter() if "seccomp" in guards else b"",
     }
     needed = {k: v for k, v in os.environ.items() if k in ("SYSTEMROOT", "LD_LIBRARY_PATH")}
+    if news:
+        needed["LD_BIND_NOW"] = "1"  # or each child would look the same symbols up again
     # The interpreter behind a virtual environment: on Windows the other is only a launcher.
     python = getattr(sys, "_base_executable", sys.executable)
     try:
@@ -48,7 +54,7 @@ def start_interpreter(scratch: str, hash_seed: int, status: int = -1) -> "subpro
             bufsize=0,
             cwd=scratch,
             env={**needed, **harness.ENVIRONMENT, "PYTHONHASHSEED": str(hash_seed)},
-            pass_fds=[descriptor for descriptor in (status, ruleset) if descriptor >= 0],
+            pass_fds=[descriptor for descriptor in (*news, ruleset) if descriptor >= 0],
             start_new_session=True,
         )
     finally:
@@ -79,33 +85,43 @@ class Forked:
     """Children of one warm server. They run one after another, so they can share its pipes."""
 
     def __init__(self, scratch: str, hash_seed: int) -> None:
-        self.status, theirs = os.pipe()
+        (self.starts, self.endings), theirs = zip(os.pipe(), os.pipe(), strict=True)
         self.server = start_interpreter(scratch, hash_seed, theirs)
-        os.close(theirs)
+        for pipe in theirs:
+            os.close(pipe)
         assert self.server.stdout
         self.replies = self.server.stdout.fileno()
         os.set_blocking(self.replies, False)
-        self.waiting = select.poll()
-        self.waiting.register(self.replies, select.POLLIN)
-        self.waiting.register(self.status, select.POLLIN)
+        self.ending, self.reply_or_ending = select.poll(), select.poll()
+        self.ending.register(self.endings, select.POLLIN)
+        self.reply_or_ending.register(self.endings, select.POLLIN)
+        self.reply_or_ending.register(self.replies, select.POLLIN)
         self.pid = 0
         self.exit_code: int | None = 0
 
-    def _from_server(self) -> int:
-        word = os.read(self.status, 4)
+    def _from_server(self, pipe: int) -> int:
+        word = os.read(pipe, 4)
         if not word:
             self.exit_code = self.exit_code or 0  # there is no child left to wait for or to kill
             raise MachineError(f"The process that runs case code died. {stop(self.server)}")
         return int.from_bytes(word, "big", signed=True)
 
-    def start(self, job: bytes) -> None:
+    def start(self, job: bytes, one_call: bool) -> None:
+        while self.receive(0):  # what the last child wrote and nobody read
+            pass
         send(self.server.stdin, job)
-        self.pid, self.exit_code = self._from_server(), None
+        try:
+            # One call is nearly always over at once, and waking for each of its steps is slow.
+            ended = one_call and self.ending.poll(BRIEF_MILLISECONDS)
+        finally:
+            self.pid, self.exit_code = self._from_server(self.starts), None
+        if ended:
+            self.exit_code = self._from_server(self.endings)
 
     def receive(self, seconds: float) -> bytes | None:
         """More of the child's replies; nothing once it has ended; None if it is silent."""
         while True:
-            if self.exit_code is None and not self.waiting.poll(seconds * 1000):
+            if self.exit_code is None and not self.reply_or_ending.poll(seconds * 1000):
                 return None
             try:
                 if chunk := os.read(self.replies, CHUNK):
@@ -114,16 +130,14 @@ class Forked:
                 pass
             if self.exit_code is not None:
                 return b""
-            self.exit_code = self._from_server()
+            self.exit_code = self._from_server(self.endings)
 
     def finish(self) -> None:
         if self.exit_code is None:
-            if not any(ready == self.status for ready, _ in self.waiting.poll(0)):
+            if not self.ending.poll(0):
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(self.pid, signal.SIGKILL)
-            self.exit_code = self._from_server()
-        while self.receive(0):
-            pass
+            self.exit_code = self._from_server(self.endings)
 
     def close(self) -> None:
         if self.exit_code is None:
@@ -131,7 +145,8 @@ class Forked:
                 os.killpg(self.pid, signal.SIGKILL)
         if self.server.returncode is None:
             stop(self.server)
-        os.close(self.status)
+        os.close(self.starts)
+        os.close(self.endings)
 
 
 class Spawned:
@@ -143,7 +158,7 @@ class Spawned:
         self.pid = 0
         self.exit_code: int | None = 0
 
-    def start(self, job: bytes) -> None:
+    def start(self, job: bytes, one_call: bool) -> None:
         self.process = start_interpreter(self.scratch, self.hash_seed)
         self.pid, self.exit_code = self.process.pid, None
         self.chunks: queue.Queue[bytes] = queue.Queue(maxsize=16)

@@ -2,6 +2,8 @@
 
 import ast
 import builtins
+import io
+import marshal
 import re
 from functools import lru_cache
 from types import CodeType
@@ -18,6 +20,7 @@ CHECKS_START = re.compile(r"^(?:def check\(|cases\b)", re.M)
 VARIANT_INDEX = re.compile(r"\[\s*N\s*-\s*1\s*\]")
 BUILTINS = frozenset(dir(builtins))
 SCRIPT_NAMES = frozenset({"N", "cases", "check", "observations"})
+NAMED_BLOCKS = (ast.FunctionDef, ast.ClassDef, ast.ExceptHandler)
 CHECKS_NAME = "checks.py"
 N_MARK = 918_273_645
 
@@ -43,7 +46,13 @@ def _compiled_part(text: str, name: str) -> CodeType | None:
     return code if isinstance(code, CodeType) else None
 
 
-def compiled_script(script: File) -> tuple[CodeType, ...] | CodeType | str:
+@lru_cache(maxsize=4)
+def _marshalled_checks(text: str) -> bytes | None:
+    code = _compiled_part(text, CHECKS_NAME)
+    return marshal.dumps(code) if code else None
+
+
+def compiled_script(script: File) -> tuple[CodeType, bytes] | CodeType | str:
     """Compiling the fixtures costs more than a run, so a family's scripts share that work.
 
     The checks are the same in every stage, and the text above them differs only in N by variant.
@@ -53,7 +62,7 @@ def compiled_script(script: File) -> tuple[CodeType, ...] | CodeType | str:
     variant = variant_of(above)
     if variant is not None and str(N_MARK) not in above:
         head = _compiled_part(with_variant(above, N_MARK), "solver.py")
-        checks = _compiled_part(script.text[len(above) :], CHECKS_NAME)
+        checks = _marshalled_checks(script.text[len(above) :])
         if head and checks and N_MARK in head.co_consts:
             constants = (variant if type(c) is int and c == N_MARK else c for c in head.co_consts)
             return head.replace(co_consts=tuple(constants)), checks
@@ -71,21 +80,20 @@ def _names(statement: ast.stmt) -> tuple[set[str], set[str]]:
     stored: set[str] = set()
     read: set[str] = set()
     pending: list[Any] = [statement]
-    for node in pending:  # ast.walk, at a third of its cost
-        if type(node) is ast.Name:
+    for node in pending:  # ast.walk, at a fifth of its cost
+        kind = type(node)
+        if kind is ast.Name:
             (read if type(node.ctx) is ast.Load else stored).add(node.id)
-            continue
-        if type(node) is list:
+        elif kind is list:
             pending += node
-        if not isinstance(node, ast.AST) or type(node) is ast.Constant:
-            continue
-        pending += [getattr(node, field) for field in node._fields]
-        if isinstance(node, ast.alias):
-            stored.add((node.asname or node.name).partition(".")[0])
-        elif isinstance(node, ast.arg):
-            stored.add(node.arg)
-        elif isinstance(node, ast.FunctionDef | ast.ClassDef | ast.ExceptHandler) and node.name:
-            stored.add(node.name)
+        elif kind is not ast.Constant and isinstance(node, ast.AST):
+            pending += vars(node).values()
+            if type(node) is ast.alias:
+                stored.add((node.asname or node.name).partition(".")[0])
+            elif type(node) is ast.arg:
+                stored.add(node.arg)
+            elif isinstance(node, NAMED_BLOCKS) and node.name:
+                stored.add(node.name)
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):
         return {statement.name}, read - stored
     return stored, read
@@ -144,14 +152,17 @@ def dissect(script: File) -> Anatomy:
     lines = split_lines(script.text)
     inside = {number for span in spans for number in span}
     solver = "".join(lines[number].rstrip("\r\n") + "\n" for number in sorted(inside))
-    rest = (line for n, line in enumerate(lines) if n not in inside and line.lstrip()[:1] != "#")
-    indexed = variant_of(script.text) is not None and any(map(VARIANT_INDEX.search, rest))
+    indexed = variant_of(script.text) is not None and any(
+        VARIANT_INDEX.search(line) and line.lstrip()[:1] != "#"
+        for number, line in enumerate(lines)
+        if "N" in line and number not in inside
+    )
     return Anatomy(solver, spans, indexed)
 
 
 def split_lines(text: str) -> list[str]:
     """Lines as Python counts them."""
-    return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+    return io.StringIO(text, newline="").readlines()
 
 
 def check_names(solver: File) -> None:

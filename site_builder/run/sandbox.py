@@ -27,7 +27,9 @@ KILLS = {-getattr(signal, name) for name in ("SIGKILL", "SIGTERM") if hasattr(si
 
 T = TypeVar("T")
 Remark = Annotated[str, msgspec.Meta(max_length=4000)]
-Code = CodeType | str | tuple[CodeType, ...]  # a script may come in parts, to be run in order
+Code = (
+    CodeType | str | tuple[CodeType, bytes]
+)  # a script may come in two parts, the last marshalled
 
 
 class Reply(msgspec.Struct, frozen=True):
@@ -95,7 +97,7 @@ class Sandbox:
         if not self.scratch.empty():
             self.restart()
         self.unread.clear()
-        self.child.start(marshal.dumps(job))
+        self.child.start(marshal.dumps(job), one_call=len(job["calls"]) == 1)
         if self._line(START_SECONDS) != b"ready":
             raise MachineError("A process for case code could not be set up. Try again.")
 

@@ -10,6 +10,7 @@ import msgspec
 import pytest
 from running_tools import RULES, ask, guarded
 
+from site_builder.run.records import ScriptReply
 from site_builder.run.sandbox import Sandbox
 
 pytestmark = guarded("fork", "landlock", "seccomp", "rlimits")
@@ -179,3 +180,22 @@ def test_ordinary_use_of_the_standard_library(box, module):
     imports = ", ".join([module, *(name for name in helpers if f"{name}." in body)])
     reply = ask(box, f"import {imports}\n{body}", RULES)
     assert reply.actual is True, reply
+
+
+def test_the_only_pipe_that_case_code_holds_is_that_of_its_replies(box):
+    """Through the warm process's others it could forge a process id or an exit code."""
+    count = """\
+import contextlib, os, stat
+pipes = 0
+for descriptor in range(1024):
+    with contextlib.suppress(OSError):
+        pipes += stat.S_ISFIFO(os.fstat(descriptor).st_mode)
+return pipes"""
+    assert ask(box, count).actual == 1
+
+
+def test_the_rehearsal_leaves_no_module_or_output_behind(box):
+    assert ask(box, "import sys\nreturn type(sys.modules['__main__']).__name__").actual == "module"
+    look = "import sys\nprint('solver' in sys.modules)"
+    [reply] = box.ask("script", look, [None], RULES, ScriptReply)
+    assert (reply.stdout, reply.stderr) == ("False\n", "")

@@ -1,6 +1,7 @@
 """What a child does. Each kind of job wraps case code in a function that the harness calls."""
 
 import json
+import marshal
 import os
 import sys
 import time
@@ -152,7 +153,8 @@ def perform(job: "dict[str, Any]", replies: int, output: tuple[int, int]) -> Non
         if code is None:
             reply: dict[str, Any] = {"actual": INVALID}
         elif kind == "script":
-            reply = record_script.observe(code if isinstance(code, tuple) else (code,), output)
+            parts = (code[0], marshal.loads(code[1])) if isinstance(code, tuple) else (code,)
+            reply = record_script.observe(parts, output)
         else:
             reply = answer(kind, code, arguments, rules)
         reply["cpu"] = clock() - started

@@ -85,6 +85,16 @@ class Recorder(dict[str, "Any"]):
         return recorded
 
 
+def take_printed(file: int) -> str:
+    """What was written to the file, which is left to be written over."""
+    if not (size := os.lseek(file, 0, os.SEEK_CUR)):
+        return ""
+    os.lseek(file, 0, os.SEEK_SET)
+    printed = os.read(file, size)
+    os.lseek(file, 0, os.SEEK_SET)
+    return printed.decode(errors="replace").replace(os.linesep, "\n")
+
+
 def execute(
     parts: "tuple[types.CodeType, ...]", namespace: "Any", output: tuple[int, int]
 ) -> "dict[str, Any]":
@@ -112,10 +122,7 @@ def execute(
             ending["failed_lookup"] = trace.tb_frame.f_code.co_filename, line or 0, column or 0
     for name, stream, file in zip(("stdout", "stderr"), (sys.stdout, sys.stderr), output):  # noqa: B905
         stream.flush()
-        size = os.lseek(file, 0, os.SEEK_CUR)
-        os.lseek(file, 0, os.SEEK_SET)
-        ending[name] = os.read(file, size).decode(errors="replace").replace(os.linesep, "\n")
-        os.lseek(file, 0, os.SEEK_SET)
+        ending[name] = take_printed(file)
     return ending
 
 
@@ -147,7 +154,7 @@ def observe(parts: "tuple[types.CodeType, ...]", output: tuple[int, int]) -> "di
     if "error" in plain:
         return plain
     if type(namespace.get("cases")) is list:
-        plain["listed"] = len(namespace["cases"])
+        plain["listed"] = len(namespace.pop("cases"))  # the second run can reuse its pages
     recorder = Recorder()
     again = execute(parts, recorder, output)
     first, second = (run["stdout"].rstrip().rpartition("\n")[2] for run in (plain, again))

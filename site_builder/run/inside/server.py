@@ -3,11 +3,11 @@
 import gc
 import marshal
 import os
-import signal
 import sys
 
 from site_builder import harness
 from site_builder.run.inside import jobs
+from site_builder.run.inside.rehearsal import rehearse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 PID_PLACEHOLDER = 0x7E57_1D1D
 SETUP_FAILED = 97
+SIGKILL = 9  # as a plain number, which is quicker to pass
 COMMON_IMPORTS = ("bisect", "functools", "heapq", "itertools", "re")
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 22, 38
 SECCOMP_MODE_FILTER, LANDLOCK_RESTRICT_SELF = 2, 446
@@ -30,7 +31,11 @@ class Kernel:
         self.libc = ctypes.CDLL(None, use_errno=True)
         self.libc.prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
         # All is prepared here, so that each child touches as few pages as it can.
+        self.quick_prctl = ctypes.PyDLL(None).prctl  # it converts nothing, and keeps no errno
         self.child_program = self.program(child_filter) if child_filter else None
+        if self.child_program:
+            self.child_words = memoryview(self.child_program[0]).cast("B").cast("I")
+            self.child_address = ctypes.byref(self.child_program[1])
         placeholder = PID_PLACEHOLDER.to_bytes(4, sys.byteorder)
         starts = range(0, len(child_filter), 4)
         self.pid_slots = [at // 4 for at in starts if child_filter[at : at + 4] == placeholder]
@@ -48,12 +53,8 @@ class Kernel:
         if self.libc.prctl(option, first, second, 0, 0):
             raise OSError(self.ctypes.get_errno(), f"prctl {option} failed")
 
-    def load(self, program: "tuple[Any, Any]") -> None:
-        self.prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, self.ctypes.addressof(program[1]))
-
     def die_with(self, parent: int) -> None:
-        self.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-        if os.getppid() != parent:
+        if self.quick_prctl(PR_SET_PDEATHSIG, SIGKILL) or os.getppid() != parent:
             os._exit(SETUP_FAILED)
 
     def confine_server(self, ruleset: int, bpf: bytes) -> None:
@@ -63,13 +64,16 @@ class Kernel:
                 raise OSError(self.ctypes.get_errno(), "Landlock failed")
             os.close(ruleset)
         if bpf:
-            self.load(self.program(bpf))
+            program = self.program(bpf)
+            self.prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, self.ctypes.addressof(program[1]))
 
     def confine_child(self) -> None:
         if self.child_program:
+            pid = os.getpid()
             for slot in self.pid_slots:
-                self.child_program[0][slot] = os.getpid()
-            self.load(self.child_program)
+                self.child_words[slot] = pid
+            if self.quick_prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, self.child_address):
+                os._exit(SETUP_FAILED)
 
 
 def read_exactly(source: int, size: int) -> bytes:
@@ -106,18 +110,23 @@ def memory_limiter() -> "Any":
     return lambda megabytes: setrlimit(RLIMIT_AS, (min(megabytes << 20, ceiling),) * 2)
 
 
-def serve(source: int, replies: int, status: int, kernel: "Kernel | None", limit: "Any") -> None:
+def serve(
+    source: int, replies: int, news: tuple[int, int], kernel: "Kernel | None", limit: "Any"
+) -> None:
     import select
 
+    starts, endings = news
     waiting = select.poll()
     waiting.register(source, select.POLLIN)
     server = os.getpid()
+    rehearse()
     gc.freeze()
     while waiting.poll()[0][1] & select.POLLIN:
         child = os.fork()
         if child == 0:
             try:
-                os.close(status)
+                os.close(starts)
+                os.close(endings)
                 os.setpgid(0, 0)
                 os.set_blocking(replies, True)
                 if kernel:
@@ -125,14 +134,14 @@ def serve(source: int, replies: int, status: int, kernel: "Kernel | None", limit
                 do_one_job(source, replies, kernel, limit)
             finally:
                 os._exit(SETUP_FAILED)
-        os.write(status, child.to_bytes(4, "big"))
+        os.write(starts, child.to_bytes(4, "big"))
         exit_code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         if not (kernel and kernel.child_program):  # only seccomp stops a child from forking
             try:  # noqa: SIM105 (this is the hot loop)
-                os.killpg(child, signal.SIGKILL)
+                os.killpg(child, SIGKILL)
             except OSError:
                 pass
-        os.write(status, exit_code.to_bytes(4, "big", signed=True))
+        os.write(endings, exit_code.to_bytes(4, "big", signed=True))
 
 
 def main(settings: "dict[str, Any]") -> None:
@@ -144,14 +153,14 @@ def main(settings: "dict[str, Any]") -> None:
     harness.clear_environment()
     kernel = Kernel(settings["child_filter"]) if sys.platform == "linux" else None
     limit = memory_limiter() if settings["rlimits"] else lambda megabytes: None
-    for name in COMMON_IMPORTS if settings["status"] >= 0 else ():
+    for name in COMMON_IMPORTS if settings["news"] else ():
         __import__(name)
     for name in [name for name in sys.modules if name.startswith("site_builder")]:
         del sys.modules[name]
     if kernel:
         kernel.die_with(settings["builder"])
         kernel.confine_server(settings["ruleset"], settings["server_filter"])
-    if settings["status"] >= 0:
-        serve(source, replies, settings["status"], kernel, limit)
+    if settings["news"]:
+        serve(source, replies, settings["news"], kernel, limit)
     else:
         do_one_job(source, replies, kernel, limit)
