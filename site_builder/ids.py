@@ -1,6 +1,7 @@
 """Case ids. Two ids are equal when prefix and number are, whatever the case or padding."""
 
 import re
+from functools import lru_cache
 from typing import Self
 
 import msgspec
@@ -31,6 +32,7 @@ class CaseId(msgspec.Struct, frozen=True):
         return f"{self.prefix}{self.number:0{self.width}}"
 
 
+@lru_cache(maxsize=4096)
 def id_key(text: str) -> tuple[str, int]:
     """What decides the order and the equality of ids."""
     prefix, digits = _parts(text)

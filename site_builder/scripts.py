@@ -15,6 +15,7 @@ from site_builder.version import PACKAGE
 OPENING = '"""Case script, format '
 HEADER = f'{OPENING}1. Run it with Python 3.11 or later; it exits 0 only if all pass."""\n'
 NOT_LITERAL = re.compile("[\0\r\x1a]")  # Python would not read these back from a file
+ENCODER = json.JSONEncoder(check_circular=False)
 RUNNING = "\n# Running a solver from its source.\n"
 
 
@@ -49,7 +50,7 @@ def literal(text: str) -> str:
 
 
 def fixtures_literal(fixtures: list[Fixture]) -> str:
-    rows = ",\n".join(map(json.dumps, fixtures))
+    rows = ",\n".join(map(ENCODER.encode, fixtures))
     return literal(f"[\n{rows}\n]\n")
 
 

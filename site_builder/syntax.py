@@ -1,12 +1,15 @@
 """Case code as text: parsed and compiled here, never run."""
 
 import ast
+import re
 import warnings
 from types import CodeType
 from typing import Any
 
 from site_builder.model import File
 from site_builder.problems import refuse
+
+PLAIN_HEADER = re.compile(r"^def solve\((\w+(?:, \w+)*)\):", re.M)
 
 
 def _compile(file: File, flags: int, name: str = "solver.py") -> Any:
@@ -43,6 +46,19 @@ def sendable(file: File, name: str = "solver.py") -> CodeType | str:
 
 def signature(solver: File, standalone: bool = False) -> str:
     """The parameters of `solve`, without annotations; standalone, without the module's names."""
+    return _plain_signature(solver.text) or parsed_signature(solver, standalone)
+
+
+def _plain_signature(text: str) -> str:
+    """Without parsing, if `solve` is named once, with bare parameters and not in a string."""
+    header = PLAIN_HEADER.search(text)
+    if not header or text.count("solve") > 1 or not text.isascii():
+        return ""
+    above = text[: header.start()]
+    return "" if "'''" in above or '"""' in above or "\\" in above else header[1]
+
+
+def parsed_signature(solver: File, standalone: bool) -> str:
     found = "*arguments"
     for node in parse(solver).body:
         match node:

@@ -23,6 +23,7 @@ INNER_STAGING = ".staging"
 WELCOME = {".nojekyll", "CNAME"}
 NOT_CONTENT = {*WELCOME, INNER_STAGING, ".DS_Store", ".gitkeep", "lost+found"}
 READING_NO_LINK = READING | getattr(os, "O_NOFOLLOW", 0)
+WRITING = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
 
 
 class Written(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -44,6 +45,16 @@ def _read(path: str, size: int) -> bytes | None:
     finally:
         os.close(file)
     return data if len(data) == size else None
+
+
+def _write(path: str, data: bytes) -> None:
+    """open() makes twice as many system calls."""
+    file, rest = os.open(path, WRITING, 0o666), memoryview(data)
+    try:
+        while rest:
+            rest = rest[os.write(file, rest) :]
+    finally:
+        os.close(file)
 
 
 def _is_intact(folder: str | Path, file: Written) -> bool:
@@ -96,12 +107,10 @@ class Staging:
         for path, data in files:
             written.append(Written(path, len(data), xxhash.xxh3_64_intdigest(data)))
             if _read(f"{self.out}/{path}", len(data)) != data:
-                target = f"{self.folder}/{path}"
-                if (parent := os.path.dirname(target)) not in made:
-                    os.makedirs(parent, exist_ok=True)
+                if (parent := path.rpartition("/")[0]) not in made:
+                    os.makedirs(f"{self.folder}/{parent}", exist_ok=True)
                     made.add(parent)
-                with open(target, "wb") as file:
-                    file.write(data)
+                _write(f"{self.folder}/{path}", data)
         return written
 
     def intact(self, files: list[Written]) -> bool:

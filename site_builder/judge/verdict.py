@@ -77,14 +77,19 @@ def _agrees(recorded: dict[str, Any], row: Observation) -> bool:
         except (harness.OverLimit, RecursionError):
             return False
 
-    observed = {key: getattr(row, key) for key in recorded if key in OBSERVED}
-    return identical(recorded, observed) or all(map(same, observed))
+    return all(map(same, recorded.keys() & OBSERVED))
+
+
+def _is_exact(recorded: list[dict[str, Any]], rows: list[Observation]) -> bool:
+    """A quick test of a whole stage. It may say no where every row agrees."""
+    keys = [key for key in recorded[0] if key in OBSERVED] if recorded else []
+    return identical(recorded, [{key: getattr(row, key) for key in keys} for row in rows])
 
 
 def contradiction(claim: Claim, result: Result) -> str:
     """The first thing that a record says and a fresh run denies, or nothing."""
     rows = result.observations
-    if claim.observations is not None:
+    if claim.observations is not None and not _is_exact(claim.observations, rows):
         if len(claim.observations) != len(rows):
             return f"{len(claim.observations)} observations are recorded, and it makes {len(rows)}"
         for recorded, row in zip(claim.observations, rows, strict=True):

@@ -9,13 +9,14 @@ Line = tuple[Token, ...]
 KEYWORDS = frozenset(keyword.kwlist)
 TOKEN = re.compile(
     r"""
-    ( \#[^\n]* )                                                        # comment
+    ( [ \t]++ | [][(),\n] | [A-Za-z_]\w*+(?!['"]) )                     # most of all code, first
+  | ( \#[^\n]* )                                                        # comment
   | ( (?i: [bft]?r | r[bft] | [bftu] )?                                 # string, closed or not
       (?: '{3} (?: [^'\\] | \\.? | '(?!'') )*+ (?:'{3})?  |  ' (?: [^'\\\n] | \\.? )*+ '?
         | "{3} (?: [^"\\] | \\.? | "(?!"") )*+ (?:"{3})?  |  " (?: [^"\\\n] | \\.? )*+ "? ) )
   | ( (?i: 0[box][0-9a-f_]+                                             # number
         | (?: [0-9][0-9_]* \.? | \.(?=[0-9]) ) [0-9_]* (?: e[-+]?[0-9_]+ )? j? ) )
-  | ( \w+ | [ \t]+ | \.{3} | -> | (?: \*\* | // | << | >> | [-+*/%@&|^<>=!:] ) =? | . )
+  | ( \w+ | \.{3} | -> | (?: \*\* | // | << | >> | [-+*/%@&|^<>=!:] ) =? | . )
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -26,7 +27,8 @@ def token_lines(source: str) -> tuple[Line, ...]:
     source = source.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
     lines: list[list[Token]] = [[]]
     defining = False
-    for comment, string, number, other in TOKEN.findall(source):
+    for common, comment, string, number, rare in TOKEN.findall(source):
+        other = common or rare
         if other == "\n":
             lines.append([])
         elif other in KEYWORDS:

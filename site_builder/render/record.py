@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -14,9 +15,31 @@ Record = dict[str, Any]
 CANONICAL = json.JSONEncoder(
     sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False
 )
+SORTING = msgspec.json.Encoder(order="sorted")
 
 
-def case_digest(record: Record) -> str:
+def canonical(value: Any) -> bytes:
+    return CANONICAL.encode(value).encode()
+
+
+def _as_python_writes_it(number: str) -> None:
+    if repr(float(number)) != number:
+        raise ValueError(number)
+
+
+FLOAT_CHECKER = msgspec.json.Decoder(float_hook=_as_python_writes_it)
+
+
+def quick_canonical(value: Any) -> bytes:
+    """The same for strict JSON, in a third of the time. msgspec spells only some floats apart."""
+    try:
+        FLOAT_CHECKER.decode(text := SORTING.encode(value))
+    except (ValueError, msgspec.DecodeError):
+        return canonical(value)
+    return text
+
+
+def case_digest(record: Record, encode: Callable[[Any], bytes] = canonical) -> str:
     """The SHA-256 of a record, without what differs from one honest run to the next."""
 
     def without(entries: Record, *keys: str) -> Record:
@@ -30,7 +53,7 @@ def case_digest(record: Record) -> str:
             name: without(stage, "elapsed_ms", "stdout", "stderr")
             for name, stage in record["verification"].items()
         }
-    return hashlib.sha256(CANONICAL.encode(lasting).encode()).hexdigest()
+    return hashlib.sha256(encode(lasting)).hexdigest()
 
 
 def case_record(case: Case, fixed_time: str | None) -> Record:
@@ -56,7 +79,7 @@ def case_record(case: Case, fixed_time: str | None) -> Record:
         }
         for name, stage in case.stages.items()
     }
-    record["sha256"] = case_digest(record)
+    record["sha256"] = case_digest(record, quick_canonical)
     return record
 
 

@@ -70,6 +70,14 @@ def _start_worker(scratch: str, free_cores: "SimpleQueue[int] | None") -> None:
     threading.Thread(target=follow_builder, daemon=True).start()
 
 
+def batches(count: int, jobs: int) -> Iterator[slice]:
+    """They shrink towards the end, so that the workers finish together."""
+    start = 0
+    while start < count:
+        size = min((count - start) // (jobs * 8) + 1, count // (jobs * 32) + 1, 8)
+        yield slice(start, start := start + size)
+
+
 def _do_batch(function: Callable[[Item], Value], batch: Sequence[Item]) -> list[Value]:
     return [function(item) for item in batch]
 
@@ -96,8 +104,7 @@ def _pool_map(
     import multiprocessing
     from concurrent import futures
 
-    size = min(len(items) // (jobs * 32) + 1, 8)
-    starts = iter(range(0, len(items), size))
+    waiting = batches(len(items), jobs)
     context = multiprocessing.get_context("fork" if can_fork() else "spawn")
     free_cores = None
     if can_fork() and jobs == len(cores := os.sched_getaffinity(0)):
@@ -112,9 +119,8 @@ def _pool_map(
         try:
             while True:
                 with ctrl_c_deferred():
-                    for start in islice(starts, 2 * jobs - len(running)):
-                        batch = items[start : start + size]
-                        running[pool.submit(_do_batch, function, batch)] = start
+                    for batch in islice(waiting, 2 * jobs - len(running)):
+                        running[pool.submit(_do_batch, function, items[batch])] = batch.start
                 if not running:
                     break
                 for done in futures.wait(running, return_when=futures.FIRST_COMPLETED).done:
