@@ -27,9 +27,7 @@ KILLS = {-getattr(signal, name) for name in ("SIGKILL", "SIGTERM") if hasattr(si
 
 T = TypeVar("T")
 Remark = Annotated[str, msgspec.Meta(max_length=4000)]
-Code = (
-    CodeType | str | tuple[CodeType, bytes]
-)  # a script may come in two parts, the last marshalled
+Code = CodeType | str | tuple[CodeType, bytes]  # a script may come with its checks marshalled
 
 
 class Reply(msgspec.Struct, frozen=True):
