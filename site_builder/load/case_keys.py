@@ -8,6 +8,7 @@ import msgspec
 
 from site_builder.common import ids, limits
 from site_builder.load import front_matter, structured
+from site_builder.load.file_names import name_in_family
 from site_builder.load.text import portable
 from site_builder.model import (
     DEFAULT_ENTRY,
@@ -57,6 +58,7 @@ class Keys(msgspec.Struct, frozen=True):
     limits: OwnLimits | None = None
     tests: tuple[str, ...] = ()
     requires: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
     extra: dict[str, Any] = {}
 
     @property
@@ -111,5 +113,8 @@ def read_keys(
         raise refuse(case.path, cause, "Use free ids.", structured.line_of(head, "more_ids"))
     name = keys.family or portable(folder_name)
     group = keys.evaluation_group or name
-    extra = structured.as_json(keys.extra, "extra", head)
-    return msgspec.structs.replace(keys, family=name, evaluation_group=group, extra=extra), body
+    extra = structured.extra_of(keys.extra, Keys.__struct_fields__, head)
+    include = tuple(map(name_in_family, keys.include))
+    return msgspec.structs.replace(
+        keys, family=name, evaluation_group=group, extra=extra, include=include
+    ), body

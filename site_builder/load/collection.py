@@ -13,7 +13,7 @@ from site_builder.common import limits
 from site_builder.common.files import shown
 from site_builder.load import structured
 from site_builder.load.header import Header, plain_header
-from site_builder.load.text import decode, encoding_of, read_bytes
+from site_builder.load.text import decode, encoding_of, read_bytes, refuse_lfs_pointer
 from site_builder.model import File
 from site_builder.problems import ContentError, refuse
 
@@ -111,6 +111,7 @@ def pieces(path: str) -> Iterator[tuple[Piece, bytes, Header | None]]:
         )
         return
     data = read_bytes(path, limits.COLLECTION_BYTES)
+    refuse_lfs_pointer(path, data)
     header = plain_header(data)
     if data[:1] == b"{" and (header or (_is_json(data) and encoding_of(data) == "utf-8-sig")):
         if len(data) > limits.FILE_BYTES:

@@ -1,7 +1,9 @@
 """The files that a family folder may have, and which of them are held with the repair."""
 
+import posixpath
 import re
 
+from site_builder.load.text import portable
 from site_builder.model import ROLES, STAGE_NAMES, Role, role_of
 
 SOLVER_FILES = {role: f"{name}.py" for role, name in STAGE_NAMES.items()}
@@ -22,6 +24,12 @@ TEST_FILE = re.compile(r"test_.*\.py|conftest\.py")
 RECORD_ENDINGS = (".json", ".jsonl", ".ndjson")
 REPAIR_ENDING = f".{SOLVER_FILES[Role.REPAIR]}"  # after a record's id, for a repair beside it
 BUNDLE = "bundle"  # the part with a project's files, for its records
+
+
+def name_in_family(path: str) -> str:
+    """A file's name in its family, from its path there as typed or as the disk spells it."""
+    top, slash, below = posixpath.normpath(portable(path).replace("\\", "/")).partition("/")
+    return (top if top.startswith("test_") else top.lower()) + slash + below
 
 
 def stage_of(name: str) -> str | None:

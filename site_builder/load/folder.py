@@ -10,10 +10,12 @@ from site_builder.load import running_keys
 from site_builder.load.case_keys import Keys, read_keys
 from site_builder.load.checks import check_about
 from site_builder.load.file_names import LOCK_FILE, SHARED, SOLVER_FILES, stage_of
+from site_builder.load.secrets import is_public_address
 from site_builder.load.stages import Contents, stages_in
+from site_builder.load.structured import line_of
 from site_builder.load.write_up import describe, read_prose
 from site_builder.markup.outline import recorded
-from site_builder.model import STAGE_NAMES, Family, File, Plan, Role, Site, Stage, case_title
+from site_builder.model import STAGE_NAMES, About, Family, File, Plan, Role, Site, Stage, case_title
 from site_builder.problems import ContentError, Kind, Problem, errors, refuse
 
 PLACEHOLDER = "FILL IN:"
@@ -69,6 +71,18 @@ def _first_repair_note(
     return first.note, {**stages, first.name: replace(first, note=None)}
 
 
+def _with_public_sources(about: About, case: File, problems: list[Problem]) -> About:
+    """The warning does not quote the address, which may hold a token."""
+    public = tuple(filter(is_public_address, about.sources))
+    if public == about.sources:
+        return about
+    if not errors(problems):
+        cause = "`source` has an address with a private host or credentials, which is left out"
+        remedy = "Give a public address, or remove it."
+        problems.append(Problem(case.path, cause, remedy, line_of(case, "source"), warning=True))
+    return replace(about, source=public or None)
+
+
 def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
     files = contents.text
     problems = _missing(path, contents)
@@ -85,6 +99,7 @@ def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
         problems = [each for each in problems if not _is_unwritten_prose(each)]
     first = describe(keys, prose, site)
     problems += check_about(first, files["case.md"])
+    first = _with_public_sources(first, files["case.md"], problems)
     if keys.format == 1:
         problems += running_keys.format_1_problems(keys, files["case.md"], contents)
     if errors(problems):

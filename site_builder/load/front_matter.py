@@ -4,9 +4,12 @@ import json
 import re
 from typing import Any
 
+from site_builder.load.secrets import is_public_address
 from site_builder.load.structured import parse_toml
 from site_builder.model import File
 from site_builder.problems import refuse
+
+ADDRESS = re.compile(r"""\w+://[^\s"',\]]+""")
 
 
 def split(file: File) -> tuple[dict[str, Any], File, File]:
@@ -36,10 +39,15 @@ def as_toml(yaml_lines: list[str]) -> list[str]:
         quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
         return json.dumps(text[1:-1] if quoted else text, ensure_ascii=False)
 
+    def if_public(address: re.Match[str]) -> str:
+        """Any other may hold a token, and a message may end up in a public log."""
+        return address[0] if is_public_address(address[0]) else "..."
+
     entries: dict[str, str | list[str]] = {}
     items: list[str] = []
     for line in yaml_lines[:40]:
         line = re.sub(r"""\s#[^"']*$""", "", line[:1000])
+        line = ADDRESS.sub(if_public, line)
         key, colon, value = (part.strip() for part in line.partition(":"))
         if line.lstrip().startswith("- "):
             items.append(line.strip()[2:])

@@ -10,7 +10,7 @@ import msgspec
 from site_builder.common import ids, limits
 from site_builder.common.files import shown
 from site_builder.formats.n_line import variant_of
-from site_builder.load import structured, trees
+from site_builder.load import screening, structured, trees
 from site_builder.load.case_keys import Keys, read_keys
 from site_builder.load.collection import Piece, pieces
 from site_builder.load.file_names import (
@@ -29,7 +29,7 @@ from site_builder.load.record import parse_record
 from site_builder.load.running_keys import UPGRADE
 from site_builder.load.site_files import find
 from site_builder.load.source import RECORD, Part, Source, load_family
-from site_builder.load.text import decode, read_bytes
+from site_builder.load.text import decode, read_bytes, refuse_lfs_pointer
 from site_builder.load.walk import fold, walk
 from site_builder.model import STAGE_NAMES, File, Role, Site, Withdrawal, family_title
 from site_builder.problems import ContentError, Problem, refuse
@@ -84,9 +84,11 @@ class Scan:
         self._siblings: dict[tuple[str, str, int], Source] = {}
         self._by_id: dict[tuple[str, int], Source] = {}
         self._taken: set[str] = set()  # files and folders that a family has read
+        self._linking: list[tuple[Source, dict[str, str]]] = []  # with where their links lead
         self.problems += unread(content)
         cases = find(content, "cases")
         self._read(within or ([os.path.abspath(cases)] if cases else []), content, bool(within))
+        self._drop_links_to_held_files()
         for source in self._siblings.values():
             source.ids.sort(key=ids.id_key)
             source.first_id = min(source.first_id, source.ids[0], key=ids.id_key)
@@ -137,6 +139,7 @@ class Scan:
         found: list[Problem] = []
         further = trees.further_files(folder, names, tops, found)
         parts = _parts(paths)
+        refuse_lfs_pointer(parts[0].path, parts[0].data)
         case = File(parts[0].path, decode(parts[0].data, parts[0].path))
         has_tests = any(name.startswith((f"{TESTS}/", "test_")) for name in further)
         try:
@@ -161,9 +164,25 @@ class Scan:
             keys.family, folder, keys.ids, keys.title, group, held, _withdrawal(keys), keys.id
         )
         source.draft, source.requires = keys.draft, keys.requires if keys.format > 1 else ()
+        source.include = keys.include
+        targets = screening.link_targets(folder, paths)
+        if unfit := screening.unfit_files(parts, folder, targets, keys.include):
+            raise ContentError(*unfit)
+        if targets:
+            self._linking.append((source, targets))
         for part in parts:
             source.add(part.name, Piece(paths[part.name]), part.data)
         self.sources.append(source)
+
+    def _drop_links_to_held_files(self) -> None:
+        """This waits for all families, since a link at the top of one may lead into another."""
+        if not self._linking:
+            return
+        families = {os.path.realpath(each.path): each for each in self.sources if each.is_folder}
+        for source, targets in self._linking:
+            if leaks := list(screening.links_to_held_files(source, targets, families)):
+                self.problems += leaks
+                self.sources.remove(source)
 
     def _records(self, path: str) -> None:
         for found in pieces(path):
@@ -205,7 +224,7 @@ class Scan:
     def _repair(self, path: str, case_id: str) -> None:
         source = self._by_id.get(ids.id_key(case_id)) if ids.PATTERN.fullmatch(case_id) else None
         if source:
-            self._add_file(source, SOLVER_FILES[Role.REPAIR], path)
+            self._add_file(source, SOLVER_FILES[Role.REPAIR], path, os.path.dirname(path))
         elif not self.wanted or self.wanted(case_id):
             remedy = "Name it after the record, not after a derived variant."
             raise refuse(shown(path), f"no record beside it has the id {case_id}", remedy)
@@ -214,15 +233,20 @@ class Scan:
         """The files of an imported project lie in its bundle, beside its records."""
         if source := self._by_id.get(ids.id_key(case_id)):
             if all(name != BUNDLE for name, _ in source.pieces):
-                source.add(BUNDLE, Piece(path), read_bytes(path, limits.COLLECTION_BYTES))
+                data = read_bytes(path, limits.COLLECTION_BYTES)
+                refuse_lfs_pointer(path, data)
+                source.add(BUNDLE, Piece(path), data)
         elif not self.partial:
             self.problems += stray(path, FILES, in_family=False)
 
-    def _add_file(self, source: Source, name: str, path: str) -> None:
+    def _add_file(self, source: Source, name: str, path: str, folder: str) -> None:
         for taken, piece in source.pieces:
             if taken == name:
                 raise refuse(shown(path), f"{shown(piece.path)} is there already", "Keep one.")
-        source.add(name, Piece(path), read_bytes(path))
+        parts, targets = _parts({name: path}), screening.link_targets(folder, {name: path})
+        if unfit := screening.unfit_files(parts, folder, targets, source.include):
+            raise ContentError(*unfit)
+        source.add(name, Piece(path), parts[0].data)
 
     def _add_private(self, private: Path) -> None:
         if not private.is_dir():
@@ -258,12 +282,12 @@ class Scan:
         further = trees.further_files(folder, names, tops, self.problems)
         for own, path in further.items():
             if is_held(own):
-                self._try(self._add_file, named[0], own, path)
+                self._try(self._add_file, named[0], own, path, folder)
             else:
                 raise refuse(shown(path), "this is not a held file", "Move it into the content.")
         for file in names:
             path = os.path.join(folder, file)
             if file.lower() in HELD_FILES:
-                self._try(self._add_file, named[0], file.lower(), path)
+                self._try(self._add_file, named[0], file.lower(), path, folder)
             elif path not in further.values():
                 self.problems += stray(path, HELD_FILES, in_family=True)

@@ -81,15 +81,15 @@ def is_litter(name: str) -> bool:
 
 def is_hidden(name: str) -> bool:
     """Whether a path is, or lies in, something whose name starts with a dot."""
-    return "/." in f"/{name}"
+    return any(part.startswith(".") and part.strip(".") for part in name.split("/"))
 
 
 def looks_secret(name: str, data: bytes) -> bool:
     """Whether a file seems to hold credentials, by its path or by what is in it."""
     name = name.lower()
-    if not name.endswith(SAMPLE_ENDINGS):
-        if SECRET_NAME.search(name) or (is_hidden(name) and SECRET_SETTING.search(data)):
-            return True
+    has_setting = is_hidden(name) and SECRET_SETTING.search(data)
+    if (SECRET_NAME.search(name) or has_setting) and not name.endswith(SAMPLE_ENDINGS):
+        return True
     return any(pattern.search(data) for pattern in SECRET_TEXTS)
 
 

@@ -11,7 +11,13 @@ from site_builder.common import ids
 from site_builder.common.files import shown
 from site_builder.load import structured
 from site_builder.load.checks import check_site
-from site_builder.load.text import is_litter, read_file
+from site_builder.load.text import (
+    LFS_POINTER_BYTES,
+    is_litter,
+    read_bytes,
+    read_file,
+    refuse_lfs_pointer,
+)
 from site_builder.load.walk import walk
 from site_builder.model import Limits, Site
 from site_builder.problems import ContentError, Problem, refuse
@@ -66,7 +72,7 @@ def load_site(content: Path) -> Site:
     if problems := check_site(site, file):
         raise ContentError(*problems)
     logo = site.logo.lstrip("/").removeprefix("static/")
-    extra = structured.as_json(site.extra, "extra", file)
+    extra = structured.extra_of(site.extra, Site.__struct_fields__, file)
     site = msgspec.structs.replace(site, extra=extra, logo=logo)
     try:
         return msgspec.structs.replace(site, base_url=clean_base_url(site.base_url))
@@ -81,7 +87,13 @@ def files_below(folder: Path | None, problems: list[Problem]) -> Iterator[tuple[
     if folder and folder.is_dir():
         for parent, names in walk(str(folder), str(folder.parent), problems):
             for path in (Path(parent, name) for name in names):
-                yield path.relative_to(folder).as_posix(), path
+                try:
+                    if path.is_file() and path.stat().st_size < LFS_POINTER_BYTES:
+                        refuse_lfs_pointer(path, read_bytes(path))
+                except ContentError as error:
+                    problems += error.problems
+                else:
+                    yield path.relative_to(folder).as_posix(), path
 
 
 def static_files(folder: Path | None, problems: list[Problem]) -> Iterator[tuple[str, Path]]:

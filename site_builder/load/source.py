@@ -42,6 +42,7 @@ class Source(msgspec.Struct, gc=False):
     first_id: str  # of variant 1, which a later variant's record may derive
     draft: bool = False
     requires: tuple[str, ...] = ()  # the pins in case.md, or all the packages that a record names
+    include: tuple[str, ...] = ()  # the files that case.md asks to publish, whatever they look like
     loops: bool = False  # its code has a `while`, and so may run until its time limit
     pieces: list[tuple[str, Piece]] = []
     digests: list[bytes] = []

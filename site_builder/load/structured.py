@@ -18,6 +18,8 @@ TOO_DEEP = f"it is nested too deeply (the limit is {limits.NESTING} levels)"
 SEE_REFERENCE = "See docs/reference.md."
 OWN_KEYS = " Keys of your own go under [extra]."
 MOST_UNKNOWN_KEYS = 20
+# A table inside [extra] may well have a `title`, but to overlook one of these publishes too much.
+WITHHOLDING_KEYS = ("repair", "draft", "withdrawn", "export")
 CUT_OFF = re.compile(r'\s*+\Z|"(?:[^"\\]|\\.)*+\\?\Z', re.S)  # the end, or a string left open
 # tomllib needs quadratic memory for the parts of one dotted key.
 LONG_DOTTED_KEY = re.compile(rf"""^[ \t\[]*+(?:[\w"' \t-]++\.){{{limits.NESTING}}}""", re.M)
@@ -39,18 +41,41 @@ def too_deep(value: Any, room: int = limits.NESTING) -> bool:
     return not room or any(too_deep(e, room - 1) for e in entries if isinstance(e, dict | list))
 
 
-def as_json(table: dict[str, Any], key: str, file: File) -> dict[str, Any]:
-    """A TOML table as a record can hold it, with its dates and times as text."""
+def _keys_inside(value: Any) -> Iterator[str]:
+    """The keys of a value's tables, at any depth."""
+    if isinstance(value, dict):
+        yield from value
+        value = list(value.values())
+    if isinstance(value, list):
+        for entry in value:
+            yield from _keys_inside(entry)
+
+
+def _misplaced_keys(table: dict[str, Any], own: Collection[str], file: File) -> Iterator[Problem]:
+    """In TOML, a key that is added at the end of a file lands in the last table."""
+    start = max(file.text.find("[extra"), 0)
+    rest = File(file.path, file.text[start:], file.line + file.text.count("\n", 0, start))
+    for key in dict.fromkeys(_keys_inside(table)):
+        if key in own and (key in table or key in WITHHOLDING_KEYS):
+            cause = f"the builder's key `{key}` is below [extra], where it has no effect"
+            remedy = "Move it above the first table, or give a key of your own another name."
+            yield Problem(file.path, cause, remedy, line_of(rest, key))
+
+
+def extra_of(table: dict[str, Any], own: Collection[str], file: File) -> dict[str, Any]:
+    """[extra] as a record can hold it, with its dates and times as text. `own` are our keys."""
     if not table:
         return table
     if too_deep([table]):
-        raise refuse(file.path, f"`{key}`: {TOO_DEEP}", "Flatten it.", line_of(file, key))
+        raise refuse(file.path, f"`extra`: {TOO_DEEP}", "Flatten it.", line_of(file, "extra"))
+    if misplaced := list(_misplaced_keys(table, own, file)):
+        raise ContentError(*misplaced)
     try:
         text = json.dumps(table, allow_nan=False, default=lambda moment: moment.isoformat())
         msgspec.msgpack.encode(plain := json.loads(text))  # as workers and caches will
     except (ValueError, OverflowError):
-        cause = f"`{key}` holds a number that is too large, or no number"
-        raise refuse(file.path, cause, "Put it in quotes.", line_of(file, key)) from None
+        cause = "`extra` holds a number that is too large, or no number"
+        raise refuse(file.path, cause, "Put it in quotes.", line_of(file, "extra")) from None
     return dict(plain)
 
 

@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 from site_builder.common import limits
 from site_builder.common.files import shown
+from site_builder.load import secrets
 from site_builder.model import File
 from site_builder.problems import refuse
 
@@ -20,10 +21,10 @@ MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-LITTER_NAMES = {"__pycache__", "__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"}
-LITTER_ENDINGS = ("~", ".swp", ".swo", ".pyc", ".bak", ".orig", ".tmp", ":zone.identifier")
-# Those of nano, JetBrains' editors, Kate, Chromium, `patch` and Vim.
-LITTER = re.compile(r"(\.\w+\.(save(\.\d+)?|rej)|___jb_\w+___|\.kate-swp|\.crswap|\.swn)$|^4913$")
+LFS_POINTER = re.compile(
+    rb"version https://git-lfs\.github\.com/spec/v1\r?\n(ext-.*\n)*oid sha256:"
+)
+LFS_POINTER_BYTES = 1024
 # What a file manager adds to the name of a duplicate.
 COPY = re.compile(
     r"( copy( \d+)?| - copy( \(\d+\))?| \((\w+ )?copy\)| \(\d+\)| \d+)(?=\.\w+$)", re.I
@@ -40,15 +41,8 @@ IMAGE_TYPES = {
 
 
 def is_litter(name: str) -> bool:
-    """What editors and file managers leave behind."""
-    lowered = name.lower()
-    return (
-        lowered in LITTER_NAMES
-        or lowered.endswith(LITTER_ENDINGS)
-        or bool(LITTER.search(lowered))
-        or name.startswith((".", "~$"))
-        or name[0] == name[-1] == "#"
-    )
+    """Whether a name is passed over outside a family's trees, where hidden files are too."""
+    return name.startswith(".") or secrets.is_litter(name)
 
 
 def is_duplicate(name: str, beside: Container[str]) -> bool:
@@ -83,6 +77,13 @@ def opened(path: str | os.PathLike[str], limit: int) -> Iterator[BinaryIO]:
     except OSError as error:
         cause = f"it cannot be read: {error.strerror}"
         raise refuse(shown(path), cause, "Check the path.") from None
+
+
+def refuse_lfs_pointer(path: str | os.PathLike[str], data: bytes) -> None:
+    if LFS_POINTER.match(data):
+        cause = "this is a Git LFS pointer, and not the file that it stands for"
+        remedy = "Run `git lfs pull`. In a workflow, give the checkout `lfs: true`."
+        raise refuse(shown(path), cause, remedy)
 
 
 def encoding_of(data: bytes) -> str:

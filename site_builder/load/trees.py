@@ -9,10 +9,13 @@ from site_builder.common import limits
 from site_builder.common.files import shown
 from site_builder.common.visible import UNRULY
 from site_builder.load.file_names import FILES, HELD_OUT, TEST_FILE, TESTS, is_family_file, is_tree
+from site_builder.load.secrets import is_litter
 from site_builder.load.text import is_duplicate, portable
 from site_builder.load.walk import link_fault, walk
 from site_builder.load.zip_file import ODD_PATH
 from site_builder.problems import Problem, refuse
+
+FOLDER_KEEPERS = (".gitkeep", ".keep")
 
 
 def tree_folders(folder: str) -> list[str]:
@@ -26,9 +29,11 @@ def _files_of_tree(top: str, family: str, problems: list[Problem]) -> Iterator[t
     if os.path.islink(top) and (fault := link_fault(top, family, family)):
         raise refuse(shown(top), fault, "Put the folder itself here.")
     is_empty = True
-    for below, files in walk(top, family, problems):
+    for below, files in walk(top, family, problems, ignored=is_litter):
         start = os.path.basename(top).lower() + below[len(top) :].replace(os.sep, "/")
         for file in files:
+            if below == top and file in FOLDER_KEEPERS:  # they would make a stage of nothing
+                continue
             # Only code counts as a duplicate: `week 2.csv` may well belong beside `week.csv`.
             if not (file.endswith(".py") and is_duplicate(file, files)):
                 is_empty = False

@@ -1,7 +1,7 @@
 """List a folder tree in a fixed order, without litter, and refuse what is not portable."""
 
 import os
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 
 from site_builder.common import limits
 from site_builder.common.files import shown
@@ -38,6 +38,7 @@ def walk(
     problems: list[Problem],
     above: tuple[str, ...] = (),
     taken: Container[str] = (),
+    ignored: Callable[[str], bool] = is_litter,
 ) -> Iterator[tuple[str, list[str]]]:
     """Each folder with the names of its files. Links may point anywhere inside the boundary.
 
@@ -54,7 +55,7 @@ def walk(
         )
     try:
         with os.scandir(folder) as listing:
-            entries = sorted((e for e in listing if not is_litter(e.name)), key=lambda e: e.name)
+            entries = sorted((e for e in listing if not ignored(e.name)), key=lambda e: e.name)
     except OSError as error:
         return report(folder, f"it cannot be read: {error.strerror}", "Check its permissions.")
     files, folders = [], []
@@ -77,4 +78,4 @@ def walk(
     yield folder, files
     for path in folders:
         if path not in taken:
-            yield from walk(path, boundary, problems, (*above, real), taken)
+            yield from walk(path, boundary, problems, (*above, real), taken, ignored)

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import io
+import itertools
 import posixpath
 import re
 import unicodedata
@@ -10,7 +11,8 @@ import zipfile
 import zlib
 
 from site_builder.common import limits
-from site_builder.load.text import is_litter
+from site_builder.load.file_names import is_tree
+from site_builder.load.secrets import is_hidden, is_litter
 from site_builder.load.walk import fold
 from site_builder.problems import ContentError, refuse
 
@@ -50,6 +52,12 @@ def _name_of(entry: zipfile.ZipInfo) -> str:
     return unicodedata.normalize("NFC", name)
 
 
+def _is_passed_over(parts: list[str]) -> bool:
+    """As in a family's folder, a hidden file is data only inside a stage, shared/ or tests/."""
+    above_tree = itertools.takewhile(lambda part: not is_tree(part), parts)
+    return is_litter("/".join(parts)) or any(map(is_hidden, above_tree))
+
+
 def read_bundle(data: bytes, path: str) -> dict[str, bytes]:
     def refusal(cause: str) -> ContentError:
         return refuse(path, f"the bundle is refused: {cause}", "Download it again from its site.")
@@ -82,7 +90,7 @@ def read_bundle(data: bytes, path: str) -> dict[str, bytes]:
             for entry in entries:
                 name = _name_of(entry)
                 parts = [part for part in name.split("/") if part not in ("", ".")]
-                if not name.endswith("/") and not any(map(is_litter, parts)):
+                if not name.endswith("/") and not _is_passed_over(parts):
                     with archive.open(entry) as member:  # a bounded read, in case the size is a lie
                         files["/".join(parts)] = member.read(entry.file_size + 1)
             return files

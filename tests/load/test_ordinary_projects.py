@@ -53,7 +53,7 @@ def saved(encoding):
         saved("utf-16"),
         saved("utf-8-sig"),
         {apart(path).capitalize(): data for path, data in CLEAN.items()},
-        CLEAN | {"tests/test_é a copy.py": "1 / 0", "fixed/count - Copy.py": "", "tests/.a": ""},
+        CLEAN | {"tests/test_é a copy.py": "1 / 0", "fixed/count - Copy.py": "", "tests/._a": ""},
     ],
     ids=["UTF-16", "BOM", "names", "litter"],
 )

@@ -7,6 +7,7 @@ import msgspec
 from site_builder.cache.last_build import LastBuild
 from site_builder.commands.archive import Archive
 from site_builder.commands.build.frame import template_folders
+from site_builder.commands.build.hidden_files import refuse_unasked
 from site_builder.commands.build.staged_site import StagedSite
 from site_builder.commands.members import keep_record
 from site_builder.common import limits
@@ -32,6 +33,7 @@ def build(out: str | Path, options: Options, base_url: str | None, keep_going: b
         archive = _open_archive(options, base_url)
         try:
             archive.held.refuse_exposure(holding_of_site(output.out, archive.held), output.out)
+            refuse_unasked(archive, lambda: output.before or _last_paths(last))
             site = StagedSite(archive, staging, last, outdated)
             site.add_families(keep_going)
             if archive.report.ok or keep_going:
@@ -51,6 +53,10 @@ def build(out: str | Path, options: Options, base_url: str | None, keep_going: b
 def dry_build(archive: Archive, render: bool) -> None:
     """For `check`: report the problems that show only in a build, and keep none of its files."""
     report = archive.report
+    try:
+        refuse_unasked(archive, lambda: _last_paths(LastBuild(archive.options.cache_folder)))
+    except ContentError as error:
+        report.problems += error.problems
     with temporary_folder() as scratch:
         site = StagedSite(archive, Staging(f"{scratch}/staging", f"{scratch}/out"), LastBuild(None))
         may_fail = site.frame.theme.overrides or any(source.held for source in archive.sources)
@@ -65,6 +71,10 @@ def dry_build(archive: Archive, render: bool) -> None:
                 archive.report.problems += error.problems
             report.problems += archive.report.problems
             archive.report = report
+
+
+def _last_paths(last: LastBuild) -> set[str]:
+    return {file.path for file in last.last_site()}
 
 
 def output_of(out: Path, options: Options) -> Output:

@@ -24,14 +24,17 @@ from site_builder.commands.build.site_map import SiteMap
 from site_builder.common.files import shown
 from site_builder.examined import SHOW_HELD
 from site_builder.load import front_matter
+from site_builder.load.file_names import name_in_family
+from site_builder.load.screening import is_withheld
+from site_builder.load.secrets import looks_secret
 from site_builder.load.source import Source
-from site_builder.load.text import IMAGE_TYPES, portable, read_bytes, read_file
+from site_builder.load.text import IMAGE_TYPES, portable, read_bytes, read_file, refuse_lfs_pointer
 from site_builder.load.write_up import KNOWN
 from site_builder.markup.document import parse_parts, with_lines
 from site_builder.markup.outline import chapters
 from site_builder.model import File, Links, Page
 from site_builder.options import Report
-from site_builder.problems import ContentError, Problem
+from site_builder.problems import ContentError, Problem, refuse
 
 # Most write-ups have no local link, and a rebuild does not parse those.
 MAY_HAVE_LOCAL_LINK = re.compile(r"\][(:]\s*+(?!<?https?:)")
@@ -168,16 +171,36 @@ class Linker:
         real = Path(found).resolve()
         if private and real.is_relative_to(Path(private).resolve()):
             return found if held else None
-        source, rest = self._targets.family_at(found) or (None, ())
-        if source and source.held and not held and rest[1:] and belongs_to_repair(rest[0]):
+        content = Path(self.content).resolve()
+        if not (Path(found).is_relative_to(self.content) and real.is_relative_to(content)):
             return None
-        inside = Path(found).is_relative_to(self.content)
-        return found if inside and real.is_relative_to(Path(self.content).resolve()) else None
+        target = os.path.join(self.content, real.relative_to(content))
+        if not held and (self._is_withheld(found) or self._is_withheld(target)):
+            return None
+        return found
+
+    def _is_withheld(self, path: str) -> bool:
+        source, rest = self._targets.family_at(path) or (None, ())
+        if not source or not rest:
+            return False
+        in_repair = source.held and len(rest) > 1 and belongs_to_repair(rest[0])
+        return in_repair or is_withheld(source, name_in_family("/".join(rest)))
+
+    def _refuse_unfit(self, image: str, data: bytes) -> None:
+        refuse_lfs_pointer(image, data)
+        source, rest = self._targets.family_at(image) or (None, ())
+        if source and name_in_family("/".join(rest)) in source.include:
+            return
+        target = os.path.relpath(os.path.realpath(image), os.path.realpath(os.path.dirname(image)))
+        if looks_secret(target.replace(os.sep, "/"), data):
+            remedy = "Remove it, or keep it in a family and name it in `include` there."
+            raise refuse(shown(image), "this image looks like a secret, or links to one", remedy)
 
     def _publish(self, linked: Linked, image: str, held: bool) -> str:
         """The address of an image. A held one has none: it travels inside the sealed page."""
         try:
             data = read_bytes(image)
+            self._refuse_unfit(image, data)
         except ContentError as error:
             linked.problems += error.problems
             return ""

@@ -13,6 +13,7 @@ from site_builder.cache.keys import builder_fingerprint, key_of, libraries
 from site_builder.cache.last_build import AUDIT, Entry, LastBuild
 from site_builder.commands.archive import Archive, count
 from site_builder.commands.build.frame import Frame
+from site_builder.commands.build.hidden_files import MARK
 from site_builder.commands.build.links import Linker
 from site_builder.commands.build.neighbours import neighbours
 from site_builder.load.source import Source
@@ -166,7 +167,7 @@ class StagedSite:
         images = self.linker.images(source for source, _ in self.families)
         with aside(index, Entry, jobs) as indexed:
             self.add_groups(
-                frame=Entry(files=self.staging.put(chain(self.frame.files(), images))),
+                frame=Entry(files=self.staging.put(chain(self.frame.files(), images, [MARK]))),
                 listings=self._group("listings", listings_key, listings),
                 export=self._group("export", export_key, self.export_files),
                 search=indexed(),

@@ -15,6 +15,7 @@ from site_builder.formats import table
 from site_builder.load.case_keys import SHARED_KEYS
 from site_builder.load.file_names import REPAIR_ENDING, SOLVER_FILES
 from site_builder.load.incoming import Incoming, is_project, record_text
+from site_builder.load.secrets import looks_secret
 from site_builder.load.site_files import find, load_site
 from site_builder.load.source import RECORD, Part
 from site_builder.load.text import read_bytes
@@ -44,7 +45,7 @@ def _fixtures_file(cases: list[Case]) -> str:
     return f"{imports}\n\nVARIANTS = [\n{variants}]\n\n\n{function}{accept}".lstrip()
 
 
-def _case_file(cases: list[Case], site: Site) -> str:
+def _case_file(cases: list[Case], site: Site, include: list[str]) -> str:
     about, version = cases[0].about, table.named(cases[0].format).version
     running = next(
         (n for n, case in enumerate(cases) if case.about.id != ids.shifted(about.id, n)), len(cases)
@@ -56,6 +57,7 @@ def _case_file(cases: list[Case], site: Site) -> str:
         "format": version if version > 1 else None,
         "limits": msgspec.to_builtins(about.limits),
         "variants": len(cases),
+        "include": include,
         "more_ids": [case.about.id for case in cases[running:]],
         **{key: str(about.provenance.get(key) or "") for key in ("license", "created_by")},
     }
@@ -90,14 +92,17 @@ def _record_parts(records: list[Incoming]) -> list[Part]:
 def _family_files(cases: list[Case], site: Site) -> dict[str, str]:
     first = cases[0]
     files = {f"{name}.py": run.stage.solver.text for name, run in first.runs.items()}
-    files |= {"case.md": _case_file(cases, site), "fixtures.py": _fixtures_file(cases)}
+    files["fixtures.py"] = _fixtures_file(cases)
     files |= {
         f"{name}.md": f"{run.stage.note}\n" for name, run in first.runs.items() if run.stage.note
     }
     if first.repair_note:
         convert = as_markdown if first.about.prose == "text" else str
         files["repair.md"] = convert(first.repair_note) + "\n"
-    return files
+    files["case.md"] = _case_file(cases, site, include=[])
+    # The record has published all this text, but does not say what its family had to include.
+    include = [name for name, text in files.items() if looks_secret(name, text.encode())]
+    return files | {"case.md": _case_file(cases, site, include)}
 
 
 def _verdicts(cases: list[Case]) -> list[dict[str, list[bool]]]:

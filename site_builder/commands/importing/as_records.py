@@ -25,7 +25,7 @@ from site_builder.load.scan import Scan
 from site_builder.load.site_files import files_below
 from site_builder.load.stages import DISTRUST
 from site_builder.load.structured import parse_json
-from site_builder.load.text import encoding_of, read_bytes, read_file, read_text
+from site_builder.load.text import encoding_of, read_bytes, read_file, read_text, refuse_lfs_pointer
 from site_builder.load.zip_file import CHECKSUMS, checksum_faults, is_zip, read_bundle, unwrapped
 from site_builder.model import File, Site
 from site_builder.options import Options
@@ -52,6 +52,7 @@ def _read(path: Path, problems: list[Problem]) -> Iterator[Incoming]:
             start = file.read(1 << 16)
     except OSError as error:
         raise refuse(name, f"it cannot be read: {error.strerror}", "Check the path.") from None
+    refuse_lfs_pointer(path, start)
     if is_zip(start):
         bundle = read_bytes(path, limits.BUNDLE_BYTES)
         files = read_bundle(bundle, name)
