@@ -11,7 +11,7 @@ from site_builder.problems import ContentError, Problem
 
 # Every site has this file now, so one without it is the work of an earlier release.
 MARK_PATH = "assets/hidden-files.txt"
-MARK = MARK_PATH, b"The bundles of this site hold their projects' hidden files too.\n"
+MARK_TEXT = b"The bundles of this site hold their projects' hidden files too.\n"
 
 
 def _has_earlier_builder(content: Path) -> bool:

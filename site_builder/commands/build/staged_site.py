@@ -13,7 +13,7 @@ from site_builder.cache.keys import builder_fingerprint, key_of, libraries
 from site_builder.cache.last_build import AUDIT, Entry, LastBuild
 from site_builder.commands.archive import Archive, count
 from site_builder.commands.build.frame import Frame
-from site_builder.commands.build.hidden_files import MARK
+from site_builder.commands.build.hidden_files import MARK_PATH, MARK_TEXT
 from site_builder.commands.build.links import Linker
 from site_builder.commands.build.neighbours import neighbours
 from site_builder.load.source import Source
@@ -137,7 +137,8 @@ class StagedSite:
         from site_builder.render.listings import planned_pages
 
         summaries = [published.summary for _, published in self.families]
-        return planned_pages(self.frame.theme, self.linker.linked_pages(), summaries)
+        pages = planned_pages(self.frame.theme, self.linker.linked_pages(), summaries)
+        return pages | {MARK_PATH: lambda: MARK_TEXT}
 
     def export_files(self) -> Files:
         from site_builder.render import tasks
@@ -167,7 +168,7 @@ class StagedSite:
         images = self.linker.images(source for source, _ in self.families)
         with aside(index, Entry, jobs) as indexed:
             self.add_groups(
-                frame=Entry(files=self.staging.put(chain(self.frame.files(), images, [MARK]))),
+                frame=Entry(files=self.staging.put(chain(self.frame.files(), images))),
                 listings=self._group("listings", listings_key, listings),
                 export=self._group("export", export_key, self.export_files),
                 search=indexed(),
