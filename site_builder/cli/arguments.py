@@ -43,7 +43,11 @@ def _shared() -> tuple[Parser, ...]:
     add("--content", metavar="DIR", default="content", help="the content folder (default: content)")
     add = running.add_argument
     add("--jobs", metavar="N", type=positive, help="processes at once (default: one per core)")
-    add("--require-sandbox", action="store_true", help="fail if any part of the sandbox is missing")
+    add(
+        "--require-sandbox",
+        action=argparse.BooleanOptionalAction,
+        help="stop where case code cannot be kept from files and the network (default: stop)",
+    )
     add(
         "--install",
         action="store_true",

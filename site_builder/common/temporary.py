@@ -6,7 +6,7 @@ import re
 import sys
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 PREFIX = "site-builder-scratch-"
 OURS = re.compile(rf"{PREFIX}[0-9a-f]{{16}}")
@@ -25,14 +25,6 @@ class TemporaryFolder:
                 lock = _lock(self.path)
                 break
         self.remove = weakref.finalize(self, _remove, self.path, lock, os.getpid())
-
-    def empty(self) -> bool:
-        """Remove all that is in it, and say whether that worked."""
-        try:
-            _empty(self.path)
-        except OSError:
-            return False
-        return True
 
 
 @contextlib.contextmanager
@@ -73,13 +65,13 @@ def _remove_abandoned(parent: str) -> None:
                     _remove(path, lock, os.getpid())
 
 
-def _empty(top: str) -> None:
+def empty_folder(top: str, keep: Container[str] = ()) -> None:
     """Unlike shutil.rmtree, this copes with any depth and any permissions."""
     folders = [top]
     while folders:
         folder = folders.pop()
         with os.scandir(folder) as listing:
-            entries = list(listing)
+            entries = [entry for entry in listing if folder != top or entry.name not in keep]
         for entry in entries:
             if entry.is_dir(follow_symlinks=False):
                 os.chmod(entry.path, 0o700)
@@ -95,7 +87,7 @@ def _remove(path: str, lock: int | None, owner: int) -> None:
     if os.getpid() == owner:  # not in a fork of the builder
         with contextlib.suppress(OSError):
             os.chmod(path, 0o700)
-            _empty(path)
+            empty_folder(path)
             os.rmdir(path)
         if lock is not None:
             os.close(lock)

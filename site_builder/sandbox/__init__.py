@@ -1,1 +1,1 @@
-"""The only code that starts case code. It knows jobs and limits, and no format."""
+"""The only code that starts case code. Read confinement.py first."""

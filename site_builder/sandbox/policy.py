@@ -1,142 +1,199 @@
-"""What case code may do on Linux, compiled for the kernel: files by Landlock, calls by seccomp."""
+"""The rules for the kernel: system calls by seccomp, and files by Landlock.
+
+Inside namespaces, a short list of calls is refused. Without them these rules are the whole sandbox,
+so a short list is allowed, and every other call goes to the builder (see denials.py).
+"""
 
 import contextlib
 import ctypes
 import errno
 import os
-import signal
-import sys
-import sysconfig
+import socket
 import tempfile
 from collections.abc import Iterable, Iterator
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from site_builder.sandbox.inside.warm_process import PID_PLACEHOLDER
+from site_builder.sandbox.runtime import SYSTEM_PATHS, Runtime, is_inside, users_folders
 
-# Any other system call fails with EPERM.
+# ruff: noqa: SIM905 (lists of this length read worse than words)
 ALLOWED = """
-    read write readv writev pread64 pwrite64 lseek _llseek close close_range dup dup2 dup3 pipe
-    open openat stat fstat lstat newfstatat statx access faccessat faccessat2 readlink readlinkat
-    stat64 fstat64 lstat64 fstatat64 fcntl fcntl64 getdents getdents64 getcwd chdir fchdir umask
-    mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 ftruncate fsync fdatasync
-    mmap mmap2 munmap mremap mprotect madvise brk futex set_robust_list set_tid_address rseq
-    rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigpending sigaltstack pause
+    read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek _llseek close
+    close_range dup dup2 dup3 pipe pipe2 fstat fstat64 fstatfs statfs getdents getdents64 getcwd
+    fchdir umask rmdir unlink unlinkat symlink symlinkat mknod mknodat ftruncate fsync fdatasync
+    flock sendfile copy_file_range fadvise64 memfd_create eventfd2 mmap mmap2 munmap mremap
+    mprotect madvise msync brk futex set_robust_list set_tid_address arch_prctl rseq rt_sigaction
+    rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigpending rt_sigtimedwait sigaltstack pause
     restart_syscall clock_gettime clock_gettime64 clock_getres clock_nanosleep nanosleep time
     gettimeofday setitimer getitimer alarm times getrusage getrandom uname sysinfo sched_yield
-    sched_getaffinity getpid getppid gettid getuid geteuid getgid getegid getrlimit exit exit_group
-    poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait getsockname recvfrom
-    sendto clone fork wait4 setpgid prctl setrlimit prlimit64 memfd_create kill tgkill pipe2
-""".split()  # noqa: SIM905 (a list of this length reads worse)
+    sched_getaffinity getcpu getpriority getpid getppid gettid getpgid getpgrp getsid setpgid setsid
+    getuid geteuid getgid getegid getresuid getresgid getgroups getrlimit setrlimit exit exit_group
+    wait4 poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait getsockname
+    getpeername getsockopt setsockopt shutdown recvfrom sendto recvmsg sendmsg
+""".split()
+# Libraries try these on their own, and do without them, as on an older kernel.
+ABSENT = """
+    clone3 openat2 faccessat2 fchmodat2 fchown fallocate membarrier mbind get_mempolicy
+    set_mempolicy io_uring_setup
+""".split()
+ATTRIBUTES = "listxattr llistxattr flistxattr getxattr lgetxattr fgetxattr".split()
+RENAMES = "rename renameat renameat2 link linkat".split()
+# These reach what namespaces do not divide, or what a job could leave behind unseen.
+BEYOND_NAMESPACES = """
+    add_key keyctl request_key bpf perf_event_open userfaultfd io_uring_setup mq_open setns unshare
+    clone3 syslog
+""".split()
+# With these, a job could change how the process that forks the jobs, and so the next job, is run.
+ADJUSTMENTS = "prlimit64 sched_setaffinity sched_setattr sched_setparam sched_setscheduler".split()
+
 HARMLESS_IOCTLS = (0x5401, 0x5421, 0x5450, 0x5451)  # TCGETS, FIONBIO, FIONCLEX, FIOCLEX
-SIGNALLING_FCNTLS = (8, 10, 15, 1024, 1026)  # F_SETOWN, SETSIG, SETOWN_EX, SETLEASE, NOTIFY
-CLONE_THREAD, AF_UNIX, SOCK_STREAM, LOW_WORD = 0x10000, 1, 1, 0xFFFFFFFF
+HARMLESS_FCNTLS = (0, 1, 2, 3, 4, 5, 6, 7, 36, 37, 38, 1030)  # duplicates, flags and locks
+PR_SET_PDEATHSIG, PR_SET_NAME, PR_GET_NAME, PR_SET_SECCOMP = 1, 15, 16, 22
+CLONE_THREAD, CLONE_NEWUSER, SIGKILL, LOW_WORD = 0x10000, 0x10000000, 9, 0xFFFFFFFF
+AF_VSOCK = 40  # leads from a virtual machine to its host
+DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 
 
-def _export(rules: Any) -> bytes:
-    with tempfile.TemporaryFile() as file:
-        rules.export_bpf(file)
-        file.seek(0)
-        return file.read()
+class Filter:
+    """A seccomp filter in the making."""
+
+    def __init__(self, default: int) -> None:
+        import pyseccomp
+
+        self.rules = pyseccomp.SyscallFilter(default)
+
+    def add(self, action: int, names: Iterable[str], *conditions: Any) -> None:
+        for name in names:
+            with contextlib.suppress(OSError):  # not a call of this processor or this libseccomp
+                self.rules.add_rule(action, name, *conditions)
+
+    def compiled(self) -> bytes:
+        with tempfile.TemporaryFile() as file:
+            self.rules.export_bpf(file)
+            file.seek(0)
+            return file.read()
+
+
+def _argument(position: int, value: int, mask: int = LOW_WORD) -> Any:
+    import pyseccomp
+
+    return pyseccomp.Arg(position, pyseccomp.MASKED_EQ, mask, value)
 
 
 @cache
-def server_filter() -> bytes:
-    import pyseccomp as seccomp
+def filter_for_namespaces() -> bytes:
+    from pyseccomp import ALLOW, ERRNO
 
-    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
-    for name in ALLOWED:
-        with contextlib.suppress(OSError):  # not a call of this processor or this libseccomp
-            rules.add_rule(seccomp.ALLOW, name)
+    rules, refuse = Filter(ALLOW), ERRNO(errno.EPERM)
+    rules.add(ERRNO(errno.ENOSYS), BEYOND_NAMESPACES)
+    rules.add(refuse, ["clone"], _argument(0, CLONE_NEWUSER, CLONE_NEWUSER))
+    rules.add(refuse, ADJUSTMENTS, _argument(0, 1))
+    rules.add(refuse, ["setpriority"], _argument(1, 1))
+    rules.add(refuse, ["setpriority"], _argument(0, os.PRIO_USER))
+    rules.add(ERRNO(errno.EAFNOSUPPORT), ["socket"], _argument(0, AF_VSOCK))
+    return rules.compiled()
+
+
+@cache
+def filter_for_landlock(landlock_version: int) -> bytes:
+    from pyseccomp import ALLOW, EQ, ERRNO, NOTIFY, Arg
+
+    rules = Filter(NOTIFY)
+    rules.add(ALLOW, ALLOWED)
+    rules.add(ERRNO(errno.ENOSYS), ABSENT)
+    rules.add(ERRNO(errno.ENOTSUP), ATTRIBUTES)
+    if landlock_version >= 2:
+        rules.add(ALLOW, RENAMES)
+    if landlock_version >= 3:
+        rules.add(ALLOW, ["truncate"])
+    # Before version 3, Landlock lets an `open` that does not ask to write empty any file. Access
+    # mode 3 asks for neither reading nor writing.
+    for mode in (os.O_RDONLY, os.O_ACCMODE):
+        for name, flags in (("open", 1), ("openat", 2)):
+            truncates = _argument(flags, mode | os.O_TRUNC, os.O_ACCMODE | os.O_TRUNC)
+            rules.add(ERRNO(errno.EACCES), [name], truncates)
+
     for request in HARMLESS_IOCTLS:
-        rules.add_rule(seccomp.ALLOW, "ioctl", seccomp.Arg(1, seccomp.EQ, request))
+        rules.add(ALLOW, ["ioctl"], _argument(1, request))
+    for command in HARMLESS_FCNTLS:
+        rules.add(ALLOW, ["fcntl", "fcntl64"], _argument(1, command))
+    for option in (PR_SET_NAME, PR_GET_NAME, PR_SET_SECCOMP):
+        rules.add(ALLOW, ["prctl"], _argument(0, option))
+    rules.add(ALLOW, ["prctl"], _argument(0, PR_SET_PDEATHSIG), Arg(1, EQ, SIGKILL))
+    rules.add(ALLOW, ["prlimit64"], _argument(0, 0))
+    rules.add(ALLOW, ["clone"], _argument(0, CLONE_THREAD, CLONE_THREAD))
     # asyncio wakes itself through such a pair, which can reach nothing else.
-    stream = seccomp.Arg(1, seccomp.MASKED_EQ, 0xF, SOCK_STREAM)
-    rules.add_rule(seccomp.ALLOW, "socketpair", seccomp.Arg(0, seccomp.EQ, AF_UNIX), stream)
-    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # the C library then uses clone
-    return _export(rules)
-
-
-@cache
-def child_filter() -> bytes:
-    """Takes away what only the server and the child's own set-up needed."""
-    import pyseccomp as seccomp
-
-    rules, deny = seccomp.SyscallFilter(seccomp.ALLOW), seccomp.ERRNO(errno.EPERM)
-
-    def bits(argument: int, mask: int, value: int) -> Any:
-        return seccomp.Arg(argument, seccomp.MASKED_EQ, mask, value)
-
-    for name in ("fork", "setpgid", "prctl", "setrlimit", "memfd_create"):
-        rules.add_rule(deny, name)
-    rules.add_rule(deny, "clone", bits(0, CLONE_THREAD, 0))
-    rules.add_rule(deny, "prlimit64", seccomp.Arg(2, seccomp.NE, 0))
-    for command in SIGNALLING_FCNTLS:
-        rules.add_rule(deny, "fcntl", bits(1, LOW_WORD, command))
-    for name, flags in (("open", 1), ("openat", 2)):  # older Landlock lets a reader truncate
-        rules.add_rule(deny, name, bits(flags, os.O_ACCMODE | os.O_TRUNC, os.O_TRUNC))
-    for name, position in (("kill", 1), ("tgkill", 2)):
-        rules.add_rule(deny, name, seccomp.Arg(0, seccomp.NE, PID_PLACEHOLDER))
-        # These two then always come from outside, and so are never taken for a verdict.
-        for number in (signal.SIGKILL, signal.SIGTERM):
-            own = seccomp.Arg(0, seccomp.EQ, PID_PLACEHOLDER)
-            rules.add_rule(seccomp.KILL_PROCESS, name, own, bits(position, LOW_WORD, number))
-    return _export(rules)
+    stream = _argument(1, socket.SOCK_STREAM, 0xF)
+    rules.add(ALLOW, ["socketpair"], _argument(0, socket.AF_UNIX), stream)
+    return rules.compiled()
 
 
 @cache
 def silence_filter() -> bytes:
     """Ends a process that tries to send a signal, even to itself."""
-    import pyseccomp as seccomp
+    from pyseccomp import ALLOW, KILL_PROCESS
 
-    rules = seccomp.SyscallFilter(seccomp.ALLOW)
-    for name in ("kill", "tgkill"):
-        rules.add_rule(seccomp.KILL_PROCESS, name)
-    return _export(rules)
-
-
-def _library_paths(stdlib: Path) -> Iterator[Path]:
-    """The folders of the interpreter's shared libraries, or just the libraries in them."""
-    with open("/proc/self/maps", encoding="utf-8", errors="surrogateescape") as maps:
-        loaded = {Path(line.split(None, 5)[-1].rstrip()) for line in maps if "/libc.so" in line}
-    for folder in {path.parent for path in loaded} | {stdlib.parent, Path(sys.base_prefix, "lib")}:
-        if stdlib.is_relative_to(folder):
-            yield from folder.glob("*.so*")
-        else:
-            yield folder
+    rules = Filter(ALLOW)
+    rules.add(KILL_PROCESS, ["kill", "tkill", "tgkill", "pidfd_send_signal"])
+    return rules.compiled()
 
 
-def packaged_time_zones() -> str:
-    """The data of the tzdata package, where the system has none, as on Windows. Or nothing."""
-    folders = (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep)
-    if any(folder and Path(folder, "UTC").is_file() for folder in folders):
+def call_number(name: str) -> int:
+    """A system call's number on this processor. It is negative if there is no such call."""
+    import pyseccomp
+
+    return int(pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name))
+
+
+def call_name(number: int) -> str:
+    import pyseccomp
+
+    try:
+        return os.fsdecode(pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, number))
+    except ValueError:
         return ""
-    import tzdata
-
-    return os.path.join(tzdata.__path__[0], "zoneinfo")
 
 
-def readable_paths() -> Iterator[Path]:
-    stdlib = Path(os.__file__).resolve().parent
-    yield from (path for path in stdlib.iterdir() if not path.name.endswith("-packages"))
-    yield from _library_paths(stdlib)
-    yield from map(Path, (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep))
-    yield from map(Path, (sysconfig.get_config_var("DESTSHARED") or "", "/etc/ld.so.cache"))
-    yield from map(Path, (packaged_time_zones(), "/dev/urandom"))
+def landlock_version() -> int:
+    import landlock
+
+    ctypes.set_errno(0)  # the library reads errno even after a call that worked
+    return int(landlock.landlock_abi_version())
 
 
-def file_ruleset(scratch: str, more: Iterable[str] = ()) -> int:
-    """The descriptor of a Landlock ruleset, for the server to restrict itself with."""
+def _without(path: str, hidden: list[str]) -> Iterator[str]:
+    """Landlock cannot take a folder out of a rule, so each of its neighbours gets one."""
+    if path in hidden:
+        return
+    if not any(is_inside(folder, path) for folder in hidden):
+        yield path
+        return
+    for entry in os.scandir(path):
+        if not (entry.is_symlink() and entry.is_dir()):  # it may lead to the hidden folder
+            yield from _without(entry.path, hidden)
+
+
+def readable_paths(runtime: Runtime) -> tuple[list[str], list[str]]:
+    """What the command may read, and the folders within that which it may not."""
+    readable = {os.path.realpath(path) for path in (*SYSTEM_PATHS, *DEVICES, *runtime.readable)}
+    hidden = {*map(os.path.realpath, runtime.hidden), *users_folders(tuple(readable))}
+    return sorted(filter(os.path.exists, readable)), sorted(hidden - readable)
+
+
+def file_ruleset(runtime: Runtime, scratch: str) -> int:
+    """The descriptor of a Landlock ruleset, for entry.py to apply."""
     from landlock import FSAccess, Ruleset
 
     ctypes.set_errno(0)
     ruleset = Ruleset()
-    for path in (*readable_paths(), *map(Path, more)):
-        if path.is_absolute() and path.exists():
-            listing = FSAccess.READ_DIR if path.is_dir() else 0
-            ruleset.allow(path, rules=FSAccess.READ_FILE | listing)
-    ruleset.allow(Path(os.__file__).parent, rules=FSAccess.READ_DIR)
+    readable, hidden = readable_paths(runtime)
+    for top in readable:
+        for path in filter(os.path.exists, _without(top, hidden)):
+            ruleset.allow(path, rules=FSAccess.READ_FILE | FSAccess.EXECUTE)
+    for folder in filter(os.path.isdir, (*readable, *runtime.listable)):
+        ruleset.allow(folder, rules=FSAccess.READ_DIR)
     ruleset.allow(os.devnull, rules=FSAccess.READ_FILE | FSAccess.WRITE_FILE)
-    ruleset.allow(scratch, rules=FSAccess.all() & ~FSAccess.EXECUTE)
+    refused = FSAccess.EXECUTE | FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK
+    for folder in os.scandir(scratch):
+        ruleset.allow(folder.path, rules=FSAccess.all() & ~refused)
     return int(ruleset._fd)

@@ -1,1 +1,0 @@
-"""The code that runs inside the sandbox. It may import only the standard library."""

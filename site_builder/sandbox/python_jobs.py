@@ -1,0 +1,415 @@
+"""Python's quick way to start: one confined interpreter, which forks a process for each job.
+
+A job gives an opening reply, which says how many more will follow. After a hang or a crash, a new
+process takes up the rest. This module also tells a job's own failure from the machine's.
+"""
+
+import contextlib
+import dataclasses
+import json
+import os
+import select
+import signal
+import subprocess
+import threading
+from collections.abc import Generator
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import msgspec
+
+from site_builder.model import Limits, Tree
+from site_builder.problems import MachineError
+from site_builder.sandbox import confinement, machine, warm_process
+from site_builder.sandbox.confinement import CHUNK, OUTPUT_BYTES, Command, Confined, write_all
+from site_builder.sandbox.meter import TICK_SECONDS
+from site_builder.sandbox.runtime import Runtime
+from site_builder.version import PACKAGE
+
+# A stand-in for the package keeps its __init__, and so all but the standard library, out.
+BOOT = (
+    "import sys; sys.path[:] = filter(None, sys.path);"
+    "package = sys.modules['site_builder'] = type(sys)('site_builder');"
+    "package.__path__ = [sys.argv.pop(1)];"
+    "from site_builder.sandbox.warm_process import json, main; main(json.loads(sys.argv.pop(1)))"
+)
+START = Limits(seconds=60, memory_mb=4096)
+MOST_WARM_PROCESSES = 8  # for each thread of the builder
+DENIAL = b"denied "
+
+# What a process can bring on itself without sending a signal, or by abort().
+FAULTS = {"SIGABRT", "SIGBUS", "SIGFPE", "SIGILL", "SIGPIPE", "SIGSEGV", "SIGSYS", "SIGTRAP"}
+FAULTS |= {"SIGALRM", "SIGVTALRM"}
+OWN_LIMITS = {"SIGPROF", "SIGXFSZ"}
+SIGNAL_NAMES = {-number: number.name for number in signal.Signals}
+
+
+class Python(NamedTuple):
+    """An interpreter, and what it imports before it forks."""
+
+    runtime: Runtime
+    preloads: tuple[str, ...]
+    packages: tuple[str, ...] = ()  # folders whose .pth files count
+    copy: int = 0  # forks of one warm process agree even on addresses, and those of two do not
+
+
+class Ended(NamedTuple):
+    """A process gave no reply: it has an exit code, or else the meter stopped it."""
+
+    exit_code: int | None
+    overrun: str = ""
+
+
+T = TypeVar("T")
+
+
+@dataclasses.dataclass(frozen=True)
+class Said(Generic[T]):
+    """A reply, or the way in which the process ended without one."""
+
+    reply: T | Ended
+    denied: str  # the first thing that the sandbox has refused this process
+    aliases: dict[str, str]
+    signal_name: str = ""  # of one that cut the call short
+    is_doubtful: bool = False  # the machine may have caused it
+
+
+class Reply(msgspec.Struct, frozen=True, kw_only=True):
+    """The part of a reply that is read here. Each program adds its own fields."""
+
+    count: int = 0  # in the opening reply
+    is_last: bool = False  # the call has left its process unfit for another
+
+
+R = TypeVar("R", bound=Reply)
+
+
+def _runtime(python: Python, news: int) -> Runtime:
+    settings: dict[str, object] = {"news": news, "preloads": python.preloads if news else ()}
+    settings["packages"] = python.packages
+    runtime = python.runtime
+    return dataclasses.replace(
+        runtime,
+        command=(*runtime.command, "-S", "-s", "-B", "-c", BOOT, str(PACKAGE), json.dumps(settings)),
+        readable=(*runtime.readable, str(PACKAGE)),
+        aliases={**runtime.aliases, str(PACKAGE): "<builder>"},
+        serves_jobs=bool(news),
+    )
+
+
+class Forked:
+    """Children of one warm process. They run one after another, so they can share its pipes."""
+
+    def __init__(self, python: Python) -> None:
+        self.replies, self.reply_sink = os.pipe()
+        self.news, news_sink = os.pipe()
+        try:
+            self.confined = Confined(
+                _runtime(python, news_sink),
+                {},
+                confinement.has_namespaces(),
+                self._tell_of_denial,
+                output=self.reply_sink,
+                descriptors=[news_sink],
+            )
+        except BaseException:
+            self._close_pipes()
+            raise
+        finally:
+            os.close(news_sink)
+        os.set_blocking(self.replies, False)
+        self.waiting = select.poll()
+        self.waiting.register(self.news, select.POLLIN)
+        self.waiting.register(self.replies, select.POLLIN)
+        self.pid = 0
+        self.exit_code: int | None = 0
+        self.is_tidy = True
+
+    def _tell_of_denial(self, what: str) -> None:
+        """As a line among the replies, which puts it between the right two."""
+        os.write(self.reply_sink, DENIAL + what.encode() + b"\n")
+
+    def _from_server(self) -> bytes:
+        word = os.read(self.news, 4)
+        if not word:
+            self.exit_code = self.exit_code or 0  # there is no child left to wait for or to kill
+            raise MachineError(f"The process that runs case code died. {self.confined.complaint()}")
+        return word
+
+    def _read_ending(self) -> None:
+        word = self._from_server()
+        self.exit_code, self.is_tidy = int.from_bytes(word[:3], "big", signed=True), bool(word[3])
+
+    def is_fit_for_a_job(self) -> bool:
+        self.finish()
+        return self.is_tidy and self.confined.clear()
+
+    def start(self, job: bytes, tree: Tree) -> None:
+        while self.receive(0):  # what the last child wrote and nobody read
+            pass
+        self.confined.lay_out(tree)
+        if self.confined.supervisor:
+            self.confined.supervisor.expects_fork = True
+        assert self.confined.process.stdin
+        with contextlib.suppress(BrokenPipeError):  # the next line reports it
+            write_all(self.confined.process.stdin, job)
+        self.pid, self.exit_code = int.from_bytes(self._from_server(), "big"), None
+
+    def receive(self, seconds: float) -> bytes | None:
+        """More of the child's replies; nothing once it has ended; None while it is silent."""
+        while True:
+            if self.exit_code is None and not self.waiting.poll(seconds * 1000):
+                return None
+            try:
+                return os.read(self.replies, CHUNK)
+            except BlockingIOError:
+                if self.exit_code is not None:
+                    return b""
+            self._read_ending()
+
+    def finish(self) -> None:
+        if self.exit_code is None:
+            if self.news not in dict(self.waiting.poll(0)):
+                self.confined.kill(self.pid)
+            self._read_ending()
+
+    def _close_pipes(self) -> None:
+        for pipe in (self.replies, self.reply_sink, self.news):
+            os.close(pipe)
+
+    def close(self) -> None:
+        with contextlib.suppress(MachineError):
+            self.finish()
+        self.confined.close()
+        self._close_pipes()
+
+
+class Spawned:
+    """A new interpreter for one job, where there is no fork."""
+
+    def __init__(self, python: Python) -> None:
+        self.python = python
+        self.command: Command | None = None
+
+    def is_fit_for_a_job(self) -> bool:
+        return self.command is None
+
+    def start(self, job: bytes, tree: Tree) -> None:
+        self.command = Command(_runtime(self.python, 0), tree, job, subprocess.PIPE)
+        self.confined, self.pid = self.command.confined, self.command.confined.process.pid
+        self.exit_code: int | None = None
+
+    def receive(self, seconds: float) -> bytes | None:
+        assert self.command
+        chunk = self.command.receive(seconds)
+        if chunk == b"":
+            self.exit_code = self.confined.exit_code(0)
+        return chunk
+
+    def finish(self) -> None:
+        if self.command:
+            self.confined.stop()
+
+    def close(self) -> None:
+        if self.command:
+            self.command.close()
+
+
+class Interpreter:
+    """Runs jobs one after another, each in a new process and with empty scratch folders."""
+
+    def __init__(self, python: Python) -> None:
+        self.python = python
+        self.child: Forked | Spawned | None = None
+        self.unread = bytearray()
+        self.denied = ""
+        self.is_busy = False
+
+    def close(self) -> None:
+        child, self.child = self.child, None
+        if child:
+            child.close()
+
+    def _start(self, job: dict[str, Any], tree: Tree) -> Forked | Spawned:
+        if self.child and not self.child.is_fit_for_a_job():
+            self.close()
+        if not self.child:
+            kind = Forked if "fork" in confinement.protections() else Spawned
+            self.child = kind(self.python)
+        text = json.dumps(job).encode()
+        self.child.start(len(text).to_bytes(8, "big") + text, tree)
+        self.unread.clear()
+        line = self._line(START)
+        while isinstance(line, bytes) and line.startswith(DENIAL):  # of the warm process's imports
+            line = self._line(START)
+        self.denied = ""
+        if line != b"ready":
+            cause = self.child.confined.complaint() if isinstance(line, Ended) else line.decode()
+            raise MachineError(f"A process for case code could not be set up. {cause}")
+        return self.child
+
+    def _line(self, limits: Limits) -> bytes | Ended:
+        assert self.child
+        end = self.unread.find(b"\n")
+        if end < 0:
+            meter = self.child.confined.meter(self.child.pid, limits)
+            while end < 0:
+                if len(self.unread) > OUTPUT_BYTES:
+                    return Ended(warm_process.CRASHED)
+                overrun = meter.overrun()
+                chunk = self.child.receive(0 if overrun else TICK_SECONDS)
+                if chunk == b"":
+                    return Ended(self.child.exit_code)
+                if overrun and (overrun == "limit" or not chunk):
+                    return Ended(None, overrun)
+                if chunk:
+                    self.unread += chunk
+                    end = self.unread.find(b"\n", len(self.unread) - len(chunk))
+            if meter.is_over_a_limit():
+                return Ended(None, "limit")
+        line = bytes(self.unread[:end])
+        del self.unread[: end + 1]
+        return line
+
+    def _next(self, kind: type[R], limits: Limits) -> Said[R]:
+        assert self.child
+        signal_name = ""
+        line = self._line(limits)
+        while isinstance(line, bytes) and (line == b"interrupted" or line.startswith(DENIAL)):
+            if line == b"interrupted":
+                signal_name = "SIGINT"
+            else:
+                self.denied = self.denied or line.removeprefix(DENIAL).decode(errors="replace")
+            line = self._line(limits)
+        if isinstance(self.child, Spawned) and self.child.command:
+            self.denied = self.child.command.denied
+
+        confined = self.child.confined
+        reply: R | Ended
+        if isinstance(line, Ended):
+            reply, code = line, line.exit_code or 0
+            if code == warm_process.INTERRUPTED:
+                signal_name = "SIGINT"
+            elif code < 0:
+                signal_name = SIGNAL_NAMES.get(code, f"signal {-code}")
+            is_doubtful = line.overrun == "asleep"
+        else:
+            is_doubtful = machine.speaks_of_shortage(line, not confined.in_namespaces)
+            try:
+                reply = msgspec.json.decode(line, type=kind)
+            except (ValueError, RecursionError, msgspec.DecodeError):
+                reply = Ended(warm_process.CRASHED)
+        is_doubtful = is_doubtful or signal_name not in ("", *OWN_LIMITS)
+        return Said(reply, self.denied, confined.aliases, signal_name, is_doubtful)
+
+    def replies(
+        self, job: dict[str, Any], tree: Tree, limits: Limits, opening: Limits, kind: type[R]
+    ) -> Generator[Said[R], None, None]:
+        """The opening reply, and then as many as that announces. The caller may stop reading.
+
+        Each process starts with the tree as its working folder, and `job["first"]` tells it how
+        many replies after the opening one to leave out.
+        """
+        machine.check_limits(limits.memory_mb, self.python.runtime.file_bytes)
+        job = {**job, "rlimits": "rlimits" not in machine.disabled()}
+        attempt = Attempt(self, job, tree, limits, opening, kind)
+        self.is_busy = True
+        try:
+            yield from attempt.all_replies()
+        except MachineError:
+            self.close()  # a preview or a worker goes on to use this interpreter
+            raise
+        finally:
+            self.is_busy = False
+            if self.child:
+                self.child.finish()
+
+
+@dataclasses.dataclass
+class Attempt(Generic[R]):
+    """One job, through as many processes as it takes."""
+
+    interpreter: Interpreter
+    job: dict[str, Any]
+    tree: Tree
+    limits: Limits
+    opening: Limits
+    kind: type[R]
+
+    def all_replies(self) -> Generator[Said[R], None, None]:
+        opened = self._trusted(self._up_to(0, 0), 0, 0)
+        yield opened
+        count = 0 if isinstance(opened.reply, Ended) else opened.reply.count
+        first, is_running = 0, True
+        for done in range(count):
+            if is_running:
+                said = self.interpreter._next(self.kind, self.limits)
+            else:
+                first = done
+                said = self._up_to(first, 1)
+            said = self._trusted(said, first, done - first + 1)
+            is_running = not (isinstance(said.reply, Ended) or said.reply.is_last)
+            yield said
+
+    def _up_to(self, first: int, position: int, **more: str) -> Said[R]:
+        """Start a process, and give its reply at this position. The opening one is at 0."""
+        self.interpreter._start({**self.job, "first": first, **more}, self.tree)
+        said = self.interpreter._next(self.kind, self.opening)
+        for _ in range(position):
+            if not isinstance(said.reply, Ended):
+                said = self.interpreter._next(self.kind, self.limits)
+        return said
+
+    def _trusted(self, said: Said[R], first: int, position: int) -> Said[R]:
+        """If the machine may have caused a reply, make its call again, after those before it."""
+        if not said.is_doubtful:
+            return said
+        if said.signal_name not in ("", *FAULTS) and machine.has("seccomp"):
+            from site_builder.sandbox.policy import silence_filter
+
+            # Case code may signal itself. In this run it cannot, so any signal is another's.
+            silenced = self._up_to(first, position, silence=silence_filter().hex())
+            name, reply = silenced.signal_name, silenced.reply
+            is_killed = isinstance(reply, Ended) and (reply.exit_code or 0) < 0
+            if is_killed and name not in FAULTS | OWN_LIMITS:
+                raise _killed(name)
+        return self._up_to(first, position)
+
+
+def _killed(name: str) -> MachineError:
+    hint = "Is memory short?" if name == "SIGKILL" else "Run the command again."
+    seconds = machine.hard_limit("RLIMIT_CPU")
+    if seconds < float("inf"):
+        hint = f"This machine allows a process {seconds} s of CPU time (ulimit -t). {hint}"
+    return MachineError(f"Case code was killed from outside, twice, by {name}. {hint}")
+
+
+_local = threading.local()
+
+
+def interpreter(python: Python) -> Interpreter:
+    """An idle interpreter of this thread. Those that have been idle longest are closed."""
+    key = (os.getpid(), python, confinement.protections())
+    started: list[tuple[object, Interpreter]] = _local.__dict__.setdefault("started", [])
+    idle = [pair for pair in started if not pair[1].is_busy]
+    found = next((pair for pair in idle if pair[0] == key), None)
+    if found:
+        started.remove(found)
+    else:
+        found = key, Interpreter(python)
+        if len(idle) >= MOST_WARM_PROCESSES:
+            started.remove(idle[0])
+            _close(idle[0])
+    started.append(found)
+    return found[1]
+
+
+def _close(pair: tuple[Any, Interpreter]) -> None:
+    (pid, _, _), opened = pair
+    if pid == os.getpid():  # and not inherited by a fork of the builder
+        with contextlib.suppress(OSError):
+            opened.close()
+
+
+def close_sandboxes() -> None:
+    for pair in _local.__dict__.pop("started", []):
+        _close(pair)

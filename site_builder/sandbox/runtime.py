@@ -1,0 +1,93 @@
+"""What the sandbox is asked to start, and what every command finds around it."""
+
+import os
+import site
+import sys
+import sysconfig
+from dataclasses import dataclass, field
+from functools import cache
+
+from site_builder.common.limits import MIB
+
+# The scratch folders as case code sees them in its namespaces, and as every message names them.
+WORK, HOME, TEMPORARY, SHARED_MEMORY = "/case", "/home/case", "/tmp", "/dev/shm"
+USER, USER_ID = "case", 65534
+PROGRAMS = "/opt/programs"
+
+PROCESSES = 256  # threads included
+OPEN_FILES = 128
+STACK_BYTES = 8 * MIB  # the usual size on Linux
+
+# Not all of /usr: containers often keep the user's own project in /usr/src.
+SYSTEM_PATHS = (
+    *("/bin", "/sbin", "/lib", "/lib32", "/lib64"),
+    *("/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib32", "/usr/lib64", "/usr/libexec"),
+    *("/usr/include", "/usr/share", "/usr/local/bin", "/usr/local/lib", "/usr/local/include"),
+    *("/etc/alternatives", "/etc/ld.so.cache", "/etc/locale.alias", "/etc/mime.types"),
+    *("/etc/os-release", "/etc/protocols", "/etc/services", "/etc/ssl/certs"),
+)
+
+ENVIRONMENT = {
+    "PATH": f"{PROGRAMS}:/usr/local/bin:/usr/bin:/bin",
+    "USER": USER,
+    "LOGNAME": USER,
+    "LC_ALL": "C",
+    "TZ": "UTC0",
+}
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """A command, with all that it may read beyond the system's files. It names no language."""
+
+    command: tuple[str, ...]  # its first word is an absolute path
+    readable: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()  # folders inside readable ones, which look empty
+    listable: tuple[str, ...] = ()  # folders that it searches for readable entries
+    programs: dict[str, str] = field(default_factory=dict)  # added to its PATH, by name
+    environment: dict[str, str] = field(default_factory=dict)
+    # What a page calls each folder of this machine, should a message quote it.
+    aliases: dict[str, str] = field(default_factory=dict)
+    memory_bytes: int | None = None  # for each process. A warm process sets it for each job
+    file_bytes: int = MIB
+    disk_bytes: int = 256 * MIB
+    open_files: int = OPEN_FILES
+    serves_jobs: bool = False  # it forks a process for each job, and ends all that a job leaves
+
+
+def is_inside(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder + os.sep)
+
+
+def users_folders(readable: tuple[str, ...]) -> list[str]:
+    """The user's working and home folders, where they lie in a folder that would be readable."""
+    found = []
+    for folder in (os.getcwd(), os.path.expanduser("~")):
+        if any(folder.startswith(top + os.sep) for top in readable):
+            found.append(folder)
+    return found
+
+
+@cache
+def builders_python() -> Runtime:
+    """The interpreter behind the builder's virtual environment, with its standard library alone."""
+    python = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
+    standard_library = os.path.dirname(os.__file__)
+    libraries = [
+        os.path.dirname(standard_library),
+        os.path.join(sys.base_prefix, "lib"),
+        sysconfig.get_config_var("DESTSHARED") or "",
+        *(sysconfig.get_config_var("TZPATH") or "").split(os.pathsep),
+    ]
+    environment = {}
+    for name in ("LD_LIBRARY_PATH", "SYSTEMROOT"):  # Windows has no sockets without the second
+        if name in os.environ:
+            environment[name] = os.environ[name]
+    return Runtime(
+        (python,),
+        readable=(python, *dict.fromkeys(filter(os.path.isdir, libraries))),
+        hidden=tuple(filter(os.path.isdir, site.getsitepackages([sys.base_prefix]))),
+        programs={"python": python, "python3": python},
+        environment=environment,
+        aliases={standard_library: "<stdlib>", python: "python"},
+    )
