@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from site_builder.cache.results import ResultCache
 from site_builder.examined import Examined, without_quotation
 from site_builder.formats.running import run_family
-from site_builder.judge import verdict
+from site_builder.judge import held_fix, verdict
 from site_builder.judge.size import size_problems
 from site_builder.load.file_names import is_held
 from site_builder.load.source import Part, load_family
@@ -44,6 +44,8 @@ def examine(
     examined.findings.runs, examined.findings.reused = ran.runs, ran.reused
 
     examined.report([*family.warnings, *ran.problems.get(None, ()), *verdict.same_variants(ran)])
+    if family.held:
+        examined.report(held_fix.problems(family))
     for name in verdict.stage_names(ran):
         examined.report_stage(name, verdict.stage_problems(name, ran))
     examined.report(size_problems(family.plans[0].origin, ran.complete))

@@ -108,6 +108,13 @@ def parser() -> argparse.ArgumentParser:
         default=[],
         help="with --from-git: an earlier fix that did not work; may be repeated",
     )
+    add(
+        "--include",
+        metavar="PATH",
+        action="append",
+        default=[],
+        help="with --from-git: publish this file although it looks like a secret; may be repeated",
+    )
     add("--category", metavar="NAME", default="", help="the category to list it under")
 
     summary = "move an archive to format 2, and list each outcome that changes"

@@ -29,8 +29,8 @@ def new(arguments: argparse.Namespace) -> int:
         from site_builder.cli.real_bugs import from_git
 
         return from_git(arguments)
-    if arguments.attempt:
-        raise UsageError("--attempt goes with --from-git.")
+    if arguments.attempt or arguments.include:
+        raise UsageError("--attempt and --include go with --from-git.")
     from site_builder.commands.new import new_family
 
     with terminal.options(arguments) as options:

@@ -4,12 +4,14 @@ import argparse
 
 from site_builder.cli import terminal
 from site_builder.cli.terminal import counted, say
-from site_builder.commands.from_git.drafting import Tried, drafts_from
+from site_builder.commands.from_git.drafting import Draft, Tried, drafts_from
+from site_builder.commands.from_git.needed_files import Form
 from site_builder.commands.from_git.repository import is_range
 from site_builder.common.files import shown
 from site_builder.common.visible import visible
 
 REASON_LENGTH = 400
+TAKEN_AS = {Form.WHOLE: "Took", Form.EMPTY: "Empty stand-in for", Form.BLANK: "Blank stand-in for"}
 
 
 def _sentence(tried: Tried) -> str:
@@ -22,18 +24,35 @@ def _sentence(tried: Tried) -> str:
     return f"{tried.commit} is {draft.id}, in {shown(draft.folder)}: {tests}, and {controls}."
 
 
+def _describe(draft: Draft) -> None:
+    for form, words in TAKEN_AS.items():
+        for path in sorted(draft.files):
+            if draft.files[path] is form:
+                say(f"  {words} {path}")
+    if draft.held_folder:
+        say(f"  The held files are in {shown(draft.held_folder)}.")
+    for notice in draft.notices:
+        terminal.tell(visible(notice))
+
+
 def from_git(arguments: argparse.Namespace) -> int:
     place, revision = arguments.from_git
     many, made, total = is_range(revision), [], 0
     with terminal.options(arguments) as options:
-        for tried in drafts_from(options, place, revision, arguments.attempt, arguments.category):
+        results = drafts_from(
+            options, place, revision, arguments.attempt, arguments.category, arguments.include
+        )
+        for tried in results:
             number, total = tried.place
-            write = say if tried.draft or many else terminal.tell
-            write(f"[{number}/{total}] " * many + _sentence(tried))
+            if many:
+                say(f"[{number}/{total}] {_sentence(tried)}")
+            elif tried.draft:
+                say(_sentence(tried))
+            else:
+                terminal.tell(_sentence(tried))
             if tried.draft:
                 made.append(tried.draft.id)
-                for notice in tried.draft.notices:
-                    terminal.tell(visible(notice))
+                _describe(tried.draft)
     if many:
         say(f"{counted(len(made), 'draft')} from {counted(total, 'commit')}.")
     if made:

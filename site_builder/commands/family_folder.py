@@ -4,7 +4,7 @@ import datetime
 import json
 import os
 import re
-import shutil
+import tempfile
 import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
@@ -46,10 +46,11 @@ def create_folder(folder: Path, files: Mapping[str, bytes | str]) -> None:
     """
     if os.path.lexists(folder):
         raise refuse(shown(folder), "this folder is there already", "Remove or rename it first.")
-    draft = folder.with_name(".new-family.tmp")  # hidden, so no build reads it
-    shutil.rmtree(draft, ignore_errors=True)  # a killed command may have left one
-    try:
-        draft.mkdir(parents=True)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    # No build reads a folder of such a name, which matters if a killed command leaves it behind.
+    with tempfile.TemporaryDirectory(".tmp", ".new-family-", folder.parent) as scratch:
+        draft = Path(scratch, "family")
+        draft.mkdir()
         for name, data in files.items():
             path = Path(os.path.normpath(draft / name))
             if Path(os.path.normpath(draft)) not in path.parents:
@@ -57,5 +58,3 @@ def create_folder(folder: Path, files: Mapping[str, bytes | str]) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data.encode() if isinstance(data, str) else data)
         draft.rename(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)

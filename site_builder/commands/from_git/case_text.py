@@ -9,9 +9,11 @@ from site_builder.commands.from_git.licences import licence_name
 from site_builder.commands.from_git.metadata import Metadata
 from site_builder.commands.from_git.repository import Commit, Repository
 from site_builder.commands.from_git.versions import FAILURE, REPAIR, Versions
+from site_builder.judge.held_fix import COMMIT_KEY
+from site_builder.load.secrets import is_public_address
 
 TITLE_LENGTH = 120
-COMMIT_KEY = "commit"  # in [extra], where a later run finds it
+FORGE_HOSTS = ("github.com", "gitlab.com", "codeberg.org", "bitbucket.org")
 FORGE = re.compile(r"https://(?:github\.com|gitlab\.com|codeberg\.org)/[\w.-]+/[\w.-]+")
 # Words of thanks, a mail address, and an account's name. A decorator looks like one, and stays.
 PEOPLE = re.compile(
@@ -55,16 +57,26 @@ def title_of(repository: Repository, commit: Commit) -> str:
     return title or f"Commit {commit.short}"
 
 
+def title_without_the_fix(chosen: Chosen) -> str:
+    """For a held repair. The name of a test is public in any case."""
+    test = chosen.trials[FAILURE].failing[0].partition("[")[0].rpartition("::")[2]
+    return f"{test[: TITLE_LENGTH - 10]} fails"
+
+
 def _web_page(remote: str) -> str:
-    """The page of a repository by an address to clone it from. It has no account or token."""
+    """The public page of a repository, by an address to clone it from, or nothing."""
     try:
         parts = urlsplit(re.sub(r"^[\w.-]+@([\w.-]+):/?", r"ssh://\1/", remote))
-        port = f":{parts.port}" if parts.port and parts.scheme.startswith("http") else ""
     except ValueError:
         return ""
-    scheme, path = "http" if parts.scheme == "http" else "https", parts.path.rstrip("/")
-    page = f"{scheme}://{parts.hostname}{port}{path.removesuffix('.git')}"
-    return page if parts.hostname and re.fullmatch(r"[\w:/.~%+-]+", page) else ""
+    path = parts.path.rstrip("/").removesuffix(".git")
+    if parts.scheme in ("http", "https"):
+        page = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
+    elif parts.hostname in FORGE_HOSTS:  # any other may be an alias, or a server's own folder
+        page = f"https://{parts.hostname}{path}"
+    else:
+        return ""
+    return page if is_public_address(page) and re.fullmatch(r"[\w:/.~%+-]+", page) else ""
 
 
 def source_of(repository: Repository, metadata: Metadata, commit: Commit) -> str:
@@ -75,29 +87,35 @@ def source_of(repository: Repository, metadata: Metadata, commit: Commit) -> str
     return page and f"{page}/commit/{commit.id}"
 
 
-def _body(versions: Versions, chosen: Chosen, project: str) -> str:
-    count, fix = len(chosen.trials[FAILURE].failing), versions.commits[REPAIR]
-    tests = "One test" if count == 1 else f"{count:,} tests"
-    abstract = (
-        f"{tests} of {f'`{project}`' if project else 'the project'} "
-        f"{'fails' if count == 1 else 'fail'} at commit `{versions.commits[FAILURE].short}`, "
-        f"and {'passes' if count == 1 else 'pass'} at `{fix.short}`.\n"
-        "<!-- Replace this abstract with what a user would see go wrong. -->\n"
+def _body(versions: Versions, chosen: Chosen, project: str, held: bool) -> str:
+    count = len(chosen.trials[FAILURE].failing)
+    tests, fail, passes = f"{count:,} tests", "fail", "pass"
+    if count == 1:
+        tests, fail, passes = "One test", "fails", "passes"
+    abstract = f"{tests} of {f'`{project}`' if project else 'the project'} {fail}"
+    if not held:  # even the commit before the fix leads a reader to it
+        before, fix = versions.commits[FAILURE], versions.commits[REPAIR]
+        abstract += f" at commit `{before.short}`, and {passes} at `{fix.short}`"
+    abstract += ".\n<!-- Replace this abstract with what a user would see go wrong. -->\n"
+    return abstract + UNWRITTEN.format(
+        attempts=UNWRITTEN_ATTEMPTS if len(versions.commits) > 2 else ""
     )
-    return abstract + UNWRITTEN.format(attempts=UNWRITTEN_ATTEMPTS * (len(versions.commits) > 2))
 
 
 def case_text(
-    keys: dict[str, object], versions: Versions, metadata: Metadata, chosen: Chosen
+    keys: dict[str, object], versions: Versions, metadata: Metadata, chosen: Chosen, held: bool
 ) -> str:
     """`keys` are those that do not depend on the tests."""
+    fix = versions.commits[REPAIR]
     keys = keys | {
-        "date": versions.commits[REPAIR].date,
+        "date": fix.date,
         "license": licence_name(metadata),
         "format": 2,
         "draft": True,
         "requires": chosen.pinned.pins,
         "tests": chosen.tests,
-        "extra": {COMMIT_KEY: versions.commits[REPAIR].id},
+        "extra": {COMMIT_KEY: fix.id},
     }
-    return front_matter(keys) + _body(versions, chosen, metadata.name)
+    if held:
+        del keys["source"], keys["date"], keys["extra"]
+    return front_matter(keys) + _body(versions, chosen, metadata.name, held)

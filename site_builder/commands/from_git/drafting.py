@@ -1,5 +1,8 @@
 """From commits to draft families: read, choose tests, keep what they need, check, and write."""
 
+import dataclasses
+import posixpath
+import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,8 +14,9 @@ from site_builder.commands.family_folder import create_folder, folder_name
 from site_builder.commands.from_git import case_text, licences, repository
 from site_builder.commands.from_git.dependencies import Installer
 from site_builder.commands.from_git.fixture_search import Chosen, choose
-from site_builder.commands.from_git.laying_out import layouts
+from site_builder.commands.from_git.laying_out import lay_out
 from site_builder.commands.from_git.metadata import Metadata
+from site_builder.commands.from_git.needed_files import Forms, needed_files, refuse_secrets
 from site_builder.commands.from_git.repository import Commit, Repository, is_range
 from site_builder.commands.from_git.stand_ins import with_stand_ins
 from site_builder.commands.from_git.unfit import UnfitError
@@ -22,8 +26,10 @@ from site_builder.commands.packages import lock_text
 from site_builder.common import ids, limits
 from site_builder.common.files import shown
 from site_builder.common.git import GitError
+from site_builder.judge import held_fix
 from site_builder.load.case_keys import read_keys
-from site_builder.load.file_names import LOCK_FILE
+from site_builder.load.file_names import LOCK_FILE, is_held
+from site_builder.load.secrets import looks_secret
 from site_builder.load.source import Part
 from site_builder.load.stages import path_clashes
 from site_builder.load.text import read_text
@@ -34,6 +40,8 @@ from site_builder.problems import UsageError, errors
 from site_builder.sandbox import environments
 from site_builder.sandbox.client import close_sandboxes
 
+REPAIR_NOTE = "repair.md"
+
 
 class Draft(NamedTuple):
     folder: Path
@@ -41,6 +49,8 @@ class Draft(NamedTuple):
     mended: int  # tests that go from failing to passing
     controls: int
     notices: list[str]
+    files: Forms  # what it took from the repository
+    held_folder: Path | None  # where its held files are, if not in `folder`
 
 
 class Tried(NamedTuple):
@@ -59,7 +69,10 @@ def _known_commits(archive: Archive) -> dict[str, str]:
         path = source.pieces[0][1].path
         keys, _ = read_keys(File(shown(path), read_text(path)), source.name, archive.site)
         link = keys.source if isinstance(keys.source, str) else ""
-        commit = keys.extra.get(case_text.COMMIT_KEY) or link.partition("/commit/")[2]
+        commit = keys.extra.get(held_fix.COMMIT_KEY) or link.partition("/commit/")[2]
+        for name, piece in source.pieces:
+            if name == REPAIR_NOTE and (fix := held_fix.fix_in(read_text(piece.path))):
+                commit = fix.commit
         known[str(commit)] = shown(source.path)
     return known
 
@@ -97,19 +110,53 @@ def _notices(chosen: Chosen, metadata: Metadata) -> list[str]:
     return notices
 
 
+def _to_include(files: Tree, included: set[str], versions: Versions) -> list[str]:
+    """The family's names for what `--include` named, and for stand-ins with a secret's name."""
+    found = []
+    for name, data in files.items():
+        path = name.partition("/")[2]
+        if versions.names_of(path) & included or (not data.strip() and looks_secret(name, data)):
+            found.append(name)
+    return found
+
+
 class Drafter:
-    def __init__(self, archive: Archive, history: Repository, category: str) -> None:
+    def __init__(
+        self,
+        archive: Archive,
+        history: Repository,
+        category: str,
+        included: Sequence[str],
+        private: Path | None,
+    ) -> None:
         self.archive, self.history, self.category = archive, history, category
+        self.included = {posixpath.normpath(path) for path in included}
+        self.private = private
+        self.held = bool(private) or archive.site.repair == "members"
         self.installer = Installer(archive.options)
         self.known = _known_commits(archive)
         self.names = {source.name for source in archive.sources}
         self.id = next_id(archive)
 
-    def _free_folder(self, title: str, commit: Commit) -> Path:
+    def _free_folder(self, title: str) -> Path:
         first_words = textwrap.shorten(title, 60, placeholder="", break_long_words=False)
         folder = self.archive.content / "cases" / folder_name(first_words or title)
         taken = folder.name in self.names or folder.exists()
-        return folder.with_name(f"{folder.name}-{commit.short}") if taken else folder
+        return folder.with_name(f"{folder.name}-{self.id.lower()}") if taken else folder
+
+    def _write(self, folder: Path, files: Tree) -> Path | None:
+        """Gives the folder of the held files, if they have one of their own."""
+        if not self.private:
+            create_folder(folder, files)
+            return None
+        held_folder = self.private / folder.name
+        create_folder(folder, {name: data for name, data in files.items() if not is_held(name)})
+        try:
+            create_folder(held_folder, {name: files[name] for name in filter(is_held, files)})
+        except BaseException:
+            shutil.rmtree(folder)
+            raise
+        return held_folder
 
     def draft(self, commit: Commit, attempts: list[Commit]) -> Draft:
         if commit.id in self.known:
@@ -120,49 +167,61 @@ class Drafter:
             versions.trees[stage] = with_stand_ins(tree, metadata, versions.sources)
         rules = Rules(float(site.limits.seconds), site.limits.memory_mb)
         chosen = choose(versions, metadata, rules, self.installer)
+        forms = needed_files(versions, chosen)
+        refuse_secrets(versions, forms, self.included)
+        files = lay_out(versions, forms)
 
-        title = case_text.title_of(self.history, commit)
-        folder = self._free_folder(title, commit)
+        subject = case_text.title_of(self.history, commit)
+        link = case_text.source_of(self.history, metadata, commit)
+        title = case_text.title_without_the_fix(chosen) if self.held else subject
+        folder = self._free_folder(title)
         keys: dict[str, object] = {
             "id": self.id,
             "family": folder.name,
             "title": title,
             "category": self.category or metadata.name or "Real bugs",
-            "source": case_text.source_of(self.history, metadata, commit),
+            "source": link,
+            "include": _to_include(files, self.included, versions),
         }
-        own = {"case.md": case_text.case_text(keys, versions, metadata, chosen).encode()}
+        if self.held:
+            files[REPAIR_NOTE] = held_fix.Fix(commit.id, subject).note(link).encode()
+            if site.repair != "members":
+                keys["repair"] = "members"
+        files["case.md"] = case_text.case_text(keys, versions, metadata, chosen, self.held).encode()
         if chosen.pinned.pins:
-            own[LOCK_FILE] = lock_text(*chosen.pinned).encode()
-        faults = []
-        for layout in layouts(versions, chosen):
-            if not (fault := _fault(own | layout, chosen, site)):
-                break
-            faults.append(fault)
-        else:
-            raise UnfitError(faults[0])
+            files[LOCK_FILE] = lock_text(*chosen.pinned).encode()
+        if fault := _fault(files, chosen, site):
+            raise UnfitError(fault)
 
-        create_folder(folder, own | layout)
+        held_folder = self._write(folder, files)
         mended = len(chosen.trials[FAILURE].failing)
-        made = Draft(
-            folder, self.id, mended, len(chosen.tests) - mended, _notices(chosen, metadata)
-        )
+        controls, notices = len(chosen.tests) - mended, _notices(chosen, metadata)
+        made = Draft(folder, self.id, mended, controls, notices, forms, held_folder)
         self.id = ids.shifted(self.id, 1)
         return made
 
 
 def drafts_from(
-    options: Options, place: str, revision: str, attempts: Sequence[str], category: str
+    options: Options,
+    place: str,
+    revision: str,
+    attempts: Sequence[str],
+    category: str,
+    included: Sequence[str],
 ) -> Iterator[Tried]:
     """Each commit's result, as soon as it is known."""
     if attempts and is_range(revision):
         raise UsageError("--attempt goes with one commit, and not with a range.")
+    private = options.private_folder
+    if private and not private.exists():  # the first draft makes it
+        options = dataclasses.replace(options, private=None)
     with adding_to(options) as archive, repository.opened(place, options) as history:
         for notice in archive.report.notices:
             options.announce(notice)
         commits = history.between(revision) if is_range(revision) else [history.commit(revision)]
         earlier = [history.commit(attempt) for attempt in dict.fromkeys(attempts)]
         environments.keep_in(options.cache_folder)
-        drafter = Drafter(archive, history, category)
+        drafter = Drafter(archive, history, category, included, private)
         try:
             for number, commit in enumerate(commits, 1):
                 tried = Tried(commit.short, (number, len(commits)), None)

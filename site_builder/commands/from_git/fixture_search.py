@@ -1,6 +1,8 @@
 """Choose a draft's fixtures: the tests that a fix made pass, and some that always did."""
 
 import bisect
+import sys
+import sysconfig
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,6 +15,8 @@ from site_builder.commands.from_git.unfit import UnfitError
 from site_builder.commands.from_git.versions import FAILURE, REPAIR, Versions
 from site_builder.common import limits
 from site_builder.model import Rules
+from site_builder.options import Options
+from site_builder.version import PACKAGE
 
 CONTROLS = 5
 HASH_SEEDS = (1, 2, 0)  # the last is that of a build
@@ -23,6 +27,7 @@ Trials = dict[str, Trial]  # by stage
 class Chosen(NamedTuple):
     tests: list[str]
     trials: Trials  # of exactly those
+    rules: Rules  # under which they ran
     pinned: Pinned
     dropped: list[str]  # those whose outcome varied
 
@@ -33,7 +38,7 @@ def _survey(versions: Versions, rules: Rules) -> Trials:
     found = {name: trials.run(tree, versions.test_files, rules) for name, tree in wrong.items()}
     failing = list(dict.fromkeys(name for trial in found.values() for name in trial.failing))
     wanted = failing + _nearest(found[FAILURE], failing, 3 * CONTROLS)
-    nothing = Trial({}, [], set(), set())
+    nothing = Trial({}, [], set(), set(), set())
     return found | {
         REPAIR: trials.run(versions.trees[REPAIR], wanted, rules) if wanted else nothing
     }
@@ -112,6 +117,17 @@ def _survey_with_packages(
     return found, pinned
 
 
+def _without_local_names(found: Trials, options: Options) -> Trials:
+    """Leave out tests with a path of this machine in their names, which case.md would publish."""
+    places = [sys.executable, sysconfig.get_path("stdlib"), sysconfig.get_path("purelib")]
+    places += [str(PACKAGE), str(options.cache_folder.resolve())]
+    kept = {}
+    for stage, trial in found.items():
+        names = [name for name in trial.tests if not any(place in name for place in places)]
+        kept[stage] = trial._replace(tests={name: trial.tests[name] for name in names})
+    return kept
+
+
 def _candidates(found: Trials, versions: Versions, rules: Rules) -> list[str]:
     if not _mended(found, FAILURE):
         raise UnfitError(_why_none(found))
@@ -139,6 +155,7 @@ def _check_roles(found: Trials, versions: Versions, dropped: list[str]) -> None:
 def choose(versions: Versions, metadata: Metadata, rules: Rules, installer: Installer) -> Chosen:
     """Each chosen test gives the same in every run, with and without the tests around it."""
     first, pinned = _survey_with_packages(versions, metadata, rules, installer)
+    first = _without_local_names(first, installer.options)
     for stage, trial in first.items():
         if trial.errors and not trial.tests and stage not in (FAILURE, REPAIR):
             where = f"the attempt {versions.commits[stage].short}"
@@ -165,4 +182,4 @@ def choose(versions: Versions, metadata: Metadata, rules: Rules, installer: Inst
             seeds = list(HASH_SEEDS)  # the others may have depended on these
             kept = {s: t._replace(tests={n: t.tests[n] for n in tests}) for s, t in first.items()}
             _check_roles(kept, versions, dropped)
-    return Chosen(tests, again, pinned, dropped)
+    return Chosen(tests, again, rules, pinned, dropped)

@@ -11,6 +11,7 @@ from site_builder.model import Tree
 LICENCE_FILE = re.compile(
     r"(?i)(?:(?:\w+-)?(?:un)?licen[cs]e|copying|copyright|notice)[^/]*(?<!\.py)|licen[cs]es/[^/]+"
 )
+PLAIN_NAME = re.compile(r"(?i)(?:(?:un)?licen[cs]e|copying|copyright|notice)(?:\.(?:txt|md|rst))?")
 UNNAMED, NOT_STATED = "LicenseRef-see-licence-file", "NOASSERTION"  # as SPDX writes them
 # Words that tell each licence from the others. Of two that start in one place, the first wins.
 WORDING = {
@@ -32,14 +33,20 @@ WORDING = {
 }
 
 
-def licence_files(tree: Tree) -> list[str]:
-    return sorted(filter(LICENCE_FILE.fullmatch, tree))
-
-
 def _by_wording(text: str) -> str:
     words = " ".join(text[:20_000].lower().split())
     starts = {name: at.start() for name, each in WORDING.items() if (at := re.search(each, words))}
     return min(starts, key=starts.__getitem__, default="")
+
+
+def licence_files(tree: Tree) -> list[str]:
+    """Only its text tells LICENSE-MIT from a file such as license_keys.csv."""
+    found = []
+    for path in sorted(filter(LICENCE_FILE.fullmatch, tree)):
+        text = text_of(tree, path)
+        if PLAIN_NAME.fullmatch(path) or _by_wording(text) or "copyright" in text.lower():
+            found.append(path)
+    return found
 
 
 def licence_name(metadata: Metadata) -> str:

@@ -16,7 +16,9 @@ from site_builder.options import Options
 from site_builder.problems import UsageError
 
 ADDRESS = re.compile(r"(?:https?|ssh|git|file)://.+|[\w.-]+@[\w.-]+:.+")
-CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+# The account and the query of an address, either of which may hold a token. So may an account
+# that was pasted with a slash in it, or without the scheme before it.
+CREDENTIALS = re.compile(r"(?<=://)[^/\s]\S*@|^(?!\w+://)[^/\s]*@|\?[^\s']+")
 PERSON = re.compile(r"(.*?) ?<(.*)> (-?\d+) ([+-]\d\d)(\d\d)")
 # A partial clone would otherwise fetch what it lacks, and so change.
 READ_ONLY = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_NO_REPLACE_OBJECTS": "1"}
@@ -39,6 +41,7 @@ class Entry(NamedTuple):
     blob: str
     size: int
     is_link: bool
+    copy_of: str = ""  # where a file stands for a link, the path that the link leads to
 
 
 def is_range(revision: str) -> bool:
@@ -150,19 +153,36 @@ class Repository:
         return found
 
 
+def _clone(address: str, folder: str) -> None:
+    """Git writes down the address that it is given, so that one has no token of the web in it."""
+    plain, env = CREDENTIALS.sub("", address), {}
+    if address.startswith("http") and plain != address:
+        number = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+        env = {
+            "GIT_CONFIG_COUNT": str(number + 1),
+            f"GIT_CONFIG_KEY_{number}": f"url.{address}.insteadOf",
+            f"GIT_CONFIG_VALUE_{number}": plain,
+            "GIT_TERMINAL_PROMPT": "0",  # a prompt for a password would show the account
+        }
+        address = plain
+    git(
+        folder, "clone", "--bare", "--quiet", "--template=", "--", address, "copy", given=b"", **env
+    )
+
+
 @contextlib.contextmanager
 def opened(place: str, options: Options) -> Iterator[Repository]:
     """The repository in a folder, or a temporary copy of the one at an address."""
-    name = CREDENTIALS.sub("", place)
     if os.path.isdir(place):
-        yield Repository(place, name)
+        yield Repository(place, place)
         return
+    name = CREDENTIALS.sub("", place)
     if not ADDRESS.fullmatch(place):
         raise UsageError(f"{name} is neither a folder nor the address of a repository.")
     with temporary_folder() as scratch:
         options.announce(f"Cloning {name}")
         try:
-            git(scratch, "clone", "--bare", "--quiet", "--template=", "--", place, "copy")
+            _clone(place, scratch)
         except GitError as error:
             said = CREDENTIALS.sub("", str(error))
             raise UsageError(f"{name} cannot be cloned: {said}.") from None

@@ -6,7 +6,7 @@ import unicodedata
 from site_builder.commands.from_git.repository import Commit, Entry, Repository
 from site_builder.commands.from_git.unfit import UnfitError
 from site_builder.common import limits
-from site_builder.load.text import is_litter
+from site_builder.load.secrets import is_litter
 from site_builder.load.zip_file import ODD_PATH
 from site_builder.model import Tree
 
@@ -29,7 +29,7 @@ def _can_hold(path: str) -> bool:
         and len(names) < limits.FOLDER_DEPTH
         and len(path.encode()) <= PATH_BYTES
         and all(0 < len(name.encode()) <= limits.NAME_BYTES for name in names)
-        and not any(map(is_litter, names))
+        and not is_litter(path)
     )
 
 
@@ -51,7 +51,8 @@ def listing(repository: Repository, commit: Commit) -> Listing:
         written = targets[entry.blob].decode(errors="replace")
         target = posixpath.normpath(posixpath.join(posixpath.dirname(link), written))
         below = [target] if target in files else (p for p in files if p.startswith(f"{target}/"))
-        copies |= {link + path[len(target) :]: files[path] for path in below}
+        for path in below:
+            copies[link + path[len(target) :]] = files[path]._replace(copy_of=path)
         _check_size(files | copies)
     kept = {
         unicodedata.normalize("NFC", path): entry
@@ -70,7 +71,8 @@ def _check_size(files: Listing) -> None:
 
 
 def changed(before: Listing, after: Listing) -> list[str]:
-    return sorted(p for p in before.keys() | after.keys() if before.get(p) != after.get(p))
+    old, new = ({(path, each.blob) for path, each in files.items()} for files in (before, after))
+    return sorted({path for path, _ in old ^ new})
 
 
 def read(repository: Repository, listings: dict[str, Listing]) -> dict[str, Tree]:

@@ -13,7 +13,8 @@ MOST_TESTS = 50_000  # in the files that are searched for one commit
 class Trial(NamedTuple):
     tests: dict[str, Tested]  # in pytest's order
     errors: list[CollectionError]
-    used: set[str]  # the files that were read, and the folders that were listed
+    opened: set[str]
+    sought: set[str]  # the paths of which a test asked whether they exist, or what they are
     absent: set[str]  # the modules that were looked for in vain
 
     def verdict(self, name: str) -> tuple[str, str]:
@@ -43,6 +44,7 @@ def run(tree: Tree, selection: Sequence[str], rules: Rules, hash_seed: int = 0) 
     return Trial(
         tests,
         collected.errors,
-        {path for reply in replies for path in reply.used},
+        {path for reply in replies for path in reply.opened},
+        {path for reply in replies for path in reply.sought},
         {module for reply in replies for module in reply.absent},
     )

@@ -21,6 +21,11 @@ class Versions(NamedTuple):
     trees: dict[str, Tree]
     sources: list[str]  # the files of the program that the fix changed
     test_files: list[str]  # where to look for the tests that it made pass
+    link_targets: dict[str, set[str]]  # for a file that stands for a link, what that leads to
+    left_out: set[str]  # files of the commits that no family can hold
+
+    def names_of(self, path: str) -> set[str]:
+        return {path, *self.link_targets.get(path, ())}
 
 
 def is_test_module(path: str) -> bool:
@@ -93,8 +98,18 @@ def versions_of(repository: Repository, fix: Commit, attempts: list[Commit]) -> 
     def is_shared(path: str) -> bool:
         return _belongs_to_tests(path) and path not in sources
 
+    link_targets: dict[str, set[str]] = {}
+    left_out = set()
+    for name, files in listings.items():
+        entries = repository.entries(commits[name])
+        left_out |= {path for path in entries.keys() - files.keys() if not entries[path].is_link}
+        for path, entry in files.items():
+            if entry.copy_of:
+                link_targets.setdefault(path, set()).add(entry.copy_of)
+
     tests = {path: entry for path, entry in after.items() if is_shared(path)}
     for name, files in listings.items():
         code = {path: entry for path, entry in files.items() if not is_shared(path)}
         listings[name] = snapshots.without_clashes(code | tests)
-    return Versions(commits, snapshots.read(repository, listings), sources, test_files)
+    trees = snapshots.read(repository, listings)
+    return Versions(commits, trees, sources, test_files, link_targets, left_out)

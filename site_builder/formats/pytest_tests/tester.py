@@ -36,7 +36,8 @@ class TestReply(Answer, frozen=True):
     error: str = ""
     denied: bool = False
     detail: TestDetail | None = None
-    used: list[str] = msgspec.field(default_factory=list)  # these two come from watching.py
+    opened: list[str] = msgspec.field(default_factory=list)  # these three come from watching.py
+    sought: list[str] = msgspec.field(default_factory=list)
     absent: list[str] = msgspec.field(default_factory=list)
 
     @property

@@ -1,37 +1,62 @@
-"""Runs in the sandbox: note which files the tests use, and which modules they do not find."""
+"""Runs in the sandbox: note which files the tests open or look for, and which modules they lack."""
+
+from __future__ import annotations
 
 import os
 import sys
 from typing import Any
 
-# Pytest and the import system list folders too, without needing all that is in them.
-OWN_LISTERS = ("_pytest", "importlib", "_frozen_importlib", "site_builder")
-PASSERS_ON = ("os", "glob", "pathlib", "importlib.resources")
+# Pytest and the import system look at every file near a test, without needing any of them.
+OWN_PACKAGES = ("_pytest", "importlib", "site_builder")
+PASSERS_ON = ("os", "posixpath", "genericpath", "glob", "pathlib")
 
 
-def _is_listed_for_a_test() -> bool:
+def _is_asked_by_a_test() -> bool:
     frame: Any = sys._getframe(2)
-    while (module := str(frame.f_globals.get("__name__"))).startswith(PASSERS_ON) and frame.f_back:
+    while True:
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if package not in PASSERS_ON or not frame.f_back:
+            return package not in OWN_PACKAGES
         frame = frame.f_back
-    return not module.startswith(OWN_LISTERS)
 
 
 class Watcher:
+    """It sees only what Python does in this process, and not a C library or another program."""
+
     def __init__(self) -> None:
         self.top = os.getcwd() + os.sep
-        self.used: set[str] = set()
+        self.opened: set[str] = set()
+        self.sought: set[str] = set()
         self.absent: set[str] = set()
         sys.addaudithook(self._heard)
         sys.meta_path.append(self)
+        self._watch_stat()
+
+    def _note(self, paths: set[str], given: Any) -> None:
+        try:
+            path = os.path.abspath(os.fsdecode(given))
+        except (TypeError, OSError):  # a descriptor, or a working folder that is gone
+            return
+        if path.startswith(self.top) and path.isprintable():
+            paths.add(path[len(self.top) :].replace(os.sep, "/"))
 
     def _heard(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" or (event in ("os.listdir", "os.scandir") and _is_listed_for_a_test()):
-            try:
-                path = os.path.abspath(os.fsdecode(arguments[0]))
-            except (TypeError, OSError):  # a descriptor, or a working folder that is gone
-                return
-            if path.startswith(self.top) and path.isprintable():
-                self.used.add(path[len(self.top) :].replace(os.sep, "/"))
+        if event == "open":
+            self._note(self.opened, arguments[0])
+
+    def _watch_stat(self) -> None:
+        """`exists` and its kin call os.stat, which has no audit event."""
+        real = os.stat
+
+        def stat(path: Any, **options: Any) -> os.stat_result:
+            if _is_asked_by_a_test():
+                self._note(self.sought, path)
+            return real(path, **options)
+
+        for able in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
+            if real in able:  # shutil asks these sets what the function can do
+                able.add(stat)
+        os.stat = stat
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         """As the last finder, it is asked only for what no other has."""
@@ -40,6 +65,6 @@ class Watcher:
 
     def news(self) -> dict[str, list[str]]:
         """What it has seen since it was last asked."""
-        seen = {"used": sorted(self.used), "absent": sorted(self.absent)}
-        self.used, self.absent = set(), set()
-        return seen
+        seen = {"opened": self.opened, "sought": self.sought, "absent": self.absent}
+        self.opened, self.sought, self.absent = set(), set(), set()
+        return {kind: sorted(names) for kind, names in seen.items()}
