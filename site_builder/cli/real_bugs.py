@@ -11,7 +11,7 @@ from site_builder.common.files import shown
 from site_builder.common.visible import visible
 
 REASON_LENGTH = 400
-TAKEN_AS = {Form.WHOLE: "Took", Form.EMPTY: "Empty stand-in for", Form.BLANK: "Blank stand-in for"}
+REMARKS = {Form.WHOLE: "", Form.EMPTY: " (an empty stand-in)", Form.BLANK: " (a blank stand-in)"}
 
 
 def _sentence(tried: Tried) -> str:
@@ -25,12 +25,12 @@ def _sentence(tried: Tried) -> str:
 
 
 def _describe(draft: Draft) -> None:
-    for form, words in TAKEN_AS.items():
-        for path in sorted(draft.files):
-            if draft.files[path] is form:
-                say(f"  {words} {path}")
+    say("It holds:")
+    for path, form in sorted(draft.files.items()):
+        if form is not Form.ABSENT:
+            say(f"  {path}{REMARKS[form]}")
     if draft.held_folder:
-        say(f"  The held files are in {shown(draft.held_folder)}.")
+        say(f"The held files are in {shown(draft.held_folder)}.")
     for notice in draft.notices:
         terminal.tell(visible(notice))
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import tomllib
+import zipfile
 
 AUTHOR, ADDRESS = "Quillon Testauthor", "quillon@example.org"
 BROKEN = "def pages(total, size):\n    return total // size\n"
@@ -48,6 +49,17 @@ def draft(archive, history, *arguments):
     archive.run("new", "--from-git", history.folder, "HEAD", *arguments)
     (folder,) = (archive.content / "cases").iterdir()
     return folder
+
+
+def everything_in(*folders):
+    """The names and the contents of all the files, with those in zip files, as one text."""
+    found = []
+    for path in (path for folder in folders for path in folder.rglob("*") if path.is_file()):
+        found += [f"{path.parent.name}/{path.name}".encode(), path.read_bytes()]
+        if path.suffix == ".zip":
+            with zipfile.ZipFile(path) as bundle:
+                found += map(bundle.read, bundle.namelist())
+    return b"\n".join(found).decode(errors="replace")
 
 
 def keys_of(folder):

@@ -57,12 +57,6 @@ def title_of(repository: Repository, commit: Commit) -> str:
     return title or f"Commit {commit.short}"
 
 
-def title_without_the_fix(chosen: Chosen) -> str:
-    """For a held repair. The name of a test is public in any case."""
-    test = chosen.trials[FAILURE].failing[0].partition("[")[0].rpartition("::")[2]
-    return f"{test[: TITLE_LENGTH - 10]} fails"
-
-
 def _web_page(remote: str) -> str:
     """The public page of a repository, by an address to clone it from, or nothing."""
     try:

@@ -20,7 +20,7 @@ from site_builder.commands.from_git.needed_files import Forms, needed_files, ref
 from site_builder.commands.from_git.repository import Commit, Repository, is_range
 from site_builder.commands.from_git.stand_ins import with_stand_ins
 from site_builder.commands.from_git.unfit import UnfitError
-from site_builder.commands.from_git.versions import FAILURE, REPAIR, versions_of
+from site_builder.commands.from_git.versions import FAILURE, REPAIR, Versions, versions_of
 from site_builder.commands.new import adding_to, next_id
 from site_builder.commands.packages import lock_text
 from site_builder.common import ids, limits
@@ -173,7 +173,7 @@ class Drafter:
 
         subject = case_text.title_of(self.history, commit)
         link = case_text.source_of(self.history, metadata, commit)
-        title = case_text.title_without_the_fix(chosen) if self.held else subject
+        title = f"A bug in {metadata.name or 'a project'}" if self.held else subject
         folder = self._free_folder(title)
         keys: dict[str, object] = {
             "id": self.id,

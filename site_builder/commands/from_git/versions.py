@@ -99,10 +99,10 @@ def versions_of(repository: Repository, fix: Commit, attempts: list[Commit]) -> 
         return _belongs_to_tests(path) and path not in sources
 
     link_targets: dict[str, set[str]] = {}
-    left_out = set()
+    left_out: set[str] = set()
     for name, files in listings.items():
-        entries = repository.entries(commits[name])
-        left_out |= {path for path in entries.keys() - files.keys() if not entries[path].is_link}
+        folders = {folder for path in files for folder in folders_of(path)}
+        left_out |= repository.entries(commits[name]).keys() - files.keys() - folders
         for path, entry in files.items():
             if entry.copy_of:
                 link_targets.setdefault(path, set()).add(entry.copy_of)
