@@ -141,6 +141,7 @@ def test_files():
     from pathlib import Path
     assert Path({name!r}).read_bytes() == Path("tests/in.bin").read_bytes() == bytes(range(256))
     assert not list(Path("tests").glob("*.txt"))
+    assert not Path({longest!r}).read_bytes()
 """
     crlf = FIXED.replace("\n", "\r\n")
     moved = {CODE: "from .new import pages", "paging/old.py": None, "paging/new.py": crlf}
