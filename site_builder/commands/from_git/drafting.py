@@ -29,6 +29,7 @@ from site_builder.common.git import GitError
 from site_builder.judge import held_fix
 from site_builder.load.case_keys import read_keys
 from site_builder.load.file_names import LOCK_FILE, is_held
+from site_builder.load.screening import unfit_files
 from site_builder.load.secrets import looks_secret
 from site_builder.load.source import Part
 from site_builder.load.stages import path_clashes
@@ -71,13 +72,13 @@ def _known_commits(archive: Archive) -> dict[str, str]:
         link = keys.source if isinstance(keys.source, str) else ""
         commit = keys.extra.get(held_fix.COMMIT_KEY) or link.partition("/commit/")[2]
         for name, piece in source.pieces:
-            if name == REPAIR_NOTE and (fix := held_fix.fix_in(read_text(piece.path))):
-                commit = fix.commit
+            if name == REPAIR_NOTE:
+                commit = held_fix.commit_in(read_text(piece.path)) or commit
         known[str(commit)] = shown(source.path)
     return known
 
 
-def _fault(files: Tree, chosen: Chosen, site: Site) -> str:
+def _fault(files: Tree, include: list[str], chosen: Chosen, site: Site) -> str:
     """What would stop a build of these files, or how its results would differ. Or nothing."""
     if len(files) > limits.PROJECT_FILES:
         return f"its tests need over {limits.PROJECT_FILES:,} files, which is the limit"
@@ -87,7 +88,7 @@ def _fault(files: Tree, chosen: Chosen, site: Site) -> str:
         return f"the paths {path} and {twin} clash"
     parts = [Part(name, name, 1, data) for name, data in files.items()]
     examined = examine(parts, site, ResultCache(), show_held=True)
-    for problem in errors(examined.findings.problems):
+    for problem in [*unfit_files(parts, ".", {}, include), *errors(examined.findings.problems)]:
         return f"its draft would not build: {problem.path}: {problem.cause}"
     for stage, run in examined.cases[0].runs.items():
         outcomes = {row.check: row.outcome for row in run.result.observations}
@@ -170,10 +171,13 @@ class Drafter:
         forms = needed_files(versions, chosen)
         refuse_secrets(versions, forms, self.included)
         files = lay_out(versions, forms)
+        include = _to_include(files, self.included, versions)
 
-        subject = case_text.title_of(self.history, commit)
         link = case_text.source_of(self.history, metadata, commit)
-        title = f"A bug in {metadata.name or 'a project'}" if self.held else subject
+        if self.held:
+            title = f"A bug in {metadata.name or 'a project'}"
+        else:
+            title = case_text.title_of(self.history, commit)
         folder = self._free_folder(title)
         keys: dict[str, object] = {
             "id": self.id,
@@ -181,16 +185,16 @@ class Drafter:
             "title": title,
             "category": self.category or metadata.name or "Real bugs",
             "source": link,
-            "include": _to_include(files, self.included, versions),
+            "include": include,
         }
         if self.held:
-            files[REPAIR_NOTE] = held_fix.Fix(commit.id, subject).note(link).encode()
+            files[REPAIR_NOTE] = held_fix.note_of(commit.id, link).encode()
             if site.repair != "members":
                 keys["repair"] = "members"
         files["case.md"] = case_text.case_text(keys, versions, metadata, chosen, self.held).encode()
         if chosen.pinned.pins:
             files[LOCK_FILE] = lock_text(*chosen.pinned).encode()
-        if fault := _fault(files, chosen, site):
+        if fault := _fault(files, include, chosen, site):
             raise UnfitError(fault)
 
         held_folder = self._write(folder, files)

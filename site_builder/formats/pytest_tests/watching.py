@@ -28,21 +28,26 @@ class Watcher:
         self.opened: set[str] = set()
         self.sought: set[str] = set()
         self.absent: set[str] = set()
+        self.listed: set[str] = set()
         sys.addaudithook(self._heard)
         sys.meta_path.append(self)
         self._watch_stat()
 
-    def _note(self, paths: set[str], given: Any) -> None:
+    def _inside(self, given: Any) -> list[str]:
+        """Its path from the top of the working folder, if it has one."""
         try:
             path = os.path.abspath(os.fsdecode(given))
         except (TypeError, OSError):  # a descriptor, or a working folder that is gone
-            return
-        if path.startswith(self.top) and path.isprintable():
-            paths.add(path[len(self.top) :].replace(os.sep, "/"))
+            return []
+        if not ((path + os.sep).startswith(self.top) and path.isprintable()):
+            return []
+        return [path[len(self.top) :].replace(os.sep, "/")]
 
     def _heard(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open":
-            self._note(self.opened, arguments[0])
+            self.opened.update(self._inside(arguments[0]))
+        elif event in ("os.listdir", "os.scandir") and _is_asked_by_a_test():
+            self.listed.update(self._inside(arguments[0] or "."))
 
     def _watch_stat(self) -> None:
         """`exists` and its kin call os.stat, which has no audit event."""
@@ -50,7 +55,10 @@ class Watcher:
 
         def stat(path: Any, **options: Any) -> os.stat_result:
             if _is_asked_by_a_test():
-                self._note(self.sought, path)
+                for each in self._inside(path):
+                    # Code that lists a folder often asks of each entry what it is.
+                    if each.rpartition("/")[0] not in self.listed:
+                        self.sought.add(each)
             return real(path, **options)
 
         for able in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):

@@ -64,7 +64,7 @@ def test_a_file_that_is_only_looked_for_gets_an_empty_stand_in(archive, tmp_path
 @pytest.mark.parametrize(
     ("code", "expected"),
     [
-        ("glob.glob('plans/*')", {}),
+        ("[os.path.isfile(path) for path in glob.glob('plans/*')]", {}),
         ("assert 'b.txt' in os.listdir('plans')", {"shared/plans/b.txt": b""}),
         ("assert os.path.getsize('plans/a.txt') == 15", {"shared/plans/a.txt": b" " * 15}),
     ],
@@ -113,6 +113,12 @@ def test_a_secret_gives_no_draft_until_it_is_included(archive, tmp_path, opened,
     assert keys_of(folder)["include"] == list(beyond_the_usual(folder)) == [f"shared/{opened}"]
     archive.run("build", "--drafts")
     assert PRIVATE in everything_in(archive.public)
+
+
+def test_a_pointer_of_git_lfs_gives_no_draft(archive, tmp_path):
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 12\n"
+    history = fixed_with(tmp_path, {CONFTEST: "open('a.bin').close()\n", "a.bin": pointer})
+    assert "LFS" in refusal(archive, history)
 
 
 def test_a_hidden_file_is_data_and_litter_stays_out(archive, tmp_path):
@@ -226,17 +232,16 @@ def test_nothing_public_names_a_fix_that_the_site_holds(archive, history):
     archive.write("site.toml", 'repair = "members"\n')
     folder = draft(archive, history)
     note = (folder / "repair.md").read_text()
-    assert SUBJECT in note
+    assert SUBJECT not in everything_in(folder)
     assert f"https://example.org/lib/paging/commit/{history.fix}" in note
     archive.run("build", "--drafts", SITE_BUILDER_SECRET=SECRET)
     assert_unnamed(history, archive.public)
 
-    written = (folder / "case.md").read_text()
-    for words in (SUBJECT.lower(), history.fix[:8]):
-        (folder / "case.md").write_text(f"{written}\nSee {words}.\n")
-        said = archive.run("build", "--drafts", status=1).stderr
-        assert "the id or the subject of the fix's commit" in said
-        assert words not in said
+    with (folder / "case.md").open("a") as file:
+        file.write(f"See {history.fix[:8]}.\n")
+    said = archive.run("build", "--drafts", status=1).stderr
+    assert "the id of the fix's commit" in said
+    assert history.fix[:7] not in said
 
 
 def test_the_held_files_go_to_the_private_folder(archive, history):
