@@ -1,5 +1,8 @@
 """From commits to draft families: read, choose tests, keep what they need, check, and write."""
 
+import dataclasses
+import posixpath
+import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,19 +14,23 @@ from site_builder.commands.family_folder import create_folder, folder_name
 from site_builder.commands.from_git import case_text, licences, repository
 from site_builder.commands.from_git.dependencies import Installer
 from site_builder.commands.from_git.fixture_search import Chosen, choose
-from site_builder.commands.from_git.laying_out import layouts
+from site_builder.commands.from_git.laying_out import lay_out
 from site_builder.commands.from_git.metadata import Metadata
+from site_builder.commands.from_git.needed_files import Forms, needed_files, refuse_secrets
 from site_builder.commands.from_git.repository import Commit, Repository, is_range
 from site_builder.commands.from_git.stand_ins import with_stand_ins
 from site_builder.commands.from_git.unfit import UnfitError
-from site_builder.commands.from_git.versions import FAILURE, REPAIR, versions_of
+from site_builder.commands.from_git.versions import FAILURE, REPAIR, Versions, versions_of
 from site_builder.commands.new import adding_to, next_id
 from site_builder.commands.packages import lock_text
 from site_builder.common import ids, limits
 from site_builder.common.files import shown
 from site_builder.common.git import GitError
+from site_builder.judge import held_fix
 from site_builder.load.case_keys import read_keys
-from site_builder.load.file_names import LOCK_FILE
+from site_builder.load.file_names import LOCK_FILE, is_held
+from site_builder.load.screening import unfit_files
+from site_builder.load.secrets import looks_secret
 from site_builder.load.source import Part
 from site_builder.load.stages import path_clashes
 from site_builder.load.text import read_text
@@ -34,6 +41,8 @@ from site_builder.problems import UsageError, errors
 from site_builder.sandbox import environments
 from site_builder.sandbox.client import close_sandboxes
 
+REPAIR_NOTE = "repair.md"
+
 
 class Draft(NamedTuple):
     folder: Path
@@ -41,6 +50,8 @@ class Draft(NamedTuple):
     mended: int  # tests that go from failing to passing
     controls: int
     notices: list[str]
+    files: Forms  # what it took from the repository
+    held_folder: Path | None  # where its held files are, if not in `folder`
 
 
 class Tried(NamedTuple):
@@ -59,12 +70,15 @@ def _known_commits(archive: Archive) -> dict[str, str]:
         path = source.pieces[0][1].path
         keys, _ = read_keys(File(shown(path), read_text(path)), source.name, archive.site)
         link = keys.source if isinstance(keys.source, str) else ""
-        commit = keys.extra.get(case_text.COMMIT_KEY) or link.partition("/commit/")[2]
+        commit = keys.extra.get(held_fix.COMMIT_KEY) or link.partition("/commit/")[2]
+        for name, piece in source.pieces:
+            if name == REPAIR_NOTE:
+                commit = held_fix.commit_in(read_text(piece.path)) or commit
         known[str(commit)] = shown(source.path)
     return known
 
 
-def _fault(files: Tree, chosen: Chosen, site: Site) -> str:
+def _fault(files: Tree, include: list[str], chosen: Chosen, site: Site) -> str:
     """What would stop a build of these files, or how its results would differ. Or nothing."""
     if len(files) > limits.PROJECT_FILES:
         return f"its tests need over {limits.PROJECT_FILES:,} files, which is the limit"
@@ -74,7 +88,7 @@ def _fault(files: Tree, chosen: Chosen, site: Site) -> str:
         return f"the paths {path} and {twin} clash"
     parts = [Part(name, name, 1, data) for name, data in files.items()]
     examined = examine(parts, site, ResultCache(), show_held=True)
-    for problem in errors(examined.findings.problems):
+    for problem in [*unfit_files(parts, ".", {}, include), *errors(examined.findings.problems)]:
         return f"its draft would not build: {problem.path}: {problem.cause}"
     for stage, run in examined.cases[0].runs.items():
         outcomes = {row.check: row.outcome for row in run.result.observations}
@@ -97,19 +111,53 @@ def _notices(chosen: Chosen, metadata: Metadata) -> list[str]:
     return notices
 
 
+def _to_include(files: Tree, included: set[str], versions: Versions) -> list[str]:
+    """The family's names for what `--include` named, and for stand-ins with a secret's name."""
+    found = []
+    for name, data in files.items():
+        path = name.partition("/")[2]
+        if versions.names_of(path) & included or (not data.strip() and looks_secret(name, data)):
+            found.append(name)
+    return found
+
+
 class Drafter:
-    def __init__(self, archive: Archive, history: Repository, category: str) -> None:
+    def __init__(
+        self,
+        archive: Archive,
+        history: Repository,
+        category: str,
+        included: Sequence[str],
+        private: Path | None,
+    ) -> None:
         self.archive, self.history, self.category = archive, history, category
+        self.included = {posixpath.normpath(path) for path in included}
+        self.private = private
+        self.held = bool(private) or archive.site.repair == "members"
         self.installer = Installer(archive.options)
         self.known = _known_commits(archive)
         self.names = {source.name for source in archive.sources}
         self.id = next_id(archive)
 
-    def _free_folder(self, title: str, commit: Commit) -> Path:
+    def _free_folder(self, title: str) -> Path:
         first_words = textwrap.shorten(title, 60, placeholder="", break_long_words=False)
         folder = self.archive.content / "cases" / folder_name(first_words or title)
         taken = folder.name in self.names or folder.exists()
-        return folder.with_name(f"{folder.name}-{commit.short}") if taken else folder
+        return folder.with_name(f"{folder.name}-{self.id.lower()}") if taken else folder
+
+    def _write(self, folder: Path, files: Tree) -> Path | None:
+        """Gives the folder of the held files, if they have one of their own."""
+        if not self.private:
+            create_folder(folder, files)
+            return None
+        held_folder = self.private / folder.name
+        create_folder(folder, {name: data for name, data in files.items() if not is_held(name)})
+        try:
+            create_folder(held_folder, {name: files[name] for name in filter(is_held, files)})
+        except BaseException:
+            shutil.rmtree(folder)
+            raise
+        return held_folder
 
     def draft(self, commit: Commit, attempts: list[Commit]) -> Draft:
         if commit.id in self.known:
@@ -120,49 +168,64 @@ class Drafter:
             versions.trees[stage] = with_stand_ins(tree, metadata, versions.sources)
         rules = Rules(float(site.limits.seconds), site.limits.memory_mb)
         chosen = choose(versions, metadata, rules, self.installer)
+        forms = needed_files(versions, chosen)
+        refuse_secrets(versions, forms, self.included)
+        files = lay_out(versions, forms)
+        include = _to_include(files, self.included, versions)
 
-        title = case_text.title_of(self.history, commit)
-        folder = self._free_folder(title, commit)
+        link = case_text.source_of(self.history, metadata, commit)
+        if self.held:
+            title = f"A bug in {metadata.name or 'a project'}"
+        else:
+            title = case_text.title_of(self.history, commit)
+        folder = self._free_folder(title)
         keys: dict[str, object] = {
             "id": self.id,
             "family": folder.name,
             "title": title,
             "category": self.category or metadata.name or "Real bugs",
-            "source": case_text.source_of(self.history, metadata, commit),
+            "source": link,
+            "include": include,
         }
-        own = {"case.md": case_text.case_text(keys, versions, metadata, chosen).encode()}
+        if self.held:
+            files[REPAIR_NOTE] = held_fix.note_of(commit.id, link).encode()
+            if site.repair != "members":
+                keys["repair"] = "members"
+        files["case.md"] = case_text.case_text(keys, versions, metadata, chosen, self.held).encode()
         if chosen.pinned.pins:
-            own[LOCK_FILE] = lock_text(*chosen.pinned).encode()
-        faults = []
-        for layout in layouts(versions, chosen):
-            if not (fault := _fault(own | layout, chosen, site)):
-                break
-            faults.append(fault)
-        else:
-            raise UnfitError(faults[0])
+            files[LOCK_FILE] = lock_text(*chosen.pinned).encode()
+        if fault := _fault(files, include, chosen, site):
+            raise UnfitError(fault)
 
-        create_folder(folder, own | layout)
+        held_folder = self._write(folder, files)
         mended = len(chosen.trials[FAILURE].failing)
-        made = Draft(
-            folder, self.id, mended, len(chosen.tests) - mended, _notices(chosen, metadata)
-        )
+        controls, notices = len(chosen.tests) - mended, _notices(chosen, metadata)
+        made = Draft(folder, self.id, mended, controls, notices, forms, held_folder)
         self.id = ids.shifted(self.id, 1)
         return made
 
 
 def drafts_from(
-    options: Options, place: str, revision: str, attempts: Sequence[str], category: str
+    options: Options,
+    place: str,
+    revision: str,
+    attempts: Sequence[str],
+    category: str,
+    included: Sequence[str],
 ) -> Iterator[Tried]:
     """Each commit's result, as soon as it is known."""
     if attempts and is_range(revision):
         raise UsageError("--attempt goes with one commit, and not with a range.")
+    private = options.private_folder
+    if private and not private.exists():  # the first draft makes it
+        options = dataclasses.replace(options, private=None)
     with adding_to(options) as archive, repository.opened(place, options) as history:
         for notice in archive.report.notices:
             options.announce(notice)
         commits = history.between(revision) if is_range(revision) else [history.commit(revision)]
         earlier = [history.commit(attempt) for attempt in dict.fromkeys(attempts)]
         environments.keep_in(options.cache_folder)
-        drafter = Drafter(archive, history, category)
+        drafter = Drafter(archive, history, category, included, private)
         try:
             for number, commit in enumerate(commits, 1):
                 tried = Tried(commit.short, (number, len(commits)), None)
