@@ -8,9 +8,17 @@ from typing import Any
 from site_builder.cli import terminal
 from site_builder.cli.terminal import counted, say
 from site_builder.commands import api
-from site_builder.commands.score.report_page import report_page
+from site_builder.commands.destinations import (
+    every_row,
+    real,
+    refuse_foreign,
+    refuse_site,
+    refuse_sources,
+)
+from site_builder.commands.score.report_page import is_report_page, report_page
 from site_builder.common.files import replace_file
 from site_builder.common.visible import visible
+from site_builder.options import Options
 from site_builder.problems import UsageError
 
 LISTED_TASKS = 8
@@ -28,19 +36,27 @@ def export(arguments: argparse.Namespace) -> int:
     return 0 if report.ok else 1
 
 
-def _check_outputs(samples: list[str], *outputs: str | None) -> None:
-    taken = {Path(each).resolve() for each in samples}
-    for path in map(Path, filter(None, outputs)):
-        if path.exists() and not path.is_file():
-            raise UsageError(f"{path} is not a regular file. Name one.")
-        if path.resolve() in taken:
-            raise UsageError(f"{path} is named twice, and would be overwritten. Name another file.")
-        taken.add(path.resolve())
+def _is_results(data: bytes) -> bool:
+    return every_row(data, lambda keys: keys >= {"passed", "result", "first_failure"})
+
+
+def _check_outputs(arguments: argparse.Namespace, options: Options) -> None:
+    taken = set(map(real, arguments.samples))
+    for name, is_ours in ((arguments.results, _is_results), (arguments.html, is_report_page)):
+        if not name:
+            continue
+        path = real(name)
+        if path in taken or (path.exists() and any(map(path.samefile, filter(Path.exists, taken)))):
+            raise UsageError(f"{name} is named twice, and would be overwritten. Name another file.")
+        taken.add(path)
+        refuse_sources(path, options)
+        refuse_site(path, options)
+        refuse_foreign(path, is_ours)
 
 
 def score(arguments: argparse.Namespace) -> int:
-    _check_outputs(arguments.samples, arguments.results, arguments.html)
     with terminal.options(arguments) as options:
+        _check_outputs(arguments, options)
         scores = api.score(
             arguments.samples,
             options,

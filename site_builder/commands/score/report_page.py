@@ -23,6 +23,10 @@ def _examples(grades: list[Grade]) -> list[tuple[Grade, int]]:
     return [(own[0], len(own)) for own in alike.values()]
 
 
+def is_report_page(data: bytes) -> bool:
+    return b"<h1>Repair scores</h1>" in data and b'<p class="digest">Task digest' in data
+
+
 def report_page(content: Path, scores: Scores, path: Path) -> bytes:
     """Cases are linked at `base_url`, or else in the site beside the content."""
     from markupsafe import Markup
