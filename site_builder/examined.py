@@ -4,20 +4,25 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from site_builder.cache.results import ResultCache
 from site_builder.model import MEMBER_ONLY, Case, Family, Findings, Ran, Role, role_of
-from site_builder.problems import ContentError, Kind, Problem, errors
+from site_builder.problems import ContentError, Problem, errors
 
 T = TypeVar("T")
 
 SHOW_HELD = "Run `check --show-held` in private to see it."
 
 
-def without_quotation(problem: Problem) -> Problem:
-    """Drop the remedy of a placeholder problem in a held file, since it quotes that file."""
-    return replace(problem, remedy=SHOW_HELD) if problem.kind is Kind.PLACEHOLDER else problem
+class HeldDetail(Problem, frozen=True):
+    """A problem of a held file, told in full because the maintainer asked for that."""
+
+
+def concealed(problem: Problem, family: str) -> Problem:
+    """All that a log, which may be public, says of a problem in a held file of this family."""
+    cause = f"a held file has a {'warning' if problem.warning else 'problem'}"
+    return Problem(family, cause, SHOW_HELD, warning=problem.warning)
 
 
 @dataclass
@@ -26,6 +31,8 @@ class Examined:
     ran: Ran
     results: ResultCache
     show_held: bool
+    place: str  # the family's folder, or its first record's file
+    held_files: dict[str, str]  # the path of each, by its name in the family
     findings: Findings = field(default_factory=Findings)
 
     @property
@@ -61,12 +68,20 @@ class Examined:
             for case in self.ran.complete
         ]
 
+    def _names_held_file(self, problem: Problem) -> bool:
+        return any(
+            problem.path == path or ("/" in name and name in problem.message)
+            for name, path in self.held_files.items()
+        )
+
     def report(self, problems: Iterable[Problem], about_repair: bool = False) -> None:
-        """Add problems. Those of a held repair lose their details, as a log may be public."""
+        """Add problems. Those of a held file lose its path and their details."""
         for problem in problems:
-            if about_repair and self.held and not self.show_held:
-                cause = f"this held file has a {'warning' if problem.warning else 'problem'}"
-                problem = Problem(problem.path, cause, SHOW_HELD, warning=problem.warning)
+            if (about_repair and self.held) or self._names_held_file(problem):
+                if self.show_held:
+                    problem = HeldDetail(**asdict(problem))
+                else:
+                    problem = concealed(problem, self.place)
             if problem not in self.findings.problems:
                 self.findings.problems.append(problem)
 

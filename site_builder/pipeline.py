@@ -1,14 +1,16 @@
 """One family from its files to its pages. It reads no content and writes no output."""
 
+import posixpath
+
 from msgspec.structs import replace
 
 from site_builder.cache.results import ResultCache
-from site_builder.examined import Examined, without_quotation
+from site_builder.examined import Examined
 from site_builder.formats.running import run_family
 from site_builder.judge import verdict
 from site_builder.judge.size import size_problems
 from site_builder.load.file_names import is_held
-from site_builder.load.source import Part, load_family
+from site_builder.load.source import RECORD, Part, load_family
 from site_builder.members import snippets
 from site_builder.members.sealed_files import seal_repair
 from site_builder.members.sealing import Key
@@ -26,20 +28,18 @@ def examine(
     parts: list[Part], site: Site, results: ResultCache, show_held: bool = False
 ) -> Examined:
     """Load, run and judge a family, given the bytes of its files. Every command starts here."""
+    first = parts[0]
+    place = first.path if first.name == RECORD else posixpath.dirname(first.path)
+    held = {part.name: part.path for part in parts if results.held and is_held(part.name)}
     try:
         family = load_family(parts, site)
     except ContentError as error:
-        unloaded = Examined(None, Ran(), results, show_held)
-        held = [
-            part.path for part in parts if is_held(part.name) and results.held and not show_held
-        ]
-        unloaded.report(
-            without_quotation(each) if each.path in held else each for each in error.problems
-        )
+        unloaded = Examined(None, Ran(), results, show_held, place, held)
+        unloaded.report(error.problems)
         return unloaded
 
     ran = run_family(family, site, results)
-    examined = Examined(family, ran, results, show_held)
+    examined = Examined(family, ran, results, show_held, place, held)
     examined.findings.ids = [each.about.id for each in ran.complete or family.plans]
     examined.findings.runs, examined.findings.reused = ran.runs, ran.reused
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 KEPT = "The last good pages stay. Save again to rebuild."
 FAILED = f"The build failed, so this page does not show your last save. {KEPT}"
+IN_TERMINAL = "A held file needs attention. The terminal says which, and why."
 
 
 def build(arguments: argparse.Namespace) -> int:
@@ -33,9 +34,13 @@ def build(arguments: argparse.Namespace) -> int:
 
 def _show_rebuild(report: Report) -> "Banner | None":
     from site_builder.commands.serve.handlers import Banner
+    from site_builder.examined import HeldDetail
 
     terminal.complaints(report)
-    found = list(map(terminal.problem_text, sorted(report.problems, key=lambda p: p.warning)))
+    found = [  # any program on this machine can fetch a page
+        IN_TERMINAL if isinstance(problem, HeldDetail) else terminal.problem_text(problem)
+        for problem in sorted(report.problems, key=lambda problem: problem.warning)
+    ]
     if report.site_bytes is None:
         terminal.tell(KEPT)
         return Banner(True, FAILED, "\n".join([*map(visible, report.notices), *found]))

@@ -18,6 +18,7 @@ from site_builder.load.file_names import is_held
 from site_builder.load.scan import Scan
 from site_builder.load.site_files import load_site
 from site_builder.load.source import Part, Source
+from site_builder.members.concealing import Concealer
 from site_builder.members.holding import HeldNow, Holding
 from site_builder.members.roster import Roster
 from site_builder.members.sealing import Key, archive_key
@@ -31,6 +32,10 @@ if TYPE_CHECKING:
 
 Made = TypeVar("Made")
 Kept = TypeVar("Kept")
+
+
+class ShowingHeld(Options):
+    """The options of a command that tells all of a held file's problems, as no public log may."""
 
 
 def count(report: Report, findings: Findings) -> None:
@@ -91,13 +96,21 @@ class Archive:
         scan = scanner(self.site) if scanner else Scan(self.content, self.site, private, wanted)
         self.sources = [each for each in scan.sources if options.drafts or not each.draft]
         self.set_aside = [each for each in scan.sources if each.draft and not options.drafts]
-        self.report = Report(problems=[*scan.problems], notices=[shortfall] if shortfall else [])
+        self.conceal = Concealer(options, self.site, scan.sources)
+        self.report = Report(
+            problems=self._for_the_log(scan.problems), notices=[shortfall] if shortfall else []
+        )
         self.held = HeldNow(self.content, scan.sources)
         roster = Roster(self.content)
         self.held.refuse_exposure(roster.stored.held or Holding(), roster.path)
         self._warn_of_held_files()
         # After a problem, a partial scan or a save in a preview, a family may only seem gone.
         self._may_drop = not (wanted or scanner) and self.report.ok
+
+    def _for_the_log(self, problems: list[Problem]) -> list[Problem]:
+        if isinstance(self.options, ShowingHeld):
+            return [self.conceal.marked(problem) for problem in problems]
+        return [self.conceal(problem) for problem in problems]
 
     def drop_old_results(self) -> None:
         if self._may_drop:
@@ -110,14 +123,14 @@ class Archive:
     def _warn_of_held_files(self) -> None:
         inside = os.path.abspath(self.content) + os.sep
         exposed = [
-            piece.path
+            source.path
             for source in self.sources
             if source.held
             for name, piece in source.pieces
             if is_held(name) and piece.path.startswith(inside)
         ]
         if exposed:
-            cause = f"held files lie in the content folder ({len(exposed)} with this one)"
+            cause = f"held files lie in the content folder ({len(exposed)} in all)"
             remedy = "They are public if the repository is: keep them elsewhere and use --private."
             self.report.problems.append(Problem(shown(exposed[0]), cause, remedy, warning=True))
 
@@ -185,7 +198,7 @@ class Archive:
     def finish(self) -> Report:
         if self.options.strict:
             self.report.problems = [replace(each, warning=False) for each in self.report.problems]
-        self.report.problems = list(dict.fromkeys(self.report.problems))
+        self.report.problems = list(dict.fromkeys(self._for_the_log(self.report.problems)))
         self.report.notices = list(dict.fromkeys(self.report.notices))
         self.report.seconds = time.perf_counter() - self.started
         return self.report

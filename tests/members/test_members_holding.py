@@ -178,5 +178,9 @@ def test_a_private_folder_must_match_a_held_family_and_only_add(archive):
     for name in ("open", "twice", "twise"):
         archive.write(f"../private/{name}/fixed.py", FIXED)
     errors = archive.run("build", "--private", "private", status=1).stderr
-    for words in ("the repair of `open` is public", "is there already", "Did you mean `twice`"):
+    for words in ("the repair of `open` is public", "twice:1: a held file", "Did you mean `twice`"):
         assert words in errors
+    assert "private/" not in errors
+    told = archive.run("check", "--private", "private", "--show-held", status=1).stderr
+    assert "private/twice/fixed.py:1: content/cases/twice/fixed.py is there already" in told
+    assert "private/twise:1:" in told

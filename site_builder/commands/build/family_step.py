@@ -22,11 +22,12 @@ class MakeFiles:
     """Run a family and render its files, unless it has a problem. This may run on a cluster."""
 
     theme: Theme
+    show_held: bool = False
 
     def __call__(
         self, parts: list[Part], results: ResultCache, context: tuple[Neighbours, Key | None]
     ) -> Made:
-        examined = pipeline.examine(parts, self.theme.site, results)
+        examined = pipeline.examine(parts, self.theme.site, results, self.show_held)
         if examined.sound:
             try:
                 published, files = pipeline.render(examined, self.theme, *context)
