@@ -1,57 +1,82 @@
 """`export`: write the archive's tasks and their dataset card."""
 
+from functools import partial
 from pathlib import Path
 
+from site_builder.cache.results import ResultCache
 from site_builder.commands.answer_keys import prepare
 from site_builder.commands.archive import Archive
-from site_builder.common.files import read_if_present, replace_file, shown
+from site_builder.commands.destinations import (
+    every_row,
+    real,
+    refuse_foreign,
+    refuse_site,
+    refuse_sources,
+)
+from site_builder.common.files import replace_file
+from site_builder.load.source import Part, Source
+from site_builder.members.audit import leaks, unpublishable
+from site_builder.members.snippets import public_anyway
+from site_builder.model import Site
 from site_builder.options import Options, Report
-from site_builder.output.publishing import MANIFEST
-from site_builder.problems import UsageError
+from site_builder.pipeline import examine
+from site_builder.problems import Problem
 from site_builder.render import tasks
+from site_builder.render.dataset_card import COLUMNS
 from site_builder.render.theme import Theme
 
-# What only an export's own files say, and so which of them may be replaced.
 TASK_FILES = ("tasks.jsonl", *(f"splits/{name}.jsonl" for name, _ in tasks.SPLITS))
-OUR_FILES = {
-    "README.md": b"Task digest, the SHA-256 of",
-    **dict.fromkeys(TASK_FILES, b'"repair_prompt":"'),
-}
 
 
-def _check_destination(folder: Path, content: Path, include_held: bool) -> None:
-    if folder.is_relative_to(content) or folder.is_file():
-        raise UsageError(f"{shown(folder)} is a file, or is in the content. Choose another --out.")
-    if include_held and any(
-        each == content.with_name("public")
-        or (each / MANIFEST).exists()
-        or (each / ".nojekyll").exists()
-        for each in (folder, *folder.parents)
-    ):
-        raise UsageError(f"{shown(folder)} is in a site, where held repairs must not go.")
-    for name, mark in OUR_FILES.items():
-        path = folder / name
-        if (
-            path.is_dir()
-            or path.parent.is_file()
-            or ((data := read_if_present(path)) and mark not in data)
-        ):
-            raise UsageError(f"{shown(path)} would be overwritten. Choose another --out.")
+def _is_card(data: bytes) -> bool:
+    return data.startswith(b"---") and b"Task digest, the SHA-256 of" in data
+
+
+def _is_tasks(data: bytes) -> bool:
+    """A file of samples may repeat each task's columns, but it adds one of its own."""
+    return every_row(data, lambda keys: "repair_prompt" in keys and keys <= COLUMNS.keys())
+
+
+def _shown_by_runs(site: Site, parts: list[Part], results: ResultCache, _: None) -> list[bytes]:
+    examined = examine(parts, site, results)
+    return public_anyway(examined) if examined.sound else []
+
+
+def _paired(source: Source, snippets: list[bytes]) -> tuple[Source, list[bytes]]:
+    return source, snippets
+
+
+def _leaks(archive: Archive, files: dict[str, bytes]) -> list[Problem]:
+    """An export is published as a site is, so it gets the same audit."""
+    held = [(source, None) for source in archive.sources if source.held]
+    if not (held or any(source.held for source in archive.set_aside)):
+        return []
+    sources = archive.work(partial(_shown_by_runs, archive.site), _paired, held)
+    sources += [(source, []) for source in archive.sources if not source.held]
+    sources += [(source, []) for source in archive.set_aside]
+    return leaks(unpublishable(sources, archive.site, {}), files.items())
 
 
 def export(out: Path, options: Options, include_held: bool) -> Report:
-    folder = out.resolve()
-    _check_destination(folder, Path(options.content).resolve(), include_held)
+    folder = real(out)
+    for name in ("README.md", *TASK_FILES):
+        refuse_sources(folder / name, options)
+        if include_held:
+            refuse_site(folder / name, options)
+        refuse_foreign(folder / name, _is_tasks if name in TASK_FILES else _is_card)
     archive = Archive(options)
     prepared = prepare(archive, [False] * len(archive.sources), include_held, tries_tests=True)
+    if not archive.report.ok:
+        return archive.finish()
+    found = [each.task for each in prepared if each.task]
+    held = include_held and any(source.held for source in archive.sources)
+    files = dict(tasks.export_files(Theme(archive.site), found, held=held))
+    if not include_held:
+        archive.report.problems += _leaks(archive, files)
     if archive.report.ok:
-        found = [each.task for each in prepared if each.task]
-        held = include_held and any(source.held for source in archive.sources)
-        unused = set(TASK_FILES)
-        for name, data in tasks.export_files(Theme(archive.site), found, held=held):
+        for name, data in files.items():
             replace_file(folder / name, data)
-            unused.discard(name)
-        for name in unused:  # a split that has lost its last task
+        for name in TASK_FILES - files.keys():  # a split that has lost its last task
             (folder / name).unlink(missing_ok=True)
         archive.report.tasks = len(found)
     return archive.finish()

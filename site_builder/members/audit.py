@@ -1,47 +1,29 @@
 """The leak audit: search every file of the site for held material before it is published."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 from site_builder.browser import shipping
-from site_builder.load.file_names import is_held
-from site_builder.load.source import RECORD, Source, load_family
+from site_builder.load.file_names import HELD_OUT, SHARED, is_held, stage_of
+from site_builder.load.source import Source, load_family
 from site_builder.members.finder import Finder
 from site_builder.members.sealing import Key
-from site_builder.members.snippets import Snippets, file_snippets, source_snippets
-from site_builder.model import Family, File, Published, Role, Site
+from site_builder.members.snippets import Snippets, file_snippets, is_note, texts_of
+from site_builder.model import SOLVER_FILE, File, Published, Site
 from site_builder.problems import ContentError, Problem
-from site_builder.render import prose
 from site_builder.render.page_libraries import LIBRARIES
 from site_builder.version import PACKAGE, TEMPLATES
 from site_builder.workers.pool import local_map
 
 FILES_PER_BATCH = 200
+COMMENT_MARK = re.compile(r"^[ \t]*#", re.M)
 # The builder's code and text that sites carry, beside what the browser runs.
 OWN = ("formats/format*/*.py", "formats/**/*.txt", "formats/**/*.jinja", "render/bundle.py")
-
-
-def public_text(family: Family) -> Iterator[str]:
-    """What a family's author has chosen to publish."""
-    yield from (
-        file.text for name, file in family.files.items() if not (family.held and is_held(name))
-    )
-    for plan in family.plans:
-        for stage in plan.stages.values():
-            if not (family.held and stage.role is Role.REPAIR):
-                yield from (file.text for file in stage.files or filter(None, [stage.script]))
-                yield from (data.decode(errors="replace") for data in stage.tree.values())
-        about = msgspec.structs.replace(plan.about, harness=None) if family.held else plan.about
-        yield repr((about, plan.fixtures))
-    for plan in family.plans if not family.files else family.plans[:1]:
-        yield from prose.write_up_words(plan.about).values()
-        texts = list(prose.write_up_parts(plan.about).values())
-        for text in filter(None, texts if family.held else [*texts, plan.repair_note]):
-            yield from (text, prose.to_text(text, plan.about.prose))
 
 
 def _own_text() -> Iterator[bytes]:
@@ -53,17 +35,83 @@ def _own_text() -> Iterator[bytes]:
         yield path.read_bytes()
 
 
-def _written(source: Source, site: Site) -> tuple[Snippets, str]:
-    """A family's held snippets and its public text, even if it does not load."""
+class Text(NamedTuple):
+    """A file of a family."""
+
+    name: str
+    file: File
+
+    @property
+    def snippets(self) -> Snippets:
+        return file_snippets({self.name: self.file})
+
+    @property
+    def working_path(self) -> str:
+        """Where it lies when a stage runs. Two files with the same are versions of each other."""
+        top, _, below = self.name.partition("/")
+        if stage_of(self.name):
+            return below or SOLVER_FILE
+        return below if top == SHARED else self.name
+
+
+def _texts(source: Source, site: Site) -> list[Text]:
+    """A family's files, even if it does not load."""
     parts = source.read()
     try:
-        family = load_family(parts, site)
-        snippets = source_snippets(family) if source.held else {}
-        return snippets, "\n".join(dict.fromkeys(public_text(family)))
+        named = texts_of(load_family(parts, site))
     except ContentError:
-        files = {part.name: File(part.path, part.data.decode(errors="replace")) for part in parts}
-        public = (file.text for name, file in files.items() if name != RECORD and not is_held(name))
-        return file_snippets(files) if source.held else {}, "\n".join(public)
+        named = [(part.name, part.data.decode(errors="replace")) for part in parts]
+    paths = {part.name: part.path for part in parts}
+    return [Text(name, File(paths.get(name, parts[0].path), text)) for name, text in named]
+
+
+def _copied(held: Text, public: dict[Text, set[bytes]]) -> set[bytes]:
+    """What is new in a held file, if a public file of its family is a copy of it.
+
+    `public` has the snippets that were found in each file.
+    """
+    if held.name.startswith(f"{HELD_OUT}/") and "/test_" not in held.name:
+        return set()  # held-out tests need copies of the published tests' helpers
+    versions = [text for text in public if text.working_path == held.working_path]
+    if not versions and stage_of(held.name):  # the repair may have moved a stage's file
+        versions = [text for text in public if stage_of(text.name)]
+    whole = set(held.snippets)
+    new = whole.difference(*(public[text] for text in versions))
+    for found in public.values():
+        has_most = len(found & new) > len(new) / 2 and len(found & whole) > len(whole) / 2
+        if has_most or found >= new:
+            return new
+    return set()
+
+
+class PublicCode:
+    """Finds the held snippets that a family's public code has in its own right."""
+
+    def __init__(self, held: list[Text], finder: Finder) -> None:
+        self.finder = finder
+        self.by_ending: dict[str, set[bytes]] = {}
+        for text in held:
+            if not is_note(text.name):
+                self.by_ending.setdefault(Path(text.name).suffix, set()).update(text.snippets)
+
+    def _found_in(self, text: Text) -> set[bytes]:
+        """Data counts only for data of its kind: code in a README or a patch is a quotation."""
+        uncommented = COMMENT_MARK.sub("", text.file.text)  # a copy may be commented out
+        found = self.finder.found_in(f"{text.file.text}\n{uncommented}".encode())
+        ending = Path(text.name).suffix
+        return found if ending == ".py" else found & self.by_ending.get(ending, set())
+
+    def own_snippets(self, texts: list[Text], held: bool, observed: list[bytes]) -> set[bytes]:
+        repair = [text for text in texts if is_held(text.name)]
+        code = [
+            text for text in texts if not is_note(text.name) and not (held and is_held(text.name))
+        ]
+        public = {text: self._found_in(text) for text in code}
+        own = set(observed).union(*public.values())
+        if held:
+            return own.difference(*(_copied(text, public) for text in repair))
+        # A public repair may be the same as a held one, and be explained in the same words.
+        return own.union(*(text.snippets for text in repair if is_note(text.name)))
 
 
 def held_snippets(
@@ -72,25 +120,39 @@ def held_snippets(
     key: Key | None,
     left_out: Sequence[Source] = (),
 ) -> Snippets:
-    """The text that must not be published. What is also in a public source is no snippet.
-
-    A family that is left out of the site for a problem is still held.
-    """
-    sources = [*(source for source, _ in families), *left_out]
-    snippets: Snippets = {}
-    for source in sources:
-        if source.held:
-            snippets |= _written(source, site)[0]
+    """The text that a site must not have. A family that is left out of it is still held."""
+    results: Snippets = {}
     for _, published in families:
         if key and published.sealed_snippets:
             opened = key.child("audit").open("snippets", published.sealed_snippets)
-            snippets |= msgspec.msgpack.decode(opened, type=Snippets)
+            results |= msgspec.msgpack.decode(opened, type=Snippets)
+    sources = [(source, published.public_snippets) for source, published in families]
+    return unpublishable(sources + [(source, []) for source in left_out], site, results)
+
+
+def unpublishable(
+    sources: list[tuple[Source, list[bytes]]], site: Site, results: Snippets
+) -> Snippets:
+    """The snippets of held files and results, less those that public code has in its own right.
+
+    Each family comes with the snippets that its public runs show.
+    """
+    held = [
+        text
+        for source, _ in sources
+        if source.held
+        for text in _texts(source, site)
+        if is_held(text.name)
+    ]
+    snippets = {snippet: place for text in held for snippet, place in text.snippets.items()}
+    snippets |= results
     if not snippets:
         return {}
     finder = Finder(snippets)
-    public = {snippet for _, published in families for snippet in published.public_snippets}
-    for text in chain(_own_text(), (_written(source, site)[1].encode() for source in sources)):
-        public |= finder.found_in(text)
+    public = set[bytes]().union(*map(finder.found_in, _own_text()))
+    code = PublicCode(held, finder)
+    for source, observed in sources:
+        public |= code.own_snippets(_texts(source, site), source.held, observed)
     return {snippet: place for snippet, place in snippets.items() if snippet not in public}
 
 
@@ -100,21 +162,25 @@ def is_third_party(path: str) -> bool:
     return path.startswith(starts) or (path.startswith("pagefind/") and path.endswith(".js"))
 
 
+def leaks(snippets: Snippets, files: Iterable[tuple[str, bytes]]) -> list[Problem]:
+    finder = Finder(snippets)
+    return [
+        Problem(
+            name,
+            f"it would leak held material from {min(snippets[hit] for hit in hits)}",
+            "Remove that text, or the copy of that file, from what is published.",
+        )
+        for name, data in files
+        if (hits := finder.found_in(data))
+    ]
+
+
 @dataclass(frozen=True)
 class Search:
     snippets: Snippets
 
     def __call__(self, batch: list[tuple[str, Path]]) -> list[Problem]:
-        finder = Finder(self.snippets)
-        return [
-            Problem(
-                name,
-                f"it would leak held material from {min(self.snippets[hit] for hit in hits)}",
-                "Remove that text from your templates, pages and static files.",
-            )
-            for name, path in batch
-            if (hits := finder.found_in(path.read_bytes()))
-        ]
+        return leaks(self.snippets, ((name, path.read_bytes()) for name, path in batch))
 
 
 def audit(snippets: Snippets, files: list[tuple[str, Path]], jobs: int | None) -> list[Problem]:

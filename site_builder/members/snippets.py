@@ -7,9 +7,9 @@ from itertools import pairwise
 from site_builder.common.digests import sha256
 from site_builder.examined import Examined
 from site_builder.formats import table
-from site_builder.load.file_names import is_held
+from site_builder.load.file_names import SHARED, is_held
 from site_builder.members.finder import SHORTEST, Finder, squeeze
-from site_builder.model import Case, Family, File, HeldRepair, Role
+from site_builder.model import Case, Family, File, HeldRepair, Plan, Role, Stage
 from site_builder.render import prose
 from site_builder.values.encoding import identity
 from site_builder.values.showing import show
@@ -47,33 +47,43 @@ def _prose_snippets(file: File) -> Iterator[tuple[int, bytes]]:
                 yield window[0][0], snippet
 
 
-def _snippets(file: File, is_code: bool) -> Snippets:
-    found = _code_snippets(file) if is_code else _prose_snippets(file)
-    return {text: f"{file.path}:{number}" for number, text in found}
+def is_note(name: str) -> bool:
+    """Whether a file, by its name in a family, is prose about the code rather than part of it."""
+    return "/" not in name and not name.endswith(".py")
 
 
 def file_snippets(files: dict[str, File]) -> Snippets:
     snippets: Snippets = {}
-    for name in filter(is_held, files):
-        snippets |= _snippets(files[name], name.endswith(".py"))
+    for name, file in files.items():
+        if "\0" not in file.text:  # the headers of binary files are all alike
+            found = _prose_snippets(file) if is_note(name) else _code_snippets(file)
+            snippets |= {text: f"{file.path}:{number}" for number, text in found}
     return snippets
 
 
-def source_snippets(family: Family) -> Snippets:
-    """The snippets of what the author wrote, in files of their own or inside a record."""
-    inside: dict[File, bool] = {}
-    for plan in family.plans:
+def _stage_texts(plan: Plan, stage: Stage) -> Iterator[tuple[str, str]]:
+    for path, data in stage.tree.items():
+        yield stage.places[path], data.decode(errors="replace")
+    if not stage.tree:
+        # All of a public script is published. Of a held one, only the solver is its own.
+        script = stage.script if stage.role is not Role.REPAIR else None
+        yield f"{stage.name}.py", (script or table.named(plan.format).solver_of(stage)).text
+    if stage.note:
+        yield f"{stage.name}.md", stage.note
+
+
+def texts_of(family: Family) -> list[tuple[str, str]]:
+    """What the author wrote, in files or inside records, each under its name in a family folder."""
+    texts = [(name, file.text) for name, file in family.files.items()]
+    shared = {f"{SHARED}/{path}": data for path, data in family.shared.items()}
+    for name, data in (shared | family.held_out_tests).items():
+        texts.append((name, data.decode(errors="replace")))
+    for plan in family.plans[:1] if "case.md" in family.files else family.plans:
         for stage in plan.stages.values():
-            if stage.role is Role.REPAIR:
-                own = stage.files or [table.named(plan.format).solver_of(stage)]
-                inside |= dict.fromkeys(own, True)
-                inside |= {File(plan.origin.path, stage.note): False} if stage.note else {}
+            texts += _stage_texts(plan, stage)
         if plan.repair_note:
-            inside[File(plan.origin.path, plan.repair_note)] = False
-    snippets: Snippets = {}
-    for file, is_code in inside.items():
-        snippets |= _snippets(file, is_code)
-    return snippets | file_snippets(family.files)
+            texts.append(("repair.md", plan.repair_note))
+    return list(dict.fromkeys(texts))
 
 
 def _repair_digests(cases: list[Case]) -> list[str]:
@@ -97,5 +107,11 @@ def public_anyway(examined: Examined) -> list[bytes]:
     rows = [row for run in runs for row in run.result.observations]
     values = [show([row.input, row.actual, row.expected]) for row in rows]
     output = [run.script + run.result.stdout + run.result.stderr for run in runs]
-    finder = Finder(source_snippets(examined.family))
-    return sorted(finder.found_in("\n".join(values + output).encode()))
+    held = [{name: File(name, text)} for name, text in texts_of(examined.family) if is_held(name)]
+    finder = Finder(snippet for files in held for snippet in file_snippets(files))
+    found = finder.found_in("\n".join(values + output).encode())
+    if generator := examined.family.files.get("generate.py"):
+        # It builds inputs in the form that the contract states, such as `("close", window),`.
+        forms = [text for _, text in _code_snippets(generator) if text.startswith(b"(")]
+        found |= Finder(forms).found_in(examined.cases[0].about.contract.encode())
+    return sorted(found)

@@ -96,10 +96,13 @@ def test_planted_leaks_fail_the_build_and_leave_the_site_as_it_was(archive):
     leaking = {line.split(":")[0] for line in errors.splitlines() if "would leak" in line}
     planted = {"cases/T-001/index.html", "assets/custom.css", "about/index.html", "backup.tar.gz"}
     assert leaking == planted
-    assert "content/cases/pages/fixed.py:2" in errors
+    assert "from a held file of content/cases/pages." in errors
+    assert "fixed.py" not in errors
     assert "leftover" not in errors
     assert tree(archive.public) == before
     assert "would leak" in archive.run("check", status=1).stderr
+    told = archive.run("check", "--show-held", status=1).stderr
+    assert "from content/cases/pages/fixed.py:2" in told
 
 
 def test_a_file_that_passed_is_read_again_when_its_text_becomes_held(archive):
@@ -119,8 +122,7 @@ def test_text_that_is_public_anyway_is_no_hit(archive):
         variants=1,
         fixed=fixed,
         fixtures=FIXTURES.replace('"one over"', '"a label that " + "is computed"'),
-        repair=f"{REPAIR}\nLong lists are paged in every shop and in every inbox.\n",
-        body=f"{BODY}\nLong lists are paged in [every shop](https://a.test) and in every inbox.",
+        body=f"{BODY}\nElsewhere, `important = 'in another family'` is set.",
     )
     other = f'{BROKEN}important = "in another family"\n'
     archive.family("open", "U-001", variants=1, broken=other, generate=None, repair=None)
@@ -134,3 +136,109 @@ def test_a_family_that_does_not_load_is_still_held(archive):
     finder = Finder(held_snippets([], Site(), None, left_out=sources))
     assert finder.found_in(LINE.encode())
     assert not finder.found_in(BROKEN.encode())
+
+
+REPAIRED = "def inc(x):\n    one_more = 1\n    checked = int(x)\n    return checked + one_more\n"
+SETTINGS = "[retry]\nlongest_wait = 45\n"
+UNSEEN = "from lib import inc\ndef test_below_zero():\n    assert inc(-1000) == -999\n"
+HELPER = "def pytest_configure(config):\n    config.addinivalue_line('markers', 'slow: x')\n"
+PROJECT = {
+    "broken/lib.py": "def inc(x):\n    return x\n",
+    "fixed/lib.py": REPAIRED,
+    "fixed/conf/retry.ini": SETTINGS,
+    "tests/test_a.py": "from lib import inc\ndef test_inc():\n    assert inc(1) == 2\n",
+    "held-out/test_b.py": UNSEEN,
+    "held-out/rows.csv": "given,wanted,remark\n-1000,-999,far below\n",
+}
+NO_FILES = dict.fromkeys(["broken", "attempt", "fixed", "fixtures", "generate"])
+
+
+def project(archive, prose="", files=None):
+    archive.write("site.toml", "format = 2\n")
+    archive.family(keys=HELD, variants=1, body=f"{BODY}\n{prose}\n", **NO_FILES)
+    for name, text in (PROJECT | (files or {})).items():
+        archive.write(f"cases/pages/{name}", text)
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        f"```python\n{REPAIRED}```",
+        "It ends in `return checked + one_more`.",
+        "Set `longest_wait = 45`.",
+        "    assert inc(-1000) == -999",
+        "Try -1000,-999,far below.",
+        REPAIR,
+    ],
+    ids=["code", "one line", "settings", "held-out test", "held-out data", "note"],
+)
+def test_held_text_in_the_write_up_is_a_leak(archive, prose):
+    project(archive, prose)
+    assert "cases/T-001/index.html:1: it would leak" in archive.run("build", status=1).stderr
+    assert not archive.public.exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("shared/reference.py", REPAIRED),
+        ("shared/old/lib.py", REPAIRED),
+        ("broken/answer.py", REPAIRED),
+        ("tests/oracle.py", REPAIRED.replace("def inc", "def oracle")),
+        ("shared/later.py", "".join(f"# {line}\n" for line in REPAIRED.splitlines())),
+        ("shared/README.md", "Use `return checked + one_more`.\n"),
+        ("shared/fix.patch", "-    return x\n+    return checked + one_more\n"),
+        ("shared/example.ini", SETTINGS),
+        ("shared/unused.py", UNSEEN),
+        ("broken.md", "It lacks `return checked + one_more`.\n"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_copy_among_the_public_files_is_a_leak(archive, name, text):
+    project(archive, files={name: text})
+    assert "would leak" in archive.run("build", status=1).stderr
+    assert not archive.public.exists()
+
+
+def test_an_export_is_audited_too(archive):
+    project(archive)
+    archive.run("export", "--out", "export")
+    before = tree(archive.folder / "export")
+    archive.write("cases/pages/shared/reference.py", REPAIRED)
+    assert (
+        "tasks.jsonl:1: it would leak" in archive.run("export", "--out", "export", status=1).stderr
+    )
+    assert tree(archive.folder / "export") == before
+    archive.run("export", "--out", "export", "--include-held")
+
+
+def test_another_familys_write_up_may_not_quote_a_held_repair(archive):
+    project(archive)
+    archive.family("open", "U-001", variants=1, body=f"{BODY}\n```\n{REPAIRED}```\n")
+    assert "cases/U-001/index.html:1: it would leak" in archive.run("build", status=1).stderr
+
+
+def test_public_code_keeps_the_lines_that_it_has_in_its_own_right(archive):
+    moved = "def describe(number):\n    return f'the number {number}'\n"
+    files = {
+        "shared/other.py": "def dec(x):\n    checked = int(x)\n    return checked - 1\n",
+        "attempt/lib.py": "def inc(x):\n    return x + 2\n",
+        "attempt/conf/retry.ini": SETTINGS,  # half of the repair
+        "broken/old_name.py": moved,
+        "fixed/new_name.py": moved,
+        "tests/conftest.py": HELPER,
+        "held-out/conftest.py": HELPER,
+        "tests/rows.csv": "given,wanted,remark\n1,2,an ordinary one\n",
+    }
+    project(archive, "Both `checked = int(x)` and `longest_wait = 45` are harmless.", files)
+    archive.run("build", SITE_BUILDER_SECRET=SECRET)
+    assert "longest_wait = 45" in archive.page()
+
+
+def test_the_contract_may_state_the_form_of_the_generators_inputs(archive):
+    form = "(rng.randrange(1000), size)"
+    generate = f"def generate(rng):\n    size = rng.randrange(1, 9)\n    return (\n{form}\n)\n"
+    for quoted, status in ((form, 0), ("size = rng.randrange(1, 9)", 1)):
+        body = BODY.replace("Return how many", f"Given `{quoted}`, return how many")
+        archive.family(keys=HELD, variants=1, generate=generate, body=body)
+        assert ("would leak" in archive.run("build", status=status).stderr) == bool(status)

@@ -288,3 +288,19 @@ def test_imported_records_are_tasks(archive, sample_records):
     samples = [{"task_id": name, "completion": t["broken_solution"]} for name, t in tasks.items()]
     report, _ = scored(archive, samples)
     assert report["results"]["repeats_broken"] == report["tasks_without_held_out"] == len(tasks)
+
+
+def test_an_export_replaces_no_samples_and_follows_no_link_into_the_content(archive):
+    archive.family(variants=1)
+    [task] = exported(archive).values()
+    split = archive.folder / f"export/splits/{task['split']}.jsonl"
+    samples = split.read_bytes().replace(b'{"', b'{"completion":"pass","', 1)
+    split.write_bytes(samples)
+    assert "would be overwritten" in archive.run("export", "--out", "export", status=2).stderr
+    assert split.read_bytes() == samples
+
+    links = [("splits", "../content", "in the content"), ("README.md", "gone", "not a regular")]
+    for number, (name, target, complaint) in enumerate(links):
+        (archive.folder / str(number)).mkdir()
+        (archive.folder / str(number) / name).symlink_to(target)
+        assert complaint in archive.run("export", "--out", number, status=2).stderr
