@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import msgspec
 
 from site_builder.load.case_keys import Keys
+from site_builder.load.checks import PIN
 from site_builder.load.file_names import LOCK_FILE, TESTS
 from site_builder.load.stages import Contents
 from site_builder.load.structured import line_of
@@ -48,11 +49,22 @@ def locked(pins: tuple[str, ...], lock: str | None) -> tuple[str, ...] | None:
     return tuple(line for line in lines if line and not line.startswith("#"))
 
 
+def refuse_hand_written(lock: File, pins: tuple[str, ...]) -> None:
+    """For a lock that does not fit. One with just our heading and pins may be made again."""
+    heading, _, rest = lock.text.partition("\n")
+    if not heading.startswith(LOCKED_FOR) or not all(map(PIN.fullmatch, rest.split())):
+        cause = "it was written by hand, and does not say that it is for the pins in `requires`"
+        remedy = f"Start it with the line `{lock_heading(pins)}`, or delete it to get a new one."
+        raise refuse(lock.path, cause, remedy)
+
+
 def packages_of(keys: Keys, case: File, contents: Contents) -> tuple[str, ...]:
     if not keys.requires:
         return ()
     lock = contents.text.get(LOCK_FILE)
     if (packages := locked(keys.requires, lock.text if lock else None)) is None:
+        if lock:
+            refuse_hand_written(lock, keys.requires)
         cause = f"{LOCK_FILE} is missing, or was made for other pins"
         raise refuse(case.path, cause, "Run `check` to make it.", line_of(case, "requires"))
     return packages
