@@ -104,7 +104,7 @@ def run(work: Path, count: int) -> dict[str, Any]:
     timed([*BUILDER, "export", "--out", "export"], work)
     write_samples(work, count)
     times = {THEIRS: timed([sys.executable, "-c", HUMAN_EVAL, str(CORES)], work)[0]}
-    for name, stale in ((COLD, ".cache"), (WARM, ".cache/scores")):
+    for name, stale in ((COLD, ".cache"), (WARM, ".cache/site-builder/scores")):
         shutil.rmtree(work / stale)
         times[name] = timed(SCORE, work)[0]
         results = compare(work, count)

@@ -11,13 +11,14 @@ from pathlib import Path
 from site_builder.common import ids
 from site_builder.common.files import replace_file, shown
 
-RUNS = "runs"
-SCORES = "scores"
-PAGES = "pages.msgpack"
+# The user may name any folder as the cache, so files are replaced and deleted only below this one.
+OWN = "site-builder"
+RUNS = f"{OWN}/runs"
+SCORES = f"{OWN}/scores"
+PAGES = f"{OWN}/pages.msgpack"
 
-# The user may name any folder as the cache, so only names like ours are ever deleted.
 HASHED = re.compile(r"[0-9a-f]{32}|[0-9a-f]{64}")
-HALF_WRITTEN = re.compile(rf"\.({HASHED.pattern}|{re.escape(PAGES)})\.\d+\.tmp")
+HALF_WRITTEN = re.compile(rf"\.({HASHED.pattern}|pages\.msgpack)\.\d+\.tmp")
 
 
 def save(path: Path, *data: bytes) -> None:
@@ -61,7 +62,7 @@ def _drop_all_but(folder: Path, wanted: set[str]) -> None:
 
 def drop_old(cache: Path, families: set[str], first_ids: Iterable[str]) -> None:
     """Forget the families that the archive no longer has, and what killed commands left."""
-    _drop_all_but(cache, set(filter(HASHED.fullmatch, _names(cache))))
+    _drop_all_but(cache / OWN, set(filter(HASHED.fullmatch, _names(cache / OWN))))
     _drop_all_but(cache / RUNS, families)
     if scored := _names(cache / SCORES):
         tasks = set(map(ids.id_key, first_ids))

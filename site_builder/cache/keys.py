@@ -1,4 +1,4 @@
-"""The one rule for keys: a hash of the inputs, and of the code that turns them into the result.
+"""The one rule for keys: a hash of the inputs, and of the code and libraries that work on them.
 
 Nothing is skipped by modification time, and an edit to unrelated code of ours keeps the results.
 """
@@ -6,13 +6,18 @@ Nothing is skipped by modification time, and an edit to unrelated code of ours k
 import glob
 import hashlib
 import os
+import re
 import sys
+import sysconfig
+import tomllib
 from functools import cache
+from pathlib import Path
 
 import msgspec
 import xxhash
 
 from site_builder import version
+from site_builder.common.files import read_if_present
 from site_builder.sandbox import protections
 from site_builder.version import PACKAGE, TEMPLATES
 
@@ -22,7 +27,11 @@ RUNNING_CODE = (
     *("judge/*.py", "sandbox/**/*.py", "strength/*.py"),
     *("formats/**/*.py", "formats/**/*.txt", "formats/**/*.jinja"),
 )
-LIBRARIES = ("jinja2-", "markdown_it_py-", "markupsafe-", "msgspec-", "pagefind_bin-")
+# Every library that the builder depends on is in every key, unless it is listed here.
+DECIDE_NOTHING = ("filelock", "livereload", "rich", "tornado", "uv", "watchfiles")
+DECIDE_ONLY_PAGES = ("latex2mathml", "markdown_it_py", "mdit_py_plugins", "pagefind")
+REQUIREMENT = re.compile(r"([\w.-]+) *(?:\[(.*?)\])?")
+EXTRA = re.compile(r"""\bextra *== *["'](.*?)["']""")
 
 
 def key_of(*parts: object) -> bytes:
@@ -35,7 +44,8 @@ def key_of(*parts: object) -> bytes:
 
 def result_key(*parts: object) -> bytes:
     """The key of something that ran in the sandbox."""
-    return key_of(fingerprint(*RUNNING_CODE), sorted(protections.available()), parts)
+    code = fingerprint(*RUNNING_CODE), libraries(*DECIDE_ONLY_PAGES)
+    return key_of(code, sorted(protections.available()), parts)
 
 
 @cache
@@ -56,16 +66,66 @@ def builder_fingerprint() -> str:
     return key_of(fingerprint("**/*.py", "formats/**/*.txt", "formats/**/*.jinja"), templates).hex()
 
 
-@cache
-def libraries() -> tuple[str, ...]:
-    """Names with versions, from the folders' names: importlib.metadata is slow to start."""
-    found: dict[str, str] = {}
+def _normalised(name: str) -> str:
+    return re.sub(r"[-_.]+", "_", name).lower()
+
+
+def _installed() -> dict[str, Path]:
+    """Each library's folder of metadata. Using importlib.metadata would slow every start."""
+    found: dict[str, Path] = {}
     for folder in sys.path:
         try:
             names = os.listdir(folder or ".")
         except OSError:
             continue
-        for name in sorted(map(str.lower, names)):
-            if name.startswith(LIBRARIES) and name.endswith((".dist-info", ".egg-info")):
-                found.setdefault(name.partition("-")[0], name.rpartition(".")[0])
-    return tuple(sorted(found.values()))
+        for name in sorted(names):
+            if name.endswith((".dist-info", ".egg-info")):
+                found.setdefault(_normalised(name.partition("-")[0]), Path(folder, name))
+    return found
+
+
+def _requirements(metadata: Path, extras: list[str]) -> list[str]:
+    """On any system: what is meant for another one is seldom installed, and does no harm."""
+    text = read_if_present(metadata / "METADATA").decode(errors="replace")
+    found = []
+    for line in re.findall(r"\nRequires-Dist: *(.+)", text):
+        extra = EXTRA.search(line)
+        if not extra or extra[1] in extras:
+            found.append(line)
+    return found
+
+
+def _own_requirements(installed: dict[str, Path]) -> list[str]:
+    """A checkout goes by its pyproject.toml, which may be newer than what was installed."""
+    metadata, project = installed.get("failure_casebook"), PACKAGE.parent / "pyproject.toml"
+    if metadata and (metadata.parent == PACKAGE.parent or not project.exists()):
+        return _requirements(metadata, [])
+    return list(tomllib.loads(project.read_text("utf-8"))["project"]["dependencies"])
+
+
+def _time_zones() -> list[str]:
+    """The edition of the system's time-zone data, which Python prefers to the tzdata package."""
+    found = []
+    for folder in (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep):
+        for name in ("tzdata.zi", "+VERSION"):  # on Linux, and on macOS
+            if edition := re.search(rb"\d{4}[a-z]+", read_if_present(Path(folder, name))[:80]):
+                found.append(f"zoneinfo-{edition[0].decode()}")
+    return found[:1]
+
+
+@cache
+def libraries(*left_out: str) -> tuple[str, ...]:
+    """Names with versions of what the builder depends on, and of what that depends on."""
+    installed = _installed()
+    waiting = _own_requirements(installed)
+    seen, found = set(), set(_time_zones())
+    while waiting:
+        requirement = REQUIREMENT.match(waiting.pop())
+        if not requirement or requirement[0] in seen:
+            continue
+        seen.add(requirement[0])
+        name = _normalised(requirement[1])
+        if name in installed and name not in (*DECIDE_NOTHING, *left_out):
+            found.add(installed[name].stem.lower())
+            waiting += _requirements(installed[name], re.findall(r"[\w.-]+", requirement[2] or ""))
+    return tuple(sorted(found))

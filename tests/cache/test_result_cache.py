@@ -8,6 +8,8 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
+import tomllib
 
 import pytest
 from building_helpers import (
@@ -22,10 +24,12 @@ from building_helpers import (
 )
 from driver import BROKEN, FIXED, FIXTURES, ROOT, SECRET, environment, foreign_record, tree
 from manual import commands
+from packaging.requirements import Requirement
 
 from site_builder import pipeline, version
 from site_builder.cache import keys
 from site_builder.cache import results as cache
+from site_builder.cache.cache_folder import RUNS, SCORES
 from site_builder.commands import api
 from site_builder.formats.format1 import format_1
 from site_builder.problems import MachineError
@@ -93,20 +97,69 @@ def test_the_key_covers_every_module_that_running_uses():
     assert missing <= {"problems.py", "version.py"}
 
 
-def test_another_library_version_renders_again(built, monkeypatch):
-    assert any(name.startswith("markdown_it_py-") for name in keys.libraries())
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Lays a library's metadata over that of the installed ones."""
+
+    def lay(name, requirement="absent"):
+        (folder := tmp_path / "site-packages" / f"{name}.dist-info").mkdir(parents=True)
+        (folder / "METADATA").write_text(f"Name: any\nRequires-Dist: {requirement}\n")
+        monkeypatch.syspath_prepend(folder.parent)
+        keys.libraries.cache_clear()
+
+    yield lay
+    keys.libraries.cache_clear()
+
+
+@pytest.mark.parametrize(
+    ("library", "runs", "renders"),
+    [
+        ("pytest", 12, True),
+        ("pluggy", 12, True),
+        ("Pygments", 12, True),
+        ("mdit_py_plugins", 0, True),
+        ("pagefind_bin", 0, True),
+        ("hypothesis", 0, False),
+    ],
+)
+def test_another_library_version_redoes_what_it_decides(
+    built, monkeypatch, install, library, runs, renders
+):
     real = pipeline.family_files
     monkeypatch.setattr(pipeline, "family_files", lambda *given: real(*given) | {"marker": b""})
-    build(built)
-    assert not (built.public / "marker").exists()
-    (built.folder / "site-packages" / "markdown_it_py-99.dist-info").mkdir(parents=True)
-    monkeypatch.syspath_prepend(built.folder / "site-packages")
+    install(f"{library}-99")
+    assert build(built).runs == runs
+    assert (built.public / "marker").exists() == renders
+
+
+def test_keys_hold_every_dependency_and_what_that_comes_to_need(install):
+    project = tomllib.loads((keys.PACKAGE.parent / "pyproject.toml").read_text())["project"]
+    needs = map(Requirement, project["dependencies"])
+    here = {each.name.replace("-", "_") for each in needs if not each.marker}
+    held = {name.partition("-")[0] for name in keys.libraries()}
+    assert here - held == set(keys.DECIDE_NOTHING) & here
+
+    install("pytest-99", "New.Helper (>=1)")
+    install("new_helper-1", 'for-its-tests; extra == "test"')
+    install("for_its_tests-1")
+    assert "new_helper-1" in keys.libraries()
+    assert "for_its_tests-1" not in keys.libraries()
+
+
+def test_keys_hold_the_edition_of_the_time_zones(install, tmp_path, monkeypatch):
+    (tmp_path / "tzdata.zi").write_text("# version 2099c\n")
+    monkeypatch.setitem(sysconfig.get_config_vars(), "TZPATH", str(tmp_path))
     keys.libraries.cache_clear()
-    try:
-        assert build(built).runs == 0
-    finally:
-        keys.libraries.cache_clear()
-    assert (built.public / "marker").exists()
+    assert "zoneinfo-2099c" in keys.libraries(*keys.DECIDE_ONLY_PAGES)
+
+
+def test_a_folder_of_the_users_loses_nothing_as_the_cache(archive):
+    archive.family()
+    names = ["pages.msgpack", f"runs/{'a' * 32}", f"scores/T-999/{'b' * 64}"]
+    theirs = [archive.write(f"../work/{name}", "mine") for name in names]
+    archive.run("build", "--cache", "work")
+    assert ", 0 runs" in archive.run("build", "--cache", "work", "--out", "again").stdout
+    assert {path.read_text() for path in theirs} == {"mine"}
 
 
 def replaced_by(make):
@@ -135,10 +188,10 @@ def test_a_damaged_cache_is_a_miss_and_heals(built):
         assert build(built).runs == 0, name
 
 
-@pytest.mark.parametrize("name", [".cache", ".cache/runs"])
+@pytest.mark.parametrize("name", [".cache", f".cache/{RUNS}"])
 def test_a_file_where_a_cache_folder_belongs_is_left_alone(built, name):
     remove(built.cache)
-    (built.folder / name).parent.mkdir(exist_ok=True)
+    (built.folder / name).parent.mkdir(parents=True, exist_ok=True)
     (built.folder / name).write_bytes(b"mine")
     report = build(built)
     assert report.ok and any("results are not kept" in each for each in report.notices)
@@ -178,15 +231,15 @@ def test_old_entries_are_dropped(built):
     samples.write_text("\n".join(lines))
     with its_environment(built):
         assert api.score(samples, options(built)).report.ok
-    (built.cache / "runs" / f".{'0' * 32}.77.tmp").write_bytes(b"left by a kill")
-    (built.cache / "runs" / "notes.txt").write_bytes(b"mine")
+    (built.cache / RUNS / f".{'0' * 32}.77.tmp").write_bytes(b"left by a kill")
+    (built.cache / RUNS / "notes.txt").write_bytes(b"mine")
     built.write("cases/f1/case.md", "being edited")
     build(built)
-    assert len(os.listdir(built.cache / "runs")) == 4
+    assert len(os.listdir(built.cache / RUNS)) == 4
     remove(built.content / "cases/f1")
     assert build(built).runs == 0
-    assert os.listdir(built.cache / "scores") == ["T-001"]
-    [kept, notes] = sorted((built.cache / "runs").iterdir())
+    assert os.listdir(built.cache / SCORES) == ["T-001"]
+    [kept, notes] = sorted((built.cache / RUNS).iterdir())
     assert notes.name == "notes.txt"
     size = kept.stat().st_size
     built.family("f0", "T-001", variants=1, attempt=None)

@@ -63,5 +63,5 @@ def test_a_held_repair_gives_them_only_where_it_is_at_hand(archive):
     assert [each["result"] for each in results] == ["overfit", "passed"]
     assert (public["tasks_without_held_out"], held["tasks_without_held_out"]) == (1, 0)
     assert public["task_digest"] == held["task_digest"]
-    grades = b"".join(tree(archive.folder / ".cache/scores").values())
+    grades = b"".join(tree(archive.folder / ".cache/site-builder/scores").values())
     assert b"overfit" in grades and b"divmod" not in grades

@@ -137,7 +137,7 @@ def test_scoring_survives_the_loss_of_a_worker(tmp_path, cluster):
     samples = write_samples(archive, tasks, [SLOW + BROKEN, FIXED, ATTEMPT, "def"])
     with its_environment(archive):
         local = api.score(samples, options(archive)).samples
-    shutil.rmtree(tmp_path / ".cache" / "scores")  # so that the only runs left are the samples'
+    shutil.rmtree(tmp_path / ".cache/site-builder/scores")  # only the samples' runs are left
     cluster.run_and_kill(archive, "doomed-in-score", *SCORE, "--results", "results")
     results = list(map(json.loads, (tmp_path / "results").read_text().splitlines()))
     assert results == local

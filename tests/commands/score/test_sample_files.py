@@ -99,7 +99,7 @@ def test_scoring_resumes_after_an_interruption(archive, jobs):
 
     with pytest.raises(KeyboardInterrupt):
         api.score(path, Options(content=archive.content, jobs=jobs, progress=interrupt))
-    [grades] = archive.folder.glob(".cache/scores/*/*")
+    [grades] = archive.folder.glob(".cache/site-builder/scores/*/*")
     with grades.open("ab") as file:
         file.write(b'\n0123456789abcdef["a line cut o')
     scores = api.score(path, Options(content=archive.content, jobs=jobs))
@@ -137,6 +137,6 @@ def test_a_later_variant_is_scored_under_the_id_that_it_is_exported_with(archive
 
 def test_a_cache_that_cannot_be_written_costs_only_time(archive):
     archive.family()
-    archive.write("../.cache/scores", "in the way")
+    archive.write("../.cache/site-builder/scores", "in the way")
     path = write_lines(archive.folder / "samples.jsonl", distinct(1))
     assert api.score(path, Options(content=archive.content)).summary["pass@1"] == 1
