@@ -17,9 +17,9 @@ from site_builder.problems import UsageError
 
 MANIFEST = ".manifest"
 MANIFEST_HEADER = "site-builder manifest, format 1"
-INNER_STAGING = ".staging"
-WELCOME = {".nojekyll", "CNAME"}
-NOT_CONTENT = {*WELCOME, INNER_STAGING, ".DS_Store", ".gitkeep", "lost+found"}
+INNER_STAGING = ".site-builder-staging"
+NO_JEKYLL = ".nojekyll"
+NOT_CONTENT = {NO_JEKYLL, "CNAME", INNER_STAGING, ".DS_Store", ".gitkeep", "lost+found"}
 
 
 def _clear(folder: str | Path) -> None:
@@ -93,6 +93,9 @@ class Output:
     def publish(self, paths: set[str]) -> None:
         """Make the output hold just these files of ours: those staged, and the rest as they are."""
         os.makedirs(self.staging.folder, exist_ok=True)
+        if NO_JEKYLL not in self.before and (self.out / NO_JEKYLL).is_file():
+            Path(self.staging.folder, NO_JEKYLL).unlink(missing_ok=True)  # theirs does as well
+            paths = paths - {NO_JEKYLL}
         self._refuse_clashes("")
         if not (self.manifest_is_sound and paths <= self.before):
             self._write_manifest(paths | self.before)
@@ -122,7 +125,7 @@ class Output:
                 inside = (file for file in target.rglob("*") if not file.is_dir())
                 if all(file.relative_to(self.out).as_posix() in self.before for file in inside):
                     continue
-            elif not os.path.lexists(target) or path in self.before or path in WELCOME:
+            elif not os.path.lexists(target) or path in self.before:
                 continue
             raise UsageError(f"{shown(target)} is in the way and is not ours. Move it.")
 

@@ -60,7 +60,7 @@ def test_a_lost_manifest_is_made_again(built, damage):
     assert differences(built.public, cold(built)) == ["notes.txt"]
 
 
-@pytest.mark.parametrize("name", ["index.html", "notes.bak", ".git/HEAD", MANIFEST])
+@pytest.mark.parametrize("name", ["index.html", "notes.bak", ".git/HEAD", ".staging/a", MANIFEST])
 def test_a_folder_that_is_not_ours_is_refused(built, name):
     file = built.folder / "theirs" / name
     file.parent.mkdir(parents=True)
@@ -86,8 +86,11 @@ def test_nojekyll_and_cname_count_as_empty(tmp_path):
     out.mkdir()
     for name in (".nojekyll", "CNAME"):
         (out / name).write_bytes(b"mine")
-    publish(out, {".nojekyll": b"", "a": b"1"})
-    assert tree(out).items() > {"CNAME": b"mine", "a": b"1"}.items()
+    for _ in range(2):
+        publish(out, {".nojekyll": b"", "a": b"1"})
+    with pytest.raises(UsageError, match="CNAME is in the way"):
+        publish(out, {"CNAME": b"example.org"})
+    assert tree(out).items() > {".nojekyll": b"mine", "CNAME": b"mine", "a": b"1"}.items()
 
 
 def test_a_file_in_the_way_is_not_overwritten(tmp_path):
