@@ -46,18 +46,24 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-          fetch-depth: 0  # for --against, which the first share does
+          fetch-depth: 2  # for --against, which the first share does
+      - name: Set up bubblewrap, for the sandbox
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -y -qq bubblewrap
+          # Ubuntu's AppArmor refuses the namespaces that it needs.
+          sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
       - uses: actions/setup-python@v7
         with:
           python-version: ${{ env.PYTHON }}
       - run: python -m pip install "$BUILDER"
+      # HEAD is the pull request merged into its base, and the first parent is that base.
       - name: Check one share
         env:
-          BASE: ${{ github.event.pull_request.base.sha }}
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
         run: >-
           python -m site_builder check --require-sandbox --shard "$SHARD"
-          --cache "$RUNNER_TEMP/results" ${BASE:+--against "$BASE"}
+          --cache "$RUNNER_TEMP/results" --against HEAD^1
 
   # These jobs run case code, so they may write nothing.
   shard:
@@ -79,6 +85,12 @@ jobs:
           ssh-key: ${{ secrets.PRIVATE_DEPLOY_KEY }}
           path: private
           persist-credentials: false
+      - name: Set up bubblewrap, for the sandbox
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -y -qq bubblewrap
+          # Ubuntu's AppArmor refuses the namespaces that it needs.
+          sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
       - uses: actions/setup-python@v7
         with:
           python-version: ${{ env.PYTHON }}
@@ -120,6 +132,12 @@ jobs:
           ssh-key: ${{ secrets.PRIVATE_DEPLOY_KEY }}
           path: private
           persist-credentials: false
+      - name: Set up bubblewrap, for the sandbox
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -y -qq bubblewrap
+          # Ubuntu's AppArmor refuses the namespaces that it needs.
+          sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
       - uses: actions/setup-python@v7
         with:
           python-version: ${{ env.PYTHON }}

@@ -29,6 +29,12 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
+      - name: Set up bubblewrap, for the sandbox
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -y -qq bubblewrap
+          # Ubuntu's AppArmor refuses the namespaces that it needs.
+          sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
       - name: Install actionlint
         run: |
           go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
@@ -42,6 +48,8 @@ jobs:
       fail-fast: false
       matrix:
         system: [macos-latest, macos-15-intel, windows-latest]
+    env:
+      SITE_BUILDER_REQUIRE_SANDBOX: "0"  # these systems have none, and run only our example
     defaults:
       run:
         shell: bash

@@ -22,6 +22,10 @@ STARTER = PACKAGE / "starter"
 COPY = ".builder"
 COPY_NOTE = f"{COPY}/FINGERPRINT"
 WORKFLOW = ".github/workflows/pages.yml"
+# It lies in the content folder, where it overrules the repository's own file and leaves that alone.
+ATTRIBUTES = ".gitattributes"
+KEEP_BYTES = b"* -text"
+ATTRIBUTES_TEXT = b"# A result can depend on a data file's line ends.\n" + KEEP_BYTES + b"\n"
 FEED_ID = 'feed_id = "{}"  # feed readers know the archive by this: keep it\n'
 PUBLIC_GIT = re.compile(r"git\+https://[\w.-]+(:\d+)?/[\w./~@-]+", re.ASCII)
 COPY_PROJECT = """\
@@ -135,6 +139,7 @@ def init(folder: Path, source: str | None) -> str:
         raise ContentError(*(Problem(shown(path), "it is there already", remedy) for path in taken))
     files = files_in(STARTER / "content", "content/")
     files["content/site.toml"] += FEED_ID.format(uuid.uuid4()).encode()
+    files[f"content/{ATTRIBUTES}"] = ATTRIBUTES_TEXT
     files |= {} if source else builder_copy()
     source = source or f"./{COPY}"
     python = f"{sys.version_info.major}.{sys.version_info.minor}"

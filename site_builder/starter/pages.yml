@@ -23,7 +23,13 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-          fetch-depth: 0  # for --against
+          fetch-depth: 2  # for --against
+      - name: Set up bubblewrap, for the sandbox
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -y -qq bubblewrap
+          # Ubuntu's AppArmor refuses the namespaces that it needs.
+          sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
       - uses: actions/setup-python@v7
         with:
           python-version: "PYTHON_MINOR"
@@ -43,9 +49,8 @@ jobs:
             cp -R "$scratch/node_modules/pyodide/." "content/$folder"
           fi
       - name: Check, and say in the job's summary what changes
-        env:
-          BASE: ${{ github.event.pull_request.base.sha }}
-        run: python -m site_builder check --require-sandbox ${BASE:+--against "$BASE"}
+        # HEAD is the pull request merged into its base, and the first parent is that base.
+        run: python -m site_builder check --require-sandbox --against HEAD^1
 
   # This job runs case code, so it may write nothing.
   build:
@@ -66,6 +71,12 @@ jobs:
           ssh-key: ${{ secrets.PRIVATE_DEPLOY_KEY }}
           path: private
           persist-credentials: false
+      - name: Set up bubblewrap, for the sandbox
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -y -qq bubblewrap
+          # Ubuntu's AppArmor refuses the namespaces that it needs.
+          sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
       - uses: actions/setup-python@v7
         with:
           python-version: "PYTHON_MINOR"

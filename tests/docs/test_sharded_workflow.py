@@ -47,7 +47,8 @@ def test_its_commands_build_a_site_with_no_run(tmp_path, jobs):
     archive = small_archive(tmp_path / "checkout", families=1)
 
     def perform(job, temporary, **env):
-        script = "\n".join(step["run"] for step in jobs[job]["steps"] if "run" in step)
+        commands = [step.get("run", "") for step in jobs[job]["steps"]]
+        script = "\n".join(command for command in commands if "sudo" not in command)
         path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
         done = subprocess.run(
             ["bash", "-ec", script.replace('python -m pip install "$BUILDER"', "")],

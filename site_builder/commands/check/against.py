@@ -18,9 +18,11 @@ from site_builder.load.source import Source
 from site_builder.problems import ContentError, Problem, UsageError, errors, refuse
 
 
-def _git(folder: str | Path, *arguments: str, **env: str) -> str:
+def _git(folder: str | Path, *arguments: str, given: str = "", **env: str) -> str:
     try:
-        return os.fsdecode(git(folder, *arguments, given=b"", **env)).removesuffix("\n")
+        return os.fsdecode(git(folder, *arguments, given=os.fsencode(given), **env)).removesuffix(
+            "\n"
+        )
     except GitError as error:
         raise UsageError(f"--against names no built site, and git says: {error}") from None
 
@@ -30,11 +32,14 @@ def _check_out(content: Path, reference: str, scratch: Path) -> Path:
     top = _git(content, "rev-parse", "--show-toplevel")
     prefix = _git(content, "rev-parse", "--show-prefix")
     tree = _git(top, "rev-parse", "--verify", "--end-of-options", f"{reference}^{{tree}}")
-    folder, index = scratch / "content", {"GIT_INDEX_FILE": str(scratch / "index")}
-    folder.mkdir()
-    if not prefix or _git(top, "--literal-pathspecs", "ls-tree", tree, "--", prefix):
-        _git(top, "read-tree", f"{tree}:{prefix}", **index)
-        _git(top, "checkout-index", "--all", f"--prefix={folder}/", **index)
+    index, work_tree = str(scratch / "index"), scratch / "content"
+    folder = work_tree / prefix
+    folder.mkdir(parents=True)
+    # Files keep their whole paths, and the revision's attributes, since those decide their bytes.
+    _git(top, "read-tree", tree, GIT_INDEX_FILE=index)
+    names = _git(content, "ls-files", "-z", "--full-name", GIT_INDEX_FILE=index)
+    check_out = (f"--work-tree={work_tree}", "checkout-index", "-z", "--stdin")
+    _git(top, *check_out, given=names, GIT_INDEX_FILE=index)
     return folder
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,8 +9,8 @@ import msgspec
 
 from site_builder.cache.results import ResultCache
 from site_builder.commands.archive import Archive
-from site_builder.commands.upgrade.format_key import set_format
-from site_builder.commands.upgrade.starter_files import refresh
+from site_builder.commands.upgrade.format_key import set_keys
+from site_builder.commands.upgrade.starter_files import keep_line_ends, refresh
 from site_builder.common.files import shown
 from site_builder.common.locks import locked
 from site_builder.examined import Examined
@@ -93,13 +92,15 @@ def _move_families(options: Options, dry_run: bool) -> tuple[Report, list[str]]:
                 f"finds a problem in it: {each.obstacle}"
             )
             if not dry_run:
-                set_format(case, 1)
+                set_keys(case, {"format": 1})
         archive.report.problems += [msgspec.structs.replace(p, warning=True) for p in each.problems]
     settings = find(content, "site.toml") or content / "site.toml"
     if not dry_run:
-        # Release 1.0 made the feed's ids from the site's name, and this keeps them.
-        feed_id = f"feed_id = {json.dumps(archive.site.name, ensure_ascii=False)}"
-        set_format(settings, NEWEST, "" if archive.site.feed_id else feed_id)
+        keys: dict[str, int | str] = {"format": NEWEST}
+        if not archive.site.feed_id:
+            # Release 1.0 made the feed's ids from the site's name, and this keeps them.
+            keys["feed_id"] = archive.site.name
+        set_keys(settings, keys)
     lines.append(f"{'Would set' if dry_run else 'Set'} `format = {NEWEST}` in {shown(settings)}.")
     lines.append("Scripts and digests change with the format. Ids and addresses do not.")
     return archive.finish(), lines
@@ -116,4 +117,7 @@ def upgrade(options: Options, dry_run: bool) -> tuple[Report, list[str]]:
             report, lines = _move_families(options, dry_run)
         if report.ok:
             lines += refresh(content.resolve().parent, dry_run)
+            for folder in (content, options.private_folder):
+                if folder and folder.is_dir():
+                    lines += keep_line_ends(folder, dry_run)
     return report, lines

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from driver import ATTEMPT, FIXTURES, ROOT, SECRET, foreign_record, need, tree
+from format_2_tools import family
 
 ONE_LESS = FIXTURES.replace('        ("size of zero", (variant, 0), ZeroDivisionError),\n', "")
 
@@ -123,3 +124,34 @@ def test_references_that_cannot_be_compared(archive):
     archive.family(variants=1)
     said = archive.run("check", "--against", "HEAD").stderr
     assert said.startswith("content/cases/pages/case.md:1: warning: it is not compared")
+
+
+def test_a_revision_has_the_bytes_that_its_attributes_give(archive):
+    files = {
+        "broken.py": "def solve(): return 0",
+        "fixed.py": "def solve(): return 1",
+        "fixtures.py": 'def fixtures(_): return [("one", (), 1)]',
+        "shared/rows.csv": "a\r\nb\r\n",
+    }
+    family(archive, files, keys="variants = 1")
+    rules = archive.write("../.gitattributes", "content/cases/*/shared/*.csv text eol=crlf\n")
+    commit(archive)
+    assert "no change" in archive.run("check", "--against", "HEAD").stdout
+    rules.unlink()
+    assert "no change" in archive.run("check", "--against", "HEAD").stdout
+
+
+@pytest.mark.parametrize("command", [["init", "."], ["upgrade"]])
+def test_git_keeps_the_line_ends_of_data_files(archive, command):
+    archive.write("../.gitattributes", "* text=auto eol=lf\n")
+    if command == ["upgrade"]:
+        archive.write(".gitattributes", "*.png -diff")
+    archive.run(*command)
+    data = {"dos.csv": b"a\r\nb\r\n", "unix.csv": b"a\nb\n"}
+    for name, text in data.items():
+        archive.write(f"static/{name}", text)
+    commit(archive)
+    git(archive, "-c", "core.autocrlf=true", "clone", ".", "clone")
+    assert tree(archive.folder / "clone/content/static") == data
+    if command == ["upgrade"]:
+        assert (archive.content / ".gitattributes").read_text().endswith("\n*.png -diff")

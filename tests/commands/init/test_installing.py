@@ -21,6 +21,7 @@ from site_builder.commands import init as starting
 from site_builder.sandbox import protections
 
 WORKFLOW = ".github/workflows/pages.yml"
+AUTHOR = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
 INSTALL = [sys.executable, "-m", "pip", "install", "--no-deps", "--target"]
 PIP = {"PIP_NO_COMPILE": "0", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
 if importlib.util.find_spec("hatchling"):
@@ -57,8 +58,7 @@ def clone(tmp_path_factory):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, folder)
-    settings = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
-    for step in (["init"], ["add", "."], [*settings, "commit", "-m", "Test"]):
+    for step in (["init"], ["add", "."], [*AUTHOR, "commit", "-m", "Test"]):
         run(folder, "git", *step)
     return folder
 
@@ -128,13 +128,15 @@ def test_the_steps_of_the_workflow_run_on_what_git_would_keep(started, tmp_path)
     archive, checkout, library = started[0], tmp_path / "checkout", tmp_path / "library"
     run(archive, "git", "init")
     run(archive, "git", "add", ".")
-    run(archive, "git", "checkout-index", "--all", f"--prefix={checkout}/")
+    for subject in ("Base", "Merge"):
+        run(archive, "git", *AUTHOR, "commit", "--allow-empty", "-m", subject)
+    run(tmp_path, "git", "clone", "--depth=2", archive.as_uri(), checkout)
     jobs = yaml.safe_load((checkout / WORKFLOW).read_text())["jobs"]
     steps = {
         step["run"]: step
         for name in ("build", "check")
         for step in jobs[name]["steps"]
-        if "run" in step
+        if "run" in step and "sudo" not in step["run"]
     }
     given = {"${{ steps.pages.outputs.base_url }}": "https://example.org/archive"}
     for script, step in steps.items():
@@ -142,7 +144,8 @@ def test_the_steps_of_the_workflow_run_on_what_git_would_keep(started, tmp_path)
         script += f" --no-deps --target {shlex.quote(str(library))}" * ("pip install" in script)
         out = run(checkout, "bash", "-ec", script, library=library, GITHUB_ACTIONS="true", **env)
     assert_is_used(checkout, library)
-    assert out.startswith("Checked 5 cases, 0 runs, 15 reused")
+    assert "Checked 5 cases, 0 runs, 15 reused" in out
+    assert "since HEAD^1" in out
     site = checkout / jobs["build"]["steps"][-1]["with"]["path"]
     assert "https://example.org/archive/cases/CASE-00001/" in (site / "sitemap.xml").read_text()
 
@@ -165,6 +168,21 @@ def test_no_job_that_runs_case_code_may_write():
         assert ("secrets." in json.dumps(job)) == (name == "build")
     (deploy,) = workflow["jobs"].values()
     assert [step["uses"].partition("@")[0] for step in deploy["steps"]] == ["actions/deploy-pages"]
+
+
+@pytest.mark.parametrize(
+    "name", [WORKFLOW, ".github/workflows/tests.yml", "docs/sharded-pages.yml"]
+)
+def test_every_job_that_runs_cases_on_ubuntu_sets_up_bubblewrap_first(name):
+    jobs = yaml.safe_load((ROOT / name).read_text())["jobs"]
+    jobs.pop("deploy", None)
+    for job in jobs.values():
+        script = "\n".join(step.get("run", "") for step in job["steps"])
+        if job["runs-on"] == "ubuntu-latest":
+            order = r"(?s)install .*bubblewrap.*unprivileged_userns=0.*(-m site_builder|\.ci/run)"
+            assert re.search(order, script)
+        else:
+            assert job["env"]["SITE_BUILDER_REQUIRE_SANDBOX"] == "0"
 
 
 def test_actionlint_passes_both_workflows(started):
