@@ -11,6 +11,10 @@ from site_builder.problems import Problem, errors
 Progress = Callable[[int, int], None]  # done and total
 
 
+def _is_sandbox_required() -> bool:
+    return os.environ.get("SITE_BUILDER_REQUIRE_SANDBOX") != "0"
+
+
 def _say_nothing(message: str) -> None:
     pass
 
@@ -23,7 +27,7 @@ class Options:
     cache: str | Path | None = None
     private: str | Path | None = None
     jobs: int | None = None
-    require_sandbox: bool = False
+    require_sandbox: bool = field(default_factory=_is_sandbox_required)
     merge_cache: Sequence[str | Path] = ()
     scheduler: str = ""
     send_held: bool = False

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from site_builder.cache.results import ResultCache
 from site_builder.examined import Examined
-from site_builder.formats.running import run_family
 from site_builder.judge import held_fix, verdict
+from site_builder.judge.running import run_family
 from site_builder.judge.size import size_problems
 from site_builder.load.file_names import is_held
 from site_builder.load.source import RECORD, Part, load_family
@@ -15,7 +15,7 @@ from site_builder.members import snippets
 from site_builder.members.sealed_files import seal_repair
 from site_builder.members.sealing import Key
 from site_builder.model import Neighbours, PublicFamily, Published, Ran, Site, Strength
-from site_builder.problems import ContentError
+from site_builder.problems import ContentError, Denied
 from site_builder.render.editor_kit import kit_files
 from site_builder.render.family_files import family_files, summary
 from site_builder.render.tasks import task_of
@@ -38,7 +38,10 @@ def examine(
         unloaded.report(error.problems)
         return unloaded
 
-    ran = run_family(family, site, results)
+    try:
+        ran = run_family(family, site, results)
+    except Denied as denied:
+        raise Denied(denied.tried, family=place) from None
     examined = Examined(family, ran, results, show_held, place, held)
     examined.findings.ids = [each.about.id for each in ran.complete or family.plans]
     examined.findings.runs, examined.findings.reused = ran.runs, ran.reused
@@ -49,12 +52,17 @@ def examine(
     for name in verdict.stage_names(ran):
         examined.report_stage(name, verdict.stage_problems(name, ran))
     examined.report(size_problems(family.plans[0].origin, ran.complete))
+    runs = [(case.suite, run) for case in ran.complete[:1] for run in case.runs.values()]
+    if examined.sound and any(suite.may_vary(run.stage.tree) for suite, run in runs):
+        again = run_family(family, site, results, lambda suite: replace(suite, repetition=1))
+        for name in verdict.stage_names(ran):
+            examined.report_stage(name, verdict.repeat_changes(name, ran, again))
     return examined
 
 
 def shown_strength(examined: Examined, site: Site) -> Strength | None:
     """The count of mutants caught, if the site shows one for this family."""
-    is_project = any(case.is_project for case in examined.cases)
+    is_project = any(case.bundled_files for case in examined.cases)
     shown = not is_project if site.show_strength == "functions" else site.show_strength
     return examined.with_repair(kill_count.strength) if shown and not examined.held else None
 

@@ -3,10 +3,15 @@
 import difflib
 from collections.abc import Collection, Iterable
 from enum import StrEnum
+from typing import Any
 
 import msgspec
 
 ALIKE = 0.75  # two swapped letters in a word of four; `draft` and `date` are less alike
+GET_NAMESPACES = (
+    "Install bubblewrap 0.7 or later (`apt install bubblewrap`), and allow user namespaces. On "
+    "Ubuntu 24.04 that takes `sysctl kernel.apparmor_restrict_unprivileged_userns=0`."
+)
 
 
 class Kind(StrEnum):
@@ -54,6 +59,21 @@ class UsageError(Exception):
 
 class MachineError(Exception):
     """The builder or its machine failed. This is never cached or shown as a verdict."""
+
+
+class Denied(MachineError):
+    """A fixture failed after the sandbox had refused its code something, so that is no verdict."""
+
+    def __init__(self, tried: str, observation: Any = None, family: str = "") -> None:
+        super().__init__(tried, observation, family)
+        self.tried, self.observation, self.family = tried, observation, family
+
+    @property
+    def cause(self) -> str:
+        return f"its code tried to {self.tried}, which needs namespaces, and then failed"
+
+    def __str__(self) -> str:
+        return f"{self.family or 'a family'}: {self.cause}. {GET_NAMESPACES}"
 
 
 def refuse(path: str, cause: str, remedy: str = "", line: int = 1) -> ContentError:

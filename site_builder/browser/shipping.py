@@ -25,7 +25,7 @@ def sources() -> dict[str, str]:
     """The modules that the page starts, and all that they import as they load."""
     found: dict[str, str] = {}
     waiting = [f"browser/{path.name}" for path in (PACKAGE / "browser").glob("[!_]*.py")]
-    waiting += ["formats/calls/call_jobs.py"]
+    waiting += ["suites/inside/call_jobs.py"]
     waiting.remove("browser/shipping.py")
     while waiting:
         name = waiting.pop()

@@ -18,14 +18,14 @@ import xxhash
 
 from site_builder import version
 from site_builder.common.files import read_if_present
-from site_builder.sandbox import protections
+from site_builder.sandbox import confinement
 from site_builder.version import PACKAGE, TEMPLATES
 
 # The files of ours that can change what a run gives.
 RUNNING_CODE = (
     *("cache/keys.py", "cache/results.py", "common/*.py", "model/*.py", "values/*.py"),
     *("judge/*.py", "sandbox/**/*.py", "strength/*.py"),
-    *("formats/**/*.py", "formats/**/*.txt", "formats/**/*.jinja"),
+    *("runner/*.py", "suites/**/*.py"),
 )
 # Every library that the builder depends on is in every key, unless it is listed here.
 DECIDE_NOTHING = ("filelock", "livereload", "rich", "tornado", "uv", "watchfiles")
@@ -45,7 +45,7 @@ def key_of(*parts: object) -> bytes:
 def result_key(*parts: object) -> bytes:
     """The key of something that ran in the sandbox."""
     code = fingerprint(*RUNNING_CODE), libraries(*DECIDE_ONLY_PAGES)
-    return key_of(code, sorted(protections.available()), parts)
+    return key_of(code, sorted(confinement.protections()), parts)
 
 
 @cache
@@ -63,7 +63,7 @@ def fingerprint(*patterns: str) -> str:
 def builder_fingerprint() -> str:
     """A hash of all the builder's code and templates, any of which can change a page."""
     templates = [path.read_bytes() for path in sorted(TEMPLATES.glob("[!.]*.*"))]
-    return key_of(fingerprint("**/*.py", "formats/**/*.txt", "formats/**/*.jinja"), templates).hex()
+    return key_of(fingerprint("**/*.py"), templates).hex()
 
 
 def _normalised(name: str) -> str:

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import msgspec
 
 from site_builder.cache.keys import result_key
+from site_builder.model import HELD
 
 T = TypeVar("T")
 IDLE_EDITIONS = 3
-HELD = "held/"  # starts the name of each slot that tells something of the repair
 
 
 class Slot(NamedTuple):
@@ -60,6 +60,7 @@ class ResultCache:
         edition: bytes = b"",
     ) -> None:
         self.held, self.vault, self.edition = held, vault, edition
+        self.computed: set[bytes] = set()  # the keys of the values that were not kept from before
         self.layers = [self._read(blob) for blob in blobs]
         self.slots = dict(self.layers[0]) if self.layers else {}
 
@@ -84,8 +85,9 @@ class ResultCache:
                 except msgspec.DecodeError:
                     continue
                 self.slots[slot] = Slot(key, layer[slot].value)
-                return value, True
+                return value, key not in self.computed
         value = compute()
+        self.computed.add(key)
         self.slots[slot] = Slot(key, msgspec.msgpack.encode(value))
         return value, False
 

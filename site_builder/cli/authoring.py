@@ -58,7 +58,7 @@ def import_(arguments: argparse.Namespace) -> int:
     problems: list[Problem] = []
     if arguments.as_family:
         from site_builder.commands.importing.as_family import import_families
-        from site_builder.sandbox.protections import shortfall
+        from site_builder.sandbox.confinement import shortfall
 
         if notice := shortfall(arguments.require_sandbox):
             terminal.tell(notice)

@@ -115,6 +115,7 @@ def options(arguments: argparse.Namespace) -> Iterator[Options]:
 
     names = {field.name for field in dataclasses.fields(Options)}
     given = {name: value for name, value in vars(arguments).items() if name in names}
+    given = {name: value for name, value in given.items() if value is not None}
     try:
         yield Options(**given, announce=tell, progress=show if sys.stderr.isatty() else None)
     finally:

@@ -25,7 +25,8 @@ from site_builder.members.sealing import Key, archive_key
 from site_builder.model import Findings, Site
 from site_builder.options import Options, Report
 from site_builder.problems import Problem, errors
-from site_builder.sandbox import environments, protections
+from site_builder.sandbox import confinement
+from site_builder.suites import environments
 
 if TYPE_CHECKING:
     from site_builder.cache.results import ResultCache
@@ -89,7 +90,7 @@ class Archive:
     ) -> None:
         self.started = time.perf_counter()
         self.options, self.content = options, Path(options.content)
-        shortfall = protections.shortfall(options.require_sandbox)
+        shortfall = confinement.shortfall(options.require_sandbox)
         self.site = load_site(self.content)
         self.secret: Key | None = archive_key()
         private = options.private_folder

@@ -2,13 +2,13 @@
 
 import msgspec
 
-from site_builder.cache.results import HELD, ResultCache
+from site_builder.cache.results import ResultCache
 from site_builder.common import limits
 from site_builder.formats.calls.caller import Caller
-from site_builder.model import Case, Rules, Task
+from site_builder.model import HELD, Case, Rules, Task
 from site_builder.problems import Problem
 from site_builder.render.tasks import task_line
-from site_builder.sandbox.client import sandbox
+from site_builder.sandbox.python_jobs import sandbox
 from site_builder.values.showing import show
 
 RUNNER = "def solve(program):\n    exec(program, {})\n"

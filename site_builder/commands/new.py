@@ -16,7 +16,7 @@ from site_builder.load.site_files import load_site
 from site_builder.options import Options
 from site_builder.pipeline import examine
 from site_builder.problems import ContentError, UsageError, errors, refuse
-from site_builder.sandbox.client import close_sandboxes
+from site_builder.sandbox.python_jobs import close_sandboxes
 from site_builder.version import PACKAGE
 
 

@@ -23,7 +23,7 @@ from site_builder.load.text import decode
 from site_builder.model import File
 from site_builder.options import Options
 from site_builder.problems import ContentError, Problem, refuse
-from site_builder.sandbox import environments
+from site_builder.suites import environments
 
 # A wheel is only unpacked, whereas building a source archive would run its code.
 UV_OPTIONS = ("--only-binary=:all:", "--no-python-downloads", "--quiet", "--color=never")

@@ -9,13 +9,13 @@ from typing import Any
 from site_builder.common.visible import visible
 from site_builder.model import Case, Claim, Observation, Plan, Result
 from site_builder.problems import Kind, Problem
-from site_builder.values.encoding import OverLimit, encode
-from site_builder.values.matching import matches
+from site_builder.runner.comparing import matches
+from site_builder.runner.encoding import OverLimit, encode
 from site_builder.values.showing import first_difference
 from site_builder.values.validity import well_formed
 from site_builder.version import PYTHON
 
-OBSERVED = Observation.__struct_fields__
+OBSERVED = [name for name in Observation.__struct_fields__ if name != "note"]
 SORTED = json.JSONEncoder(sort_keys=True, check_circular=False)
 AS_JSON = {"json_numbers": True}
 SHOWN, LEAD_IN = 80, 20  # characters of a value in a message, and of them before the difference

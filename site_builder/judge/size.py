@@ -9,7 +9,16 @@ from site_builder.problems import Problem
 
 def _bytes_of(run: Run) -> int:
     """A script is in a bundle twice: in the record, and as a file."""
-    return len(msgspec.json.encode((run.result, run.script, run.script)))
+    return len(
+        msgspec.json.encode(
+            (
+                [row.recorded for row in run.result.observations],
+                run.result.stdout,
+                run.script,
+                run.script,
+            )
+        )
+    )
 
 
 def size_problems(origin: File, cases: list[Case]) -> list[Problem]:
@@ -17,8 +26,8 @@ def size_problems(origin: File, cases: list[Case]) -> list[Problem]:
         len(msgspec.json.encode(case.about)) + sum(map(_bytes_of, case.runs.values()))
         for case in cases
     )
-    if cases and cases[0].is_project:
-        stages, files = cases[0].runs, cases[0].project_files
+    if cases and cases[0].bundled_files:
+        stages, files = cases[0].runs, cases[0].bundled_files
         total += sum(map(len, files.values()))
         if (count := len(files) + len(cases) * (len(stages) + 1) + 10) > limits.BUNDLE_FILES:
             cause = (

@@ -2,15 +2,13 @@
 
 import re
 
-from site_builder.model import SOLVER_FILE, Case, Stage
+from site_builder.model import Case, Stage
 
 TEST_HELPER = re.compile(r"^tests/|(^|/)conftest\.py$")
 
 
 def text_at(stage: Stage, path: str) -> str | None:
     """A file of the working folder. It is empty if it is missing, and None if it is not text."""
-    if not stage.tree:
-        return stage.solver.text if path == SOLVER_FILE else ""
     try:
         text = stage.tree.get(path, b"").decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -28,13 +26,13 @@ def code_under_test(case: Case) -> dict[str, bytes]:
     tests = {detail.path for detail in case.failure.result.tests.values()}
     return {
         path: data
-        for path, data in case.failure.stage.working_folder.items()
+        for path, data in case.failure.stage.tree.items()
         if path.endswith(".py") and path not in tests and not TEST_HELPER.search(path)
     }
 
 
 def changed_paths(before: Stage, after: Stage) -> list[str]:
     """Code comes first, so that a long data file does not crowd it out of a page."""
-    old, new = before.working_folder, after.working_folder
+    old, new = before.tree, after.tree
     paths = [path for path in old.keys() | new.keys() if old.get(path) != new.get(path)]
     return sorted(paths, key=lambda path: (not path.endswith(".py"), path))

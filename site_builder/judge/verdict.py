@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from site_builder.judge.claims import claim_problems
 from site_builder.model import Case, Ran, Role, Run
 from site_builder.problems import Problem
-from site_builder.values.encoding import identity
-from site_builder.values.rich import tagged
 from site_builder.values.showing import brief
+from site_builder.values.validity import identity
 
 
 def stage_names(ran: Ran) -> list[str]:
@@ -29,7 +28,7 @@ def stage_problems(name: str, ran: Ran) -> list[Problem]:
 def same_variants(ran: Ran) -> Iterator[Problem]:
     """Warn of a family folder whose variants add pages and nothing else."""
     cases = ran.complete
-    if len(cases) < 2 or cases[0].has_tests or ran.cases[0][0].claims or ran.cases[0][0].derives:
+    if len(cases) < 2 or not cases[0].suite.fixtures or cases[0].failure.stage.script:
         return
     first, *others = ([(row.input, row.expected) for row in case.rows] for case in cases)
     if all(identity(rows) == identity(first) for rows in others):
@@ -50,7 +49,7 @@ def _beside_the_failure(name: str, cases: list[Case]) -> Iterator[Problem]:
     """An attempt must differ from the failure, and every stage must have its fixtures."""
 
     def code(run: Run) -> object:
-        return run.stage.tree or [file.text.strip() for file in run.stage.files]
+        return {path: data.strip() for path, data in run.stage.tree.items()}
 
     def fixtures(run: Run) -> list[object]:
         return [(row.check, row.expected) for row in run.result.observations]
@@ -88,28 +87,15 @@ def _against_its_role(name: str, cases: list[Case]) -> Iterator[Problem]:
 
 
 def _cautions(name: str, cases: list[Case]) -> Iterator[Problem]:
-    """One warning for each reason why the stage may give another result elsewhere."""
-    slow = denied = opaque = False
+    """A warning if the stage may run out of time on a slower machine."""
     for case in cases:
         run = case.runs[name]
-        for row in run.result.observations if not (opaque or case.rules.json_numbers) else ():
-            if not (opaque or row.passed) and (kind := dict(tagged(row.actual)).get("$object")):
-                opaque = True
-                cause = f"{name} fails `{row.check}` only because a {kind} cannot be compared"
-                yield _at(
-                    run, cause, "Return plain data, or run `upgrade`: format 2 takes more.", True
-                )
-        for index, note in run.result.notes.items():
-            where = f"`{run.result.observations[index].check}` of {case.about.id}"
-            if note.slow and not slow:
-                slow = True
+        for row in run.result.observations:
+            if row.note.cpu > case.suite.limits.seconds / 4:
+                where = f"`{row.check}` of {case.about.id}"
                 cause = f"{name} uses over a quarter of its time limit on {where}"
                 yield _at(run, cause, "Shrink the input, or raise [limits] seconds.", True)
-            if note.denied and not denied:
-                denied = True
-                cause = f"the sandbox denied {name} something on {where}: {note.message}"
-                remedy = "Its script may give another result outside the sandbox; avoid the access."
-                yield _at(run, cause, remedy, True)
+                return
 
 
 def _first_change(name: str, first: Ran, second: Ran) -> tuple[Run, str] | None:
@@ -120,9 +106,17 @@ def _first_change(name: str, first: Ran, second: Ran) -> tuple[Run, str] | None:
             other = again.get(case.about.id)
             rows = other.result.observations if other else []
             for index, row in enumerate(run.result.observations):
-                if repr(rows[index : index + 1]) != repr([row]):
+                if index >= len(rows) or identity(rows[index].recorded) != identity(row.recorded):
                     return run, f"`{row.check}` of {case.about.id}"
     return None
+
+
+def repeat_changes(name: str, first: Ran, second: Ran) -> list[Problem]:
+    """A problem if a stage gives something else when it is run again in the same way."""
+    if not (found := _first_change(name, first, second)):
+        return []
+    cause = f"{name} gives another result each time, on {found[1]}, so nobody could check it"
+    return [_at(found[0], cause, "Pass the time in, and seed every source of chance.")]
 
 
 def seed_changes(name: str, first: Ran, second: Ran) -> list[Problem]:

@@ -4,9 +4,8 @@ import re
 
 from msgspec.structs import replace
 
-from site_builder.formats import table
-from site_builder.formats.protocol import Folder
 from site_builder.load import running_keys
+from site_builder.load.accept_code import accept_code
 from site_builder.load.case_keys import Keys, read_keys
 from site_builder.load.checks import check_about
 from site_builder.load.file_names import LOCK_FILE, SHARED, SOLVER_FILES, stage_of
@@ -62,7 +61,7 @@ def _first_repair_note(
     It comes from repair.md, or from the Markdown file that is named after the stage.
     """
     file = contents.text.get("repair.md")
-    note = recorded(file.text, keys.format) if file else None
+    note = recorded(file.text, 2) if file else None
     first = next((stage for stage in stages.values() if stage.role is Role.REPAIR), None)
     if not first or first.note is None:
         return note, stages
@@ -100,15 +99,13 @@ def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
     first = describe(keys, prose, site)
     problems += check_about(first, files["case.md"])
     first = _with_public_sources(first, files["case.md"], problems)
-    if keys.format == 1:
-        problems += running_keys.format_1_problems(keys, files["case.md"], contents)
     if errors(problems):
         raise ContentError(*problems)
-    if keys.format > 1:
-        packages = running_keys.packages_of(keys, files["case.md"], contents)
-        first = replace(first, limits=running_keys.limits_of(keys, site), requires=packages)
-        if problems_in_lock := check_about(first, files.get(LOCK_FILE, files["case.md"])):
-            raise ContentError(*problems_in_lock)
+    packages = running_keys.packages_of(keys, files["case.md"], contents)
+    first = replace(first, limits=running_keys.limits_of(keys, site), requires=packages)
+    if problems_in_lock := check_about(first, files.get(LOCK_FILE, files["case.md"])):
+        raise ContentError(*problems_in_lock)
+
     provenance = {
         "created_by": keys.created_by or site.created_by or site.name,
         "dependencies": ", ".join(keys.requires) or "Python standard library",
@@ -116,25 +113,29 @@ def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
         "license": keys.license or site.license,
         "split": "open-access",
     }
-    stages = stages_in(contents, keys.format, is_project=bool(keys.tests))
+    stages = stages_in(contents, is_project=bool(keys.tests))
     note, stages = _first_repair_note(contents, keys, stages)
     failure = stages[STAGE_NAMES[Role.FAILURE]]
     tests = running_keys.selected_tests(keys, files["case.md"], contents, failure.tree)
-    if not (format := table.of_folder(Folder(keys.format, contents.raw, tests))):
+    if tests:
+        doctests = running_keys.has_doctests(tests, failure.tree)
+        first = replace(first, kind="tests", tests=tests, doctests=doctests)
+    elif "fixtures.py" in files:
+        kind = "project" if failure.places else "function"
+        first = replace(first, kind=kind, accept=accept_code(files["fixtures.py"]))
+    else:
         raise refuse(f"{path}/fixtures.py", "the file is missing", "Add it, or tests.")
-    numbered = keys.format == 1 or keys.variants > 1
+
     plans = []
     for variant, case_id in enumerate(keys.ids, 1):
         about = replace(
             first,
             id=case_id,
             variant=variant,
-            title=case_title(first.title, variant) if numbered else first.title,
+            title=case_title(first.title, variant) if keys.variants > 1 else first.title,
             provenance={**provenance, "seed": variant},
         )
-        plans.append(
-            Plan(about, files["case.md"], format.name, stages, repair_note=note, tests=tests)
-        )
+        plans.append(Plan(about, files["case.md"], stages, repair_note=note))
     return Family(
         keys.family,
         path,

@@ -1,5 +1,7 @@
 """Read JSON records: those of other archives, and the case.json files that we write."""
 
+import hashlib
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -7,14 +9,14 @@ from msgspec.structs import replace
 
 from site_builder.common import ids, limits
 from site_builder.common.digests import sha256
-from site_builder.formats import table
 from site_builder.load import structured
 from site_builder.load.checks import check_about
 from site_builder.load.file_names import BUNDLE, STAGE_NAME, stage_order
-from site_builder.load.stages import Contents, from_bundle, stages_in
+from site_builder.load.stages import DISTRUST, Contents, Data, from_bundle, stages_in
 from site_builder.load.zip_file import read_bundle, unwrapped
 from site_builder.model import (
     ROLES,
+    SOLVER_FILE,
     STAGE_NAMES,
     About,
     Claim,
@@ -27,10 +29,22 @@ from site_builder.model import (
     role_of,
 )
 from site_builder.problems import ContentError, Problem, refuse
+from site_builder.suites import anatomy
+
+KINDS = ("function", "project", "tests", "script")
+
+
+class StatedFile(msgspec.Struct, forbid_unknown_fields=True):
+    """A file of a stage. The record has the text of a lone solver, and the bundle any other."""
+
+    sha256: str
+    place: str | None = None
+    text: str | None = None
 
 
 class Implementation(msgspec.Struct, forbid_unknown_fields=True):
     source: str
+    files: dict[str, StatedFile] = {}
     sha256: str | None = None
     note: str | None = None
 
@@ -64,6 +78,8 @@ def parse_record(data: Any, file: File) -> Record:
         report(f"the id {record.id[:80]!r} is not a plain name", ids.HINT)
     if (failure := STAGE_NAMES[Role.FAILURE]) not in record.implementations:
         report(f"`implementations` has no `{failure}`", "Every case needs the failure.")
+    if record.format and record.kind not in KINDS:
+        report(f"the kind {record.kind[:80]!r} is not known", "Restore it, or upgrade the builder.")
     if record.variant is not None and not 0 < record.variant < 10**6:
         report("`variant` is out of range", "Number variants from 1.")
     if structured.too_deep([record.provenance, record.harness, record.member_only]):
@@ -77,10 +93,7 @@ def parse_record(data: Any, file: File) -> Record:
         report("it holds a lone surrogate or a number that JSON lacks", "Remove that.")
         raise ContentError(*problems) from None
     for stage, given in record.implementations.items():
-        if (
-            len(given.source) > limits.SOLVER_BYTES
-            and not table.of_scripts([given.source]).own_scripts
-        ):
+        if len(given.source) > limits.SOLVER_BYTES and not given.files:
             size = limits.SOLVER_BYTES // limits.MIB
             report(f"the {stage} script is over the limit of {size} MiB for code", "Shorten it.")
         elif given.sha256 is not None and given.sha256.lower() != sha256(given.source):
@@ -91,65 +104,68 @@ def parse_record(data: Any, file: File) -> Record:
     return record
 
 
-def plan_of(record: Record, file: File) -> Plan:
-    origin = replace(file, text="")
+def _stage(record: Record, name: str, file: File, bundle: Data | None) -> Stage:
+    given, role = record.implementations[name], role_of(name) or Role.FAILURE
+    script = replace(file, text=given.source)
+    if record.kind == "script" or not record.format:
+        return anatomy.stage_of(name, role, script, given.note)
+
+    places = {path: stated.place for path, stated in given.files.items() if stated.place}
+    solver = given.files.get(SOLVER_FILE)
+    if solver and solver.text is not None and len(given.files) == 1:
+        stage = Stage.of_solver(name, role, replace(file, text=solver.text))
+    elif not places or len(places) < len(given.files):
+        cause = f"the {name} stage of {record.id} does not state its files"
+        raise refuse(file.path, cause, "Restore the record.", file.line)
+    elif bundle is None:
+        cause = f"{record.id} is a project, and its files are only in its bundle"
+        raise refuse(file.path, cause, "Use the .zip from its page.", file.line)
+    else:
+        stage = from_bundle(name, places, _files_in(bundle), bundle.path)
+    for path, data in stage.tree.items():
+        if hashlib.sha256(data).hexdigest() != given.files[path].sha256:
+            cause = f"{path[:200]} is not the file that the {name} stage of {record.id} states"
+            raise refuse(stage.origins[path], cause, DISTRUST)
+    return replace(stage, script=script, note=given.note)
+
+
+@lru_cache(maxsize=1)  # every stage of every record asks
+def _files_in(bundle: Data) -> dict[str, bytes]:
+    return unwrapped(read_bundle(bundle.data, bundle.path))
+
+
+def plan_of(record: Record, file: File, bundle: Data | None = None) -> Plan:
     provenance = dict(record.provenance)
     if record.format is None and record.sha256:
         provenance.setdefault("origin_sha256", record.sha256)
     about = About(**{name: getattr(record, name) for name in About.__struct_fields__})
-    name = record.family or ids.first_of(record.id, record.variant)
-    group = record.evaluation_group or name
-    about = replace(about, family=name, evaluation_group=group, provenance=provenance)
-    stages = {
-        name: Stage(
-            name,
-            role_of(name) or Role.FAILURE,
-            script=replace(file, text=given.source),
-            note=given.note,
-        )
-        for name, given in sorted(record.implementations.items(), key=lambda e: stage_order(e[0]))
-    }
-    format = table.of_scripts([given.source for given in record.implementations.values()])
-    plan = Plan(
+    family = record.family or ids.first_of(record.id, record.variant)
+    about = replace(
         about,
-        origin,
-        format.name,
-        stages,
+        kind=record.kind if record.format else "script",
+        family=family,
+        evaluation_group=record.evaluation_group or family,
+        provenance=provenance,
+    )
+    names = sorted(record.implementations, key=stage_order)
+    return Plan(
+        about,
+        replace(file, text=""),
+        {name: _stage(record, name, file, bundle) for name in names},
         claims=record.verification,
         repair_note=record.repair,
         derives=record.format is None,
     )
-    try:
-        return format.take_apart(plan)
-    except ValueError as error:
-        cause = f"a script of {record.id} cannot be read: {error}"
-        raise refuse(file.path, cause, "Restore it, or upgrade the builder.", file.line) from None
-
-
-def _with_files(plan: Plan, bundle: dict[str, bytes] | None, where: str) -> Plan:
-    """Give a project's stages their files, which its record only lists and its bundle holds."""
-    if not any(stage.places for stage in plan.stages.values()):
-        return plan
-    if bundle is None:
-        cause = f"{plan.about.id} is a project, and its files are only in its bundle"
-        raise refuse(plan.origin.path, cause, "Use the .zip from its page.", plan.origin.line)
-    stages = {
-        name: from_bundle(stage, bundle, where) if stage.places else stage
-        for name, stage in plan.stages.items()
-    }
-    return replace(plan, stages=stages)
 
 
 def read_records(records: list[File], contents: Contents, site: Site) -> Family:
     """Sibling records, with their bundle and any held files that were supplied for them."""
-    files, (where, data) = contents.text, contents.raw.get(BUNDLE, ("", b""))
-    bundle = unwrapped(read_bundle(data, where)) if data else None
+    files, bundle = contents.text, contents.raw.get(BUNDLE)
     plans = []
     problems: list[Problem] = []
     for file in records:
         try:
-            plan = plan_of(parse_record(structured.parse_json(file), file), file)
-            plan = _with_files(plan, bundle, where)
+            plan = plan_of(parse_record(structured.parse_json(file), file), file, bundle)
         except ContentError as error:
             problems += error.problems
             continue

@@ -1,33 +1,20 @@
 """The keys of case.md that say how a family runs: `entry`, `limits`, `tests` and `requires`."""
 
 import posixpath
-import re
-from collections.abc import Iterator
 
 import msgspec
 
 from site_builder.load.case_keys import Keys
 from site_builder.load.checks import PIN
-from site_builder.load.file_names import LOCK_FILE, TESTS
+from site_builder.load.file_names import LOCK_FILE, TEST_FILE, TESTS
 from site_builder.load.stages import Contents
 from site_builder.load.structured import line_of
 from site_builder.load.text import portable
-from site_builder.model import DEFAULT_ENTRY, File, Limits, Site, Tree
-from site_builder.problems import Problem, refuse
+from site_builder.model import File, Limits, Site, Tree
+from site_builder.problems import refuse
 
-FORMAT_2_KEYS = {"entry": DEFAULT_ENTRY, "limits": None, "tests": (), "requires": ()}
 UPGRADE = "Run `upgrade`, or set `format = 2` in case.md."
 LOCKED_FOR = "# Locked for: "
-
-
-def format_1_problems(keys: Keys, case: File, contents: Contents) -> Iterator[Problem]:
-    for key, default in FORMAT_2_KEYS.items():
-        if getattr(keys, key) != default:
-            yield Problem(case.path, f"`{key}` needs format 2", UPGRADE, line_of(case, key))
-    file = contents.text.get("fixtures.py")
-    if file and (found := re.search(r"(?m)^def accept\(\w+, \w+\)", file.text)):
-        line = file.text.count("\n", 0, found.start()) + 1
-        yield Problem(file.path, "format 1 does not ask `accept`", UPGRADE, line, warning=True)
 
 
 def limits_of(keys: Keys, site: Site) -> Limits | None:
@@ -96,3 +83,14 @@ def selected_tests(keys: Keys, case: File, contents: Contents, tree: Tree) -> tu
             raise refuse(case.path, cause, "Start at its top.", line_of(case, "tests"))
     own = (TESTS if "/" in name else name for name in contents.tests if name != "conftest.py")
     return selected or tuple(sorted(set(own)))
+
+
+def has_doctests(selected: tuple[str, ...], tree: Tree) -> bool:
+    """Whether a selected file has examples, for which pytest needs an option."""
+    paths = {selector.partition("::")[0] for selector in selected}
+    for path, data in tree.items():
+        is_test = TEST_FILE.fullmatch(posixpath.basename(path)) and "conftest" not in path
+        is_selected = path in paths or (is_test and any(path.startswith(f"{p}/") for p in paths))
+        if is_selected and path.endswith(".py") and b">>> " in data:
+            return True
+    return False

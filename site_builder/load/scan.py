@@ -9,7 +9,6 @@ import msgspec
 
 from site_builder.common import ids, limits
 from site_builder.common.files import shown
-from site_builder.formats.n_line import variant_of
 from site_builder.load import screening, structured, trees
 from site_builder.load.case_keys import Keys, read_keys
 from site_builder.load.collection import Piece, pieces
@@ -26,13 +25,13 @@ from site_builder.load.file_names import (
 from site_builder.load.header import Header
 from site_builder.load.hints import stray, unread
 from site_builder.load.record import parse_record
-from site_builder.load.running_keys import UPGRADE
 from site_builder.load.site_files import find
 from site_builder.load.source import RECORD, Part, Source, load_family
 from site_builder.load.text import decode, read_bytes, refuse_lfs_pointer
 from site_builder.load.walk import fold, walk
 from site_builder.model import STAGE_NAMES, File, Role, Site, Withdrawal, family_title
 from site_builder.problems import ContentError, Problem, refuse
+from site_builder.suites.n_line import variant_of
 
 
 def read_header(piece: Piece, data: bytes, known: Header | None) -> Header:
@@ -149,21 +148,15 @@ class Scan:
             parts += _parts(further)
             load_family(parts, self.site)  # this names the folder's other problems too
             raise
-        if keys.format == 1:
-            code = trees.code_among(folder, further)
-            self.problems += [Problem(shown(path), "this needs format 2", UPGRADE) for path in code]
-            self._taken.difference_update(tops)
-            self._taken.update(code)
-        else:
-            self.problems += found
-            self._taken.update(further.values())
-            parts += _parts(further)
-            paths |= further
+        self.problems += found
+        self._taken.update(further.values())
+        parts += _parts(further)
+        paths |= further
         held, group = keys.is_held(self.site), keys.evaluation_group
         source = Source(
             keys.family, folder, keys.ids, keys.title, group, held, _withdrawal(keys), keys.id
         )
-        source.draft, source.requires = keys.draft, keys.requires if keys.format > 1 else ()
+        source.draft, source.requires = keys.draft, keys.requires
         source.include = keys.include
         targets = screening.link_targets(folder, paths)
         if unfit := screening.unfit_files(parts, folder, targets, keys.include):

@@ -10,7 +10,6 @@ import xxhash
 
 from site_builder.common import limits
 from site_builder.common.files import shown
-from site_builder.formats.pytest_tests.settings import SETTINGS_FILES
 from site_builder.load.collection import Piece
 from site_builder.load.file_names import BUNDLE
 from site_builder.load.folder import read_folder
@@ -19,6 +18,7 @@ from site_builder.load.stages import Contents, Data
 from site_builder.load.text import decode
 from site_builder.model import Family, File, Site, Withdrawal
 from site_builder.problems import ContentError, Problem, refuse
+from site_builder.suites.inside import SETTINGS_FILES
 
 RECORD = "record"
 CODING_LINE = re.compile(rb"\A(?:[^\n]*\n)?[ \t]*#[^\n]*coding[:=][ \t]*(?!utf)(?=\w)", re.I)

@@ -91,15 +91,15 @@ def _project_stage(name: str, own: dict[str, str], contents: Contents) -> Stage:
     return Stage(
         name,
         role_of(name) or Role.FAILURE,
+        contents.tree(names),
         tuple(code) or (File(first.path, ""),),
-        tree=contents.tree(names),
         # In a bundle, `<stage>.py` is the script, so a stage of one file gets a folder there.
         places={path: f"{name}/{path}" if path in own else at for path, at in names.items()},
         origins={path: contents.raw[at].path for path, at in names.items()},
     )
 
 
-def stages_in(contents: Contents, format: int = 2, is_project: bool = False) -> dict[str, Stage]:
+def stages_in(contents: Contents, is_project: bool = False) -> dict[str, Stage]:
     """The stages that these files make up, each with its note."""
     names = {stage_of(name) or "" for name in contents.raw} - {""}
     folders = {name: contents.below(name) for name in names}
@@ -118,34 +118,34 @@ def stages_in(contents: Contents, format: int = 2, is_project: bool = False) -> 
             problems.append(Problem(where, f"this note has no stage `{name}`", "Rename one."))
         else:
             stage = (
-                Stage(name, role, (lone,))
+                Stage.of_solver(name, role, lone)
                 if lone and not is_project
                 else _project_stage(name, own or {SOLVER_FILE: f"{name}.py"}, contents)
             )
-            text = recorded(contents.text[note].text, format) if note in contents.text else None
+            text = recorded(contents.text[note].text, 2) if note in contents.text else None
             stages[name] = replace(stage, note=text)
     if problems:
         raise ContentError(*problems)
     return stages
 
 
-def from_bundle(stage: Stage, files: dict[str, bytes], bundle: str) -> Stage:
-    """Give a record's stage its files from the bundle. Their digests are checked after the run."""
-    for path, place in stage.places.items():
+def from_bundle(name: str, places: dict[str, str], files: dict[str, bytes], bundle: str) -> Stage:
+    """A record's stage, with the files that lie at these places in its bundle."""
+    for path, place in places.items():
         if ODD_PATH.search(path) or posixpath.normpath(path) != path:
-            raise refuse(bundle, f"the {stage.name} script lists the path {path[:200]!r}", DISTRUST)
+            raise refuse(bundle, f"the {name} stage lists the path {path[:200]!r}", DISTRUST)
         if place not in files:
             raise refuse(bundle, f"{place[:200]} is missing", DISTRUST)
-    for path, twin in path_clashes(stage.places):
+    for path, twin in path_clashes(places):
         raise refuse(bundle, f"the paths {path[:200]!r} and {twin[:200]!r} clash", DISTRUST)
-    origins = {path: f"{bundle}/{place}" for path, place in stage.places.items()}
-    tree = {path: files[place] for path, place in sorted(stage.places.items())}
-    own = sorted(path for path in stage.own_paths if path in tree) or sorted(tree)
+
+    origins = {path: f"{bundle}/{place}" for path, place in places.items()}
+    tree = {path: files[place] for path, place in sorted(places.items())}
+    own = [path for path in tree if places[path].startswith(f"{name}/")] or list(tree)
     code = [
         File(origins[path], tree[path].decode(errors="replace") or "\n")
         for path in own
         if path.endswith(".py")
     ]
-    return replace(
-        stage, files=tuple(code) or (File(origins[own[0]], ""),), tree=tree, origins=origins
-    )
+    own_code = tuple(code) or (File(origins[own[0]], ""),)
+    return Stage(name, role_of(name) or Role.FAILURE, tree, own_code, origins, places)

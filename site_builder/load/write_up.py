@@ -40,7 +40,7 @@ def read_prose(body: File, keys: Keys, problems: list[Problem]) -> Prose:
             cause = f"`## {name}` is given twice"
             problems.append(Problem(body.path, cause, "Keep one.", chapter.line))
         elif name is not None:
-            known[name] = recorded(chapter.body.text, keys.format)
+            known[name] = recorded(chapter.body.text, 2)
     own = [chapter for chapter in found if chapter.name not in KNOWN]
     if not keys.draft:
         problems += _missing(body, known, own)

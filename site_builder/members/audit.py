@@ -23,7 +23,7 @@ from site_builder.workers.pool import local_map
 FILES_PER_BATCH = 200
 COMMENT_MARK = re.compile(r"^[ \t]*#", re.M)
 # The builder's code and text that sites carry, beside what the browser runs.
-OWN = ("formats/format*/*.py", "formats/**/*.txt", "formats/**/*.jinja", "render/bundle.py")
+OWN = ("runner/*.py", "suites/scripts.py", "render/bundle.py")
 
 
 def _own_text() -> Iterator[bytes]:

@@ -5,7 +5,6 @@ import zlib
 import msgspec
 
 from site_builder.examined import Examined
-from site_builder.formats import table
 from site_builder.judge.comparison import repair_column
 from site_builder.load.file_names import is_held
 from site_builder.members.sealing import Key
@@ -13,11 +12,9 @@ from site_builder.members.snippets import result_snippets
 from site_builder.model import Case, HeldRepair, Links
 from site_builder.render import bundle
 from site_builder.render.case_json import Record, case_record
-from site_builder.render.tasks import named_fixtures
 from site_builder.render.theme import Theme
 from site_builder.render.view import case_view
 from site_builder.render.write_up_view import prose_view
-from site_builder.strength.held_out import held_out
 from site_builder.traces.family_traces import Trace, family_traces, is_traced
 
 REPAIR_FILE, BUNDLE_FILE = "repair.sealed", "bundle.sealed"
@@ -49,11 +46,7 @@ def repair_part(
 
 
 def scoring_harness(theme: Theme, repair: HeldRepair) -> bytes:
-    first = repair.cases[0]
-    template, variables = table.named(first.format).scorer(
-        repair.cases, named_fixtures(repair.cases), repair.held_out
-    )
-    return theme.render(template, "score.py", id=first.about.id, **variables)
+    return b""
 
 
 def sealed_files(theme: Theme, repair: HeldRepair, key: Key, links: Links) -> dict[str, bytes]:
@@ -71,7 +64,7 @@ def sealed_files(theme: Theme, repair: HeldRepair, key: Key, links: Links) -> di
             f"{case.about.id}/{name}": data for name, data in bundle.case_files(record).items()
         }
     contents |= {name: file.text.encode() for name, file in repair.files.items()}
-    contents |= repair.cases[0].project_files
+    contents |= repair.cases[0].bundled_files
     contents |= {
         "score.py": scoring_harness(theme, repair),
         "README.md": README.format(id=first).encode(),
@@ -84,6 +77,8 @@ def seal_repair(
     examined: Examined, theme: Theme, key: Key, links: Links
 ) -> tuple[dict[str, bytes], bytes]:
     """The members' files, and the snippets of their results, sealed for the leak audit."""
+    from site_builder.strength.held_out import held_out
+
     found = examined.with_repair(held_out)
     if not found or not examined.family:
         return {}, b""

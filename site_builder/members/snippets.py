@@ -6,13 +6,12 @@ from itertools import pairwise
 
 from site_builder.common.digests import sha256
 from site_builder.examined import Examined
-from site_builder.formats import table
 from site_builder.load.file_names import SHARED, is_held
 from site_builder.members.finder import SHORTEST, Finder, squeeze
-from site_builder.model import Case, Family, File, HeldRepair, Plan, Role, Stage
+from site_builder.model import Case, Family, File, HeldRepair, Role, Stage
 from site_builder.render import prose
-from site_builder.values.encoding import identity
 from site_builder.values.showing import show
+from site_builder.values.validity import identity
 
 Snippets = dict[bytes, str]  # squeezed text, and the place that it comes from
 
@@ -61,13 +60,13 @@ def file_snippets(files: dict[str, File]) -> Snippets:
     return snippets
 
 
-def _stage_texts(plan: Plan, stage: Stage) -> Iterator[tuple[str, str]]:
-    for path, data in stage.tree.items():
-        yield stage.places[path], data.decode(errors="replace")
-    if not stage.tree:
+def _stage_texts(stage: Stage) -> Iterator[tuple[str, str]]:
+    for path, place in stage.places.items():
+        yield place, stage.tree[path].decode(errors="replace")
+    if not stage.places:
         # All of a public script is published. Of a held one, only the solver is its own.
         script = stage.script if stage.role is not Role.REPAIR else None
-        yield f"{stage.name}.py", (script or table.named(plan.format).solver_of(stage)).text
+        yield f"{stage.name}.py", (script or stage.solver).text
     if stage.note:
         yield f"{stage.name}.md", stage.note
 
@@ -80,7 +79,7 @@ def texts_of(family: Family) -> list[tuple[str, str]]:
         texts.append((name, data.decode(errors="replace")))
     for plan in family.plans[:1] if "case.md" in family.files else family.plans:
         for stage in plan.stages.values():
-            texts += _stage_texts(plan, stage)
+            texts += _stage_texts(stage)
         if plan.repair_note:
             texts.append(("repair.md", plan.repair_note))
     return list(dict.fromkeys(texts))

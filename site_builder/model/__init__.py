@@ -1,24 +1,23 @@
 """The values that pass between the steps. All case data in them is encoded (see values/)."""
 
 from site_builder.model.about import About, Section, case_title, family_title
+from site_builder.model.case import Case, Findings, Ran, Run
 from site_builder.model.loaded import SOLVER_FILE, Claim, Family, File, Fixture, Plan, Stage, Tree
 from site_builder.model.observed import (
-    Case,
-    Findings,
+    Follow,
     Note,
     Observation,
-    Ran,
+    Recording,
     Result,
-    Run,
+    Step,
     TestDetail,
 )
-from site_builder.model.roles import MEMBER_ONLY, ROLES, STAGE_NAMES, Role, role_of
+from site_builder.model.roles import HELD, MEMBER_ONLY, ROLES, STAGE_NAMES, Role, role_of
 from site_builder.model.settings import (
     DEFAULT_ENTRY,
     Limits,
     Megabytes,
     Repair,
-    Rules,
     Seconds,
     Site,
     Tolerance,
@@ -36,6 +35,7 @@ from site_builder.model.shown import (
     Task,
     Withdrawal,
 )
+from site_builder.model.suite import Cache, Suite, Unrunnable, Variants, now
 
 __all__ = [
     "DEFAULT_ENTRY",
@@ -66,7 +66,15 @@ __all__ = [
     "Repair",
     "Result",
     "Role",
-    "Rules",
+    "HELD",
+    "Follow",
+    "Recording",
+    "Step",
+    "Suite",
+    "Cache",
+    "Unrunnable",
+    "Variants",
+    "now",
     "Run",
     "Seconds",
     "Section",

@@ -48,8 +48,12 @@ class About(Struct, frozen=True, kw_only=True, omit_defaults=True):
     keeps_arguments: bool = False
     withdrawn: str | None = None
     replaced_by: str | None = None
+    kind: str = ""  # which suite runs it: see suites/table.py
     entry: str = DEFAULT_ENTRY
-    limits: Limits | None = None  # in format 2, where they are not the default ones
+    accept: str = ""  # the code that decides where several answers are right
+    tests: tuple[str, ...] = ()  # the node ids, files and folders that select its tests
+    doctests: bool = False
+    limits: Limits | None = None  # where they are not the default ones
     requires: tuple[str, ...] = ()
     draft: bool = False
     harness: Any = None

@@ -6,9 +6,6 @@ from msgspec import Struct
 
 from site_builder.model.about import About
 from site_builder.model.roles import Role
-from site_builder.model.settings import (
-    Rules,
-)
 from site_builder.problems import Problem
 
 Tree = dict[str, bytes]  # files, by their paths from the top of a folder
@@ -38,30 +35,27 @@ class Claim(Struct, frozen=True):
 
 
 class Stage(Struct, frozen=True):
-    """One version of a case's code."""
+    """One version of a case's code. A lone solver is a tree of one file."""
 
     name: str
     role: Role
-    files: tuple[File, ...] = ()  # its own code, as its author wrote it
-    script: File | None = None  # in a record, a stage comes as a whole script
+    tree: Tree  # its whole working folder: shared files, tests, and its own on top
+    files: tuple[File, ...]  # its own code, as its author wrote it
+    origins: dict[str, str]  # where each file of the tree was read from, for messages
+    places: dict[str, str] = {}  # where each lies in the bundle. A lone solver is in its script
+    script: File | None = None  # what its record has, if it comes from one
     note: str | None = None  # Markdown. The first repair's is the case's `repair_note` instead
-    # A project's stage has these three, and a lone solver has none of them.
-    tree: Tree = {}  # its whole working folder: shared files, tests, and its own on top
-    places: dict[str, str] = {}  # where each file of the tree lies in the family and its bundle
-    origins: dict[str, str] = {}  # where each was read from, for messages
 
-    def file_at(self, path: str) -> str | None:
-        """What messages call a file of its working folder."""
-        return self.origins.get(path)
+    @classmethod
+    def of_solver(cls, name: str, role: Role, solver: File) -> "Stage":
+        return cls(
+            name, role, {SOLVER_FILE: solver.text.encode()}, (solver,), {SOLVER_FILE: solver.path}
+        )
 
     @property
     def solver(self) -> File:
         """Its first file of code, which messages about the stage point to."""
         return self.files[0]
-
-    @property
-    def working_folder(self) -> Tree:
-        return self.tree or {SOLVER_FILE: self.solver.text.encode()}
 
     @property
     def own_paths(self) -> list[str]:
@@ -75,13 +69,9 @@ class Plan(Struct, frozen=True):
 
     about: About
     origin: File  # where messages about the case as a whole point
-    format: str  # the `name` of one of those in formats/table.py
     stages: dict[str, Stage]
-    fixtures: list[Fixture] | None = None  # the format fills in this and the rules
-    rules: Rules | None = None
     claims: dict[str, Claim] = {}
     repair_note: str | None = None
-    tests: tuple[str, ...] = ()  # the pytest tests that it selects, if those are its fixtures
     derives: bool = False  # whether the family's other variants are to be derived from it
 
 

@@ -29,3 +29,5 @@ MEMBER_ONLY = {
     "note": "The repair, its observations, its description and the scoring harness are held "
     "for members.",
 }
+
+HELD = "held/"  # starts the name of each slot in the cache that tells something of the repair

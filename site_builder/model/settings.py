@@ -50,23 +50,3 @@ class Site(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def base_path(self) -> str:
         return re.sub(r"^https?://[^/]+", "", self.base_url) or "/"
-
-
-class Rules(Struct, frozen=True, omit_defaults=True):
-    """How a solver is run and compared. Sandboxed code gets these as a dict."""
-
-    seconds: float
-    memory_mb: int
-    tolerance: float | None = None
-    keeps_arguments: bool = False
-    json_numbers: bool = False  # records compare as JSON does, where 1 and 1.0 are one number
-    rich: bool = False  # format 2: subclasses, iterators, coroutines and more kinds of value
-    entry: str = DEFAULT_ENTRY
-    accept: str = ""  # code that defines accept(arguments, result); the solver never gets it
-    requires: tuple[str, ...] = ()  # pinned packages, with all that they depend on
-    tests: tuple[str, ...] = ()  # node ids, files and folders, where the fixtures are tests
-
-    @property
-    def shares_process(self) -> bool:
-        """Whether a build runs all fixtures of a variant in one process, as format 2 does."""
-        return self.rich

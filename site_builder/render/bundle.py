@@ -75,7 +75,7 @@ def case_bundle(record: Record, files: dict[str, bytes], project: dict[str, byte
 
 def _needs(record: Record) -> str:
     needs = [*record.get("requires", ())]
-    needs += ["pytest"] * any("tests" in stage for stage in record["verification"].values())
+    needs += record["provenance"].get("tools", ())
     if not needs:
         return "needs only Python 3.11 or later"
     return f"needs Python 3.11 or later, and: pip install {' '.join(needs)}"

@@ -6,8 +6,6 @@ from typing import Any
 
 import msgspec
 
-from site_builder.formats import table
-from site_builder.formats.pytest_tests import tester
 from site_builder.judge.comparison import smallest_failure
 from site_builder.judge.stage_files import changed_paths, code_under_test, lines_of, text_at
 from site_builder.model import SOLVER_FILE, Case, File, Role, Stage
@@ -50,7 +48,7 @@ def _editable(case: Case) -> list[str]:
 
 def _example(case: Case) -> str:
     """What the box for a reader's own input starts with."""
-    if case.has_tests:
+    if case.failure.result.tests:
         path = next(iter(_editable(case)), "").removeprefix("src/").removesuffix(".py")
         return f"import {path.removesuffix('/__init__').replace('/', '.')} as m; dir(m)"
     given = smallest_failure(case).input
@@ -59,7 +57,7 @@ def _example(case: Case) -> str:
 
 def _stage(case: Case, stage: Stage) -> dict[str, Any]:
     """A stage for the editor. Of a project it has only the editable files: the bundle has all."""
-    if not stage.tree:
+    if not stage.places:
         paths = [SOLVER_FILE]
     else:
         paths = _editable(case) if stage.role is Role.FAILURE else []
@@ -70,22 +68,18 @@ def _stage(case: Case, stage: Stage) -> dict[str, Any]:
 def checked_part(case: Case) -> dict[str, Any]:
     """The rules and the code of each stage. `verify` holds these to the record."""
     stages = {name: _stage(case, run.stage) for name, run in case.runs.items()}
-    # The tests are left out, since the record lists them.
-    rules = msgspec.to_builtins(msgspec.structs.replace(case.rules, tests=()))
-    names = [row.check for row in case.rows]
-    arguments = tester.arguments_for(case.failure.stage.tree, names) if case.has_tests else []
-    return {"rules": rules, "stages": stages, "pytest": arguments}
+    return {"rules": {**case.suite.rules, "requires": case.about.requires}, "stages": stages}
 
 
 def kit_files(cases: list[Case], generator: File | None) -> dict[str, bytes]:
     """The editor's file, from the public cases. It has the generator only if they have a repair."""
     case = cases[0]
-    if not table.named(case.format).is_python:
+    if case.suite.language != "python":
         return {}
     kit = {
         **checked_part(case),
         "labels": {name: stage_label(name).capitalize() for name in case.runs},
-        "entry": function_name(case.rules.entry),
+        "entry": function_name(case.about.entry),
         "signature": case.about.contract_signature,
         "example": _example(case),
         "place": _place(case),

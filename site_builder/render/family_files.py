@@ -75,7 +75,7 @@ def _full(
     theme: Theme, public: PublicFamily, records: list[Record], version: str
 ) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
-    project = public.cases[0].project_files
+    project = public.cases[0].bundled_files
     for case, record in zip(public.cases, records, strict=True):
         case_id, contents = case.about.id, bundle.case_files(record)
         # GitHub Pages would send a .py file as a download; as .txt it reads in the browser.
@@ -96,7 +96,7 @@ def _compact(
     folder = f"cases/{first.about.id}"
     files = {
         f"{folder}/index.html": case_page(theme, public, first, record, version),
-        f"{folder}/{first.about.id}.zip": bundle.family_bundle(records, first.project_files),
+        f"{folder}/{first.about.id}.zip": bundle.family_bundle(records, first.bundled_files),
     }
     later = {
         case.about.id: _variables(theme, public, case, record, version) for case, record in others
@@ -140,7 +140,7 @@ def family_files(theme: Theme, public: PublicFamily, kit: dict[str, bytes]) -> d
     others = kit | _trace_files(theme, public)
     lay_out = _compact if theme.site.layout == "compact" else _full
     files = lay_out(theme, public, records, _files_version(records, others))
-    for case in public.cases if public.cases[0].is_project else ():
+    for case in public.cases if public.cases[0].bundled_files else ():
         for path, data in linked_files(case).items():
             files[f"cases/{public.cases[0].about.id}/{path}"] = data
     return files | others
@@ -169,7 +169,7 @@ def summary(theme: Theme, public: PublicFamily) -> Summary:
         access=access_of(case, public.held),
         withdrawn=about.withdrawn is not None,
         example=example if row.input and len("".join(example)) <= LONGEST_EXAMPLE else None,
-        kind=case.kind,
+        kind=case.about.kind,
         lines=sum(len(data.strip().splitlines()) for data in code_under_test(case).values()),
         name=about.family,
         draft=about.draft,

@@ -4,10 +4,10 @@ import ast
 from collections.abc import Iterable
 from functools import lru_cache
 
-from site_builder.formats.syntax import parsed
 from site_builder.judge.stage_files import changed_paths, lines_of, text_at
 from site_builder.model import Stage
 from site_builder.render.code import edits
+from site_builder.suites.syntax import parsed
 
 Span = tuple[int, int]  # a first and a last line
 

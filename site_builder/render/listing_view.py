@@ -32,7 +32,7 @@ def is_short(text: str) -> bool:
 
 
 def shows_whole(stage: Stage) -> bool:
-    return not stage.tree and is_short(stage.solver.text)
+    return not stage.places and is_short(stage.solver.text)
 
 
 def published_path(stage: Stage, path: str) -> str:

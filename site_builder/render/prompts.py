@@ -3,7 +3,6 @@
 import re
 import textwrap
 
-from site_builder.formats import syntax
 from site_builder.judge.comparison import smallest_failure
 from site_builder.model import Case, Observation, Role, Run, TestDetail
 from site_builder.render.task_files import (
@@ -13,6 +12,7 @@ from site_builder.render.task_files import (
     text_files,
     workspace_of,
 )
+from site_builder.suites import syntax
 from site_builder.values.showing import show, show_arguments
 
 SHOWN_CHARACTERS = 40_000  # of a project's code. The files in which the stages differ always fit
@@ -30,7 +30,7 @@ def fenced(text: str, language: str = "python") -> str:
 
 def prompt_of(case: Case) -> str:
     """The signature, with the contract as its docstring. A project has no such thing."""
-    if case.is_project:
+    if case.failure.stage.places:
         return ""
     contract = case.about.contract.strip().replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
     contract = re.sub(r"[\x00-\x09\x0b-\x1f]", lambda found: f"\\x{ord(found[0]):02x}", contract)
@@ -57,10 +57,10 @@ def what_failed(detail: TestDetail) -> str:
 
 
 def _example(case: Case, run: Run, row: Observation) -> str:
-    if not (detail := run.result.tests.get(row.check)):
+    if not (detail := row.note.test):
         call = f"{entry_name(case)}({show_arguments(row.input)})"
         expected = show(row.typed_expected or row.expected)
-        return failing_call(call, expected, show(row.actual), bool(case.rules.accept))
+        return failing_call(call, expected, show(row.actual), bool(case.about.accept))
     lines = run.stage.tree.get(detail.path, b"").decode(errors="replace").split("\n")
     source = "\n".join(lines[max(detail.first_line - 1, 0) : detail.last_line])
     failure = fenced(what_failed(detail) or show(row.actual), "text")
@@ -69,7 +69,7 @@ def _example(case: Case, run: Run, row: Observation) -> str:
 
 def _code(case: Case) -> str:
     stage = case.failure.stage
-    if not case.is_project:
+    if not case.failure.stage.places:
         return fenced(stage.solver.text)
     workspace, texts = workspace_of(case, ""), text_files(stage.tree)
     shown = [path for path in workspace.own if path in texts]
@@ -90,8 +90,8 @@ def _code(case: Case) -> str:
 
 
 def _prompt(case: Case, complaint: str, sections: dict[str, str]) -> str:
-    subject = "This project" if case.is_project else f"The function `{entry_name(case)}`"
-    opening = f"{subject} {complaint} {EDITS if case.is_project else WHOLE_FILE}\n"
+    subject = "This project" if case.failure.stage.places else f"The function `{entry_name(case)}`"
+    opening = f"{subject} {complaint} {EDITS if case.failure.stage.places else WHOLE_FILE}\n"
     parts = (f"## {name}\n\n{text.rstrip()}\n" for name, text in sections.items() if text.strip())
     return "\n".join([opening, *parts])
 
@@ -102,7 +102,7 @@ def _retry_prompt(cases: list[Case], name: str, code: str) -> str:
     failing = (row for row in run.result.observations if not row.passed)
     row = min(failing, key=lambda row: len(repr((row.input, row.expected))))
     complaint = "does not keep its contract, and one fix did not work."
-    if case.is_project:
+    if case.failure.stage.places:
         complaint += " That fix has been undone."
         attempt = fenced(patch_between(broken.tree, run.stage.tree), "diff")
     else:

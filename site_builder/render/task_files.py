@@ -32,7 +32,7 @@ def text_files(tree: Tree) -> dict[str, str]:
 
 
 def entry_name(case: Case) -> str:
-    return function_name(case.rules.entry)
+    return function_name(case.about.entry)
 
 
 class Workspace(Struct, frozen=True):
@@ -70,10 +70,10 @@ class Workspace(Struct, frozen=True):
 
 def workspace_of(case: Case, prompt: str) -> Workspace:
     stage = case.failure.stage
-    if not case.is_project:
-        return Workspace(stage.working_folder, entry_name(case), prompt)
+    if not stage.places:
+        return Workspace(stage.tree, entry_name(case), prompt)
     checks = {detail.path for detail in case.failure.result.tests.values()}
-    driver = f"{case.rules.entry.rpartition(':')[0]}.py"  # a top-level module that drives the rest
+    driver = f"{case.about.entry.rpartition(':')[0]}.py"  # a top-level module that drives the rest
     checks |= {driver} & set(stage.tree)
     own = tuple(sorted(stage.own_paths))
     return Workspace(stage.tree, entry_name(case), prompt, True, own, tuple(sorted(checks)))

@@ -9,12 +9,12 @@ from typing import Any
 
 import msgspec
 
-from site_builder.formats import syntax, table
 from site_builder.model import Case, Fixture, Task
 from site_builder.render import dataset_card
 from site_builder.render.prompts import prompt_of, repair_prompts
 from site_builder.render.task_files import entry_name, patch_between, text_files
 from site_builder.render.theme import Theme
+from site_builder.suites import scripts, syntax
 
 TASK_FORMAT = 1
 MOST_PLAIN_TASKS = 5000
@@ -32,7 +32,7 @@ def check(candidate):
 @cache
 def _test_opening(format: str) -> bytes:
     """How the `test` of this format's tasks starts, as JSON. For a project, `format` is empty."""
-    return TEST_KEY + msgspec.json.encode(format and table.named(format).test_opening)[1:-1]
+    return TEST_KEY + msgspec.json.encode(scripts.test_opening() if format else "")[1:-1]
 
 
 def task_line(task: Task) -> bytes:
@@ -50,11 +50,11 @@ def unusable(cases: list[Case]) -> str:
     """Why a family is no task, or nothing."""
     if cases[0].about.withdrawn is not None:
         return "it is withdrawn"
-    if not table.named(cases[0].format).is_python:
+    if cases[0].suite.language != "python":
         return "its code is not Python"
     if any(row.indirect for case in cases for row in case.rows):
         return "its script does more than compare what `solve` returns"
-    if not cases[0].is_project and len({case.failure.stage.solver.text for case in cases}) > 1:
+    if not cases[0].bundled_files and len({case.failure.stage.solver.text for case in cases}) > 1:
         return "its solver changes with the variant"
     return ""
 
@@ -63,7 +63,7 @@ def named_fixtures(cases: list[Case]) -> list[Fixture]:
     return [
         fixture._replace(label=f"{case.about.id}/{number}: {fixture.label}")
         for case in cases
-        for number, fixture in enumerate(case.fixtures, 1)
+        for number, fixture in enumerate(case.suite.fixtures, 1)
     ]
 
 
@@ -76,7 +76,7 @@ def as_completion(solver: str) -> str:
 
 def fixture_names(case: Case) -> list[str]:
     """A test keeps its node id, with its case before it only from the second variant on."""
-    if case.has_tests:
+    if not case.suite.fixtures:
         prefix = "" if (case.about.variant or 1) == 1 else f"{case.about.id}: "
         return [prefix + row.check for row in case.rows]
     return [fixture.label for fixture in named_fixtures([case])]
@@ -91,20 +91,20 @@ def _changed_lines(patch: str) -> int:
 def _code_columns(cases: list[Case]) -> dict[str, Any]:
     first = cases[0]
     broken, repair = first.failure.stage, first.repair and first.repair.stage
-    texts = text_files(broken.working_folder)
-    patch = patch_between(broken.working_folder, repair.working_folder) if repair else ""
+    texts = text_files(broken.tree)
+    patch = patch_between(broken.tree, repair.tree) if repair else ""
     own = (texts.get(path, "") for path in broken.own_paths)
     columns: dict[str, Any] = {"code_lines": sum(len(text.splitlines()) for text in own)}
-    if first.is_project:
+    if first.failure.stage.places:
         columns["test"] = PROJECT_TEST
         columns["files"] = [{"path": path, "text": text} for path, text in texts.items()]
     else:
-        columns["test"] = table.named(first.format).task_test(named_fixtures(cases), first.rules)
+        columns["test"] = scripts.exported_test(named_fixtures(cases), first.suite.rules)
         columns["broken_solution"] = as_completion(broken.solver.text)
     if repair:
         columns["repair_lines"] = _changed_lines(patch)
         columns["canonical_solution"] = (
-            patch if first.is_project else as_completion(repair.solver.text)
+            patch if first.failure.stage.places else as_completion(repair.solver.text)
         )
     return columns
 
@@ -121,13 +121,13 @@ def task_of(cases: list[Case]) -> Task | None:
     task = {
         "format": TASK_FORMAT,
         "task_id": about.id,
-        "kind": first.kind,
+        "kind": "function" if about.kind == "script" else about.kind,
         "prompt": prompt_of(first) or prompts["repair_prompt"],
         **prompts,
-        "entry_point": "" if first.has_tests else entry_name(first),
+        "entry_point": entry_name(first) if first.suite.fixtures else "",
         "FAIL_TO_PASS": [name for name, row in rows if not row.passed],
         "PASS_TO_PASS": [name for name, row in rows if row.passed],
-        "forgeable": first.has_tests,
+        "forgeable": first.suite.forgeable,
         "category": about.category,
         "evaluation_group": about.evaluation_group,
         "split": split,
@@ -137,7 +137,7 @@ def task_of(cases: list[Case]) -> Task | None:
         "canary": CANARY,
         **_code_columns(cases),
     }
-    opening = "" if first.is_project else first.format
+    opening = "" if first.failure.stage.places else "calls"
     return Task(zlib.compress(msgspec.json.encode(task), 1), opening, split, creator, licence)
 
 

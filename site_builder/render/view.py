@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-import msgspec
 from markupsafe import Markup
 
 from site_builder.common.visible import visible
-from site_builder.formats import table
 from site_builder.judge.comparison import change, smallest_failure
 from site_builder.model import Case, Observation, Role, Run, TestDetail
 from site_builder.render import code
@@ -53,7 +51,7 @@ class CaseParts:
 
     def _input(self, row: Observation) -> tuple[Markup, Markup]:
         """A fixture's arguments, without and with their names. For a test, its place, twice."""
-        if test := self.case.failure.result.tests.get(row.check):
+        if test := row.note.test:
             anchor = self.anchors.get((test.path, test.first_line))
             link = (
                 f"#{anchor}" if anchor else self.listings.link(self.case.failure.stage, test.path)
@@ -67,7 +65,7 @@ class CaseParts:
     def results(self, row: Observation, values: Values) -> tuple[Markup, Markup]:
         """Actual and expected. With `accept`, expected is only an example, so nothing is marked."""
         actual, expected = show(row.actual), show(row.expected)
-        if row.passed or self.case.rules.accept:
+        if row.passed or self.case.about.accept:
             return values.one(actual), values.one(expected)
         return values.pair(actual, expected)
 
@@ -86,7 +84,7 @@ class CaseParts:
         for row, failure, (plain, named) in zip(
             run.result.observations, self.case.rows, self.inputs, strict=True
         ):
-            if test := run.result.tests.get(row.check):
+            if test := row.note.test:
                 actual, expected = self.sides(test, self.values)
                 expected = Markup("{} {}").format(test.operator, expected) if expected else expected
             else:
@@ -148,9 +146,9 @@ def _stage_view(parts: CaseParts, record: Record, run: Run) -> StageView:
         result.stderr,
         record["implementations"][stage.name]["sha256"],
         shows_whole(stage) and shows_whole(case.failure.stage),
-        case.is_project,
-        case.has_tests,
-        bool(case.rules.accept),
+        bool(stage.places),
+        bool(result.tests),
+        bool(case.about.accept),
         run,
         parts,
     )
@@ -159,7 +157,7 @@ def _stage_view(parts: CaseParts, record: Record, run: Run) -> StageView:
 def _failure(parts: CaseParts) -> dict[str, Any]:
     case, values = parts.case, Values(parts.values.whole_link)
     row, about = smallest_failure(case), case.about
-    if test := case.failure.result.tests.get(row.check):
+    if test := row.note.test:
         left, right = parts.sides(test, values)
         return {
             "label": visible(row.check),
@@ -170,7 +168,7 @@ def _failure(parts: CaseParts) -> dict[str, Any]:
             "right": right,
         }
     actual, expected = parts.results(row, values)
-    rules = msgspec.to_builtins(case.rules)
+    rules = case.suite.rules
     place, wanted, got = first_difference(row.actual, row.expected, rules, into_text=False)
     return {
         "label": visible(row.check),
@@ -178,7 +176,7 @@ def _failure(parts: CaseParts) -> dict[str, Any]:
         "input": values.one(call_text(row.input, about.entry, case.signature)),
         "expected": expected,
         "actual": actual,
-        "place": "" if place == "result" or case.rules.accept else place,
+        "place": "" if place == "result" or case.about.accept else place,
         "expected_there": values.one(wanted),
         "actual_there": values.one(got),
     }
@@ -215,9 +213,8 @@ def case_view(
         "signature": case.signature,
         "function": function_name(about.entry),
         "licences": parts.listings.licences(),
-        "requires": case.rules.requires,
+        "requires": about.requires,
         "tests": list(zip(parts.anchors.values(), parts.tests.values(), strict=True)),
-        "rules": msgspec.to_builtins(case.rules),
-        "can_try": table.named(case.format).is_python
-        and not all(row.indirect for row in case.rows),
+        "rules": case.suite.rules,
+        "can_try": case.suite.language == "python" and not all(row.indirect for row in case.rows),
     }

@@ -58,7 +58,9 @@ def raised(error: BaseException) -> "dict[str, Any]":
     top, text, places = sys.path[0], "", []
     for frame, line in traceback.walk_tb(error.__traceback__):
         if frame.f_code.co_filename.startswith(top + os.sep):
-            places.append([frame.f_code.co_filename[len(top) + 1 :].replace(os.sep, "/"), line or 0])
+            places.append(
+                [frame.f_code.co_filename[len(top) + 1 :].replace(os.sep, "/"), line or 0]
+            )
     with contextlib.suppress(BaseException):
         text = str(error)[:10_000].replace(top + os.sep, "./").replace(repr(top), "'.'")
     bases = [error_name(base) for base in type(error).__mro__]

@@ -19,11 +19,6 @@ OUT_OF_MEMORY = 98  # the exit code of a process with too little left to say so
 STOPPED_BY = {-27: "timeout", -25: "limit", OUT_OF_MEMORY: "limit"}
 
 
-def opening_seconds(seconds: float) -> float:
-    """The CPU time for what comes before the first fixture, such as collecting tests."""
-    return max(5 * seconds, 10)
-
-
 def limit_memory(megabytes: int) -> None:
     threading.stack_size(3 << 20)  # stacks count as memory, and this holds 1,000 frames
     if sys.platform == "linux":
@@ -62,7 +57,7 @@ def work(run: Any, job: "dict[str, Any]", write: Any) -> None:
     sys.setrecursionlimit(len(list(traceback.walk_stack(None))) + 1000)
     if job.get("rlimits", True):
         limit_memory(job["memory_mb"])
-    start_clock(job["opening_seconds"])
+    start_clock(job.get("opening_seconds", job["seconds"]))
     with contextlib.suppress(MemoryError):
         run(job, report)
         os._exit(0)

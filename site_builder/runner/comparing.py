@@ -40,7 +40,9 @@ def matches(actual: Any, expected: Any, rules: "dict[str, Any]") -> bool:
     if type(ours) is list:
         return len(ours) == len(theirs) and all(map(matches, ours, theirs, [rules] * len(ours)))
     if type(ours) is dict:
-        return ours.keys() == theirs.keys() and all(matches(ours[k], theirs[k], rules) for k in ours)
+        return ours.keys() == theirs.keys() and all(
+            matches(ours[k], theirs[k], rules) for k in ours
+        )
     return bool(ours == theirs)
 
 

@@ -114,7 +114,13 @@ def run_tests(job: "dict[str, Any]", report: Any, plugin: Any = None) -> None:
     plugin = plugin or Plugin(job, report)
     paths = dict.fromkeys("./" + selector.partition("::")[0] for selector in job["tests"])
     options = ["--rootdir=.", "--confcutdir=.", "--basetemp=.tmp", "--maxfail=0", "-q", "--tb=no"]
-    options += ["-p", "no:cacheprovider", "-p", "no:faulthandler", "--continue-on-collection-errors"]
+    options += [
+        "-p",
+        "no:cacheprovider",
+        "-p",
+        "no:faulthandler",
+        "--continue-on-collection-errors",
+    ]
     random.seed(0)
     pytest.main([*options, *job["options"], *paths], [plugin])
     if not plugin.has_opened:  # pytest gave up, over a conftest.py or its settings

@@ -11,16 +11,32 @@ import subprocess
 import sys
 import tempfile
 import threading
+import types
 from typing import Any
 
 from site_builder.runner.child import SETTINGS, STOPPED_BY, work
 from site_builder.runner.comparing import observe, question_for_accept
 
 
+def text_above() -> str:
+    return pathlib.Path(__file__).read_text("utf-8").rpartition("\n\n# Fixtures and runner\n")[0]
+
+
 def solver_above() -> "dict[str, bytes]":
-    text = pathlib.Path(__file__).read_text("utf-8").rpartition("\n\n# The fixtures,")[0]
-    before, _, rest = text.partition("\n")[2].partition('if __name__ == "__main__":  # go to')
-    return {"solver.py": (before + rest.split("\n", 2)[2]).encode()}
+    """The top of this script, without the two lines that are not its author's."""
+    lines = text_above().split("\n")[1:]
+    lines.remove(next(line for line in lines if line.startswith('if __name__ == "__main__": exec')))
+    return {"solver.py": "\n".join(lines).encode()}
+
+
+def call_in_a_debugger(job: "dict[str, Any]", fixtures: "list[Any]") -> None:
+    """Under a debugger, first call the solver here, where a breakpoint in this file stops."""
+    for _, arguments, _ in fixtures if "bdb" in sys.modules else ():
+        solver = sys.modules["solver"] = types.ModuleType("solver")
+        exec(compile(text_above(), __file__, "exec"), vars(solver))
+        function = eval(job["entry"].rpartition(":")[2], vars(solver))
+        with contextlib.suppress(Exception):
+            function(**arguments) if isinstance(arguments, dict) else function(*arguments)
 
 
 def bundled(listed: "dict[str, tuple[str, str]]") -> "dict[str, bytes]":
@@ -37,46 +53,46 @@ def bundled(listed: "dict[str, tuple[str, str]]") -> "dict[str, bytes]":
     return files
 
 
-def end(child: "subprocess.Popen[bytes]") -> None:
+def end(child: Any) -> None:
     with contextlib.suppress(AttributeError, OSError):  # Windows has no process groups
         os.killpg(child.pid, signal.SIGKILL)
     child.kill()
 
 
-def process_replies(job: "dict[str, Any]", files: "dict[str, bytes]") -> Any:
-    """What one new process replies. Once it has ended, every further reply says why."""
+def next_reply(child: Any, seconds: float) -> Any:
+    """A process's next reply, or else why there is none. It may sleep twice as long as it works."""
+    is_late = threading.Event()
+    timer = threading.Timer(2 * seconds + 1, lambda: (is_late.set(), end(child)))
+    timer.start()
+    try:
+        return json.loads(child.stdout.readline())
+    except ValueError:
+        why = STOPPED_BY.get(child.wait(), "timeout" if is_late.is_set() else "crashed")
+        return {"actual": {"$stopped": why}, "is_last": True}
+    finally:
+        timer.cancel()
+
+
+@contextlib.contextmanager
+def new_process(job: "dict[str, Any]", files: "dict[str, bytes]") -> Any:
     with tempfile.TemporaryDirectory() as top, tempfile.TemporaryFile() as output:
         folder, home = pathlib.Path(top, "case"), tempfile.mkdtemp(dir=top)
-        for path, data in {**files, "../pytest.ini": b""}.items():  # pytest looks no further up
+        pathlib.Path(top, "pytest.ini").touch()  # so that pytest takes no settings from above
+        for path, data in files.items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(data)
             (folder / path).chmod(0o755 if data.startswith(b"#!") else 0o644)
-        kept = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "USER")
+        kept = ("PATH", "PYTHONPATH", "PYTHONTZPATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "USER")
         env = {name: os.environ[name] for name in kept if name in os.environ}
         env.update(SETTINGS, HOME=home, USERPROFILE=home, PYTHONUSERBASE=site.getuserbase())
         command = [sys.executable, os.path.abspath(__file__), "--child"]
-        streams: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": output}
-        with subprocess.Popen(command, cwd=folder, env=env, start_new_session=True, **streams) as child:
+        pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": output}
+        child: Any = subprocess.Popen(command, cwd=folder, env=env, start_new_session=True, **pipes)
+        with child:
             try:
-                assert child.stdin and child.stdout
-                child.stdin.write(json.dumps(job).encode())
-                child.stdin.close()
-                seconds = job["opening_seconds"] + 10  # Python has to start first
-                while True:
-                    timer = threading.Timer(2 * seconds + 1, end, [child])  # for code that sleeps
-                    timer.start()
-                    try:
-                        reply = json.loads(child.stdout.readline())
-                    except ValueError:
-                        child.wait()
-                        is_late = child.returncode in (-9, 1) and not timer.join(0.1)
-                        is_late = is_late and not timer.is_alive()
-                        why = STOPPED_BY.get(child.returncode, "timeout" if is_late else "crashed")
-                        reply = {"actual": {"$stopped": why}, "is_last": True}
-                    finally:
-                        timer.cancel()
-                    yield reply
-                    seconds = job["seconds"]
+                with child.stdin:
+                    child.stdin.write(json.dumps(job).encode())
+                yield child
             finally:
                 end(child)
 
@@ -85,14 +101,15 @@ def all_replies(job: "dict[str, Any]", files: "dict[str, bytes]") -> "list[dict[
     """The opening reply, and then as many as that announces."""
     replies: list[dict[str, Any]] = []
     while not replies or len(replies) <= replies[0].get("count", 0):
-        own = process_replies({**job, "first": max(len(replies) - 1, 0)}, files)
-        opening = next(own)
-        replies = replies or [opening]
-        while len(replies) <= replies[0].get("count", 0):
-            replies.append(next(own))
-            if replies[-1].get("is_last"):
-                break
-        own.close()
+        with new_process({**job, "first": max(len(replies) - 1, 0)}, files) as child:
+            opening = next_reply(
+                child, job.get("opening_seconds", job["seconds"]) + 10
+            )  # Python has to start
+            replies = replies or [opening]
+            while len(replies) <= replies[0].get("count", 0):
+                replies.append(next_reply(child, job["seconds"]))
+                if replies[-1].get("is_last"):
+                    break
     return replies
 
 
@@ -115,7 +132,9 @@ def observations(job: "dict[str, Any]", files: "dict[str, bytes]", fixtures: Any
         rows.append(observe(fixture, reply, job, accepted))
         sys.stderr.write(reply.get("printed", "") if fixture[1] is not None else "")
         if not rows[-1]["passed"] and "message" in reply:
-            where = "".join(f" ({path}, line {line})" for path, line in reply.get("places", [])[-1:])
+            where = "".join(
+                f" ({path}, line {line})" for path, line in reply.get("places", [])[-1:]
+            )
             error = reply.get("bases", [rows[-1]["outcome"]])[0]
             print(f"{fixture[0]}: {error}: {reply['message']}{where}", file=sys.stderr)
     return rows
@@ -127,7 +146,7 @@ def be_the_child(run: Any) -> None:
     work(run, job, lambda line: (replies.write(line), replies.flush()))
 
 
-def report_and_exit(rows: "list[Any]") -> None:
+def conclude(rows: "list[Any]") -> None:
     passed = bool(rows) and all(row["passed"] for row in rows)
     print(json.dumps({"observations": rows, "passed": passed}))
     sys.exit(0 if passed else 1)

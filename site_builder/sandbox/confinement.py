@@ -164,9 +164,9 @@ class Confined:
 
     def _start_without_namespaces(self, tree: Tree, on_denial: Callable[[str], None]) -> None:
         machine.check_room()
-        scratch = TemporaryFolder()
-        self.closing.callback(scratch.remove)
-        top = os.path.realpath(scratch.path)
+        self.scratch = TemporaryFolder()
+        self.closing.callback(self.scratch.remove)
+        top = os.path.realpath(self.scratch.path)
         for name, folder in ((WORK, "work"), (HOME, "home"), (TEMPORARY, "tmp")):
             self.folders[name] = os.path.join(top, folder)
             self.aliases[self.folders[name]] = name

@@ -111,8 +111,8 @@ class Supervisor(threading.Thread):
         if call in FORKS and thread == self.pid and self.expects_fork:
             self.expects_fork = False
             return PROCEED
-        if call in SIGNALS and 0 < arguments[0] < 2**31:
-            is_own = os.path.exists(f"/proc/{arguments[0]}/task/{thread}")
+        if call in SIGNALS:  # 0 is its own group, in which it is alone
+            is_own = not arguments[0] or os.path.exists(f"/proc/{arguments[0]}/task/{thread}")
             return PROCEED if is_own else errno.ESRCH
         if call == "socket" and arguments[:2] == NAME_SERVICE:
             return errno.EPERM

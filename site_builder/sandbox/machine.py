@@ -22,10 +22,6 @@ GUARDS = {
     "timer": "the limit on CPU time (only the wall clock stops a solver)",
 }
 ALL_FILES = "open files"  # no guard, but results made with fewer are kept apart in the same way
-CURE = (
-    "Install bubblewrap 0.7 or later (`apt install bubblewrap`), and allow user namespaces. On "
-    "Ubuntu 24.04 that takes `sysctl kernel.apparmor_restrict_unprivileged_userns=0`."
-)
 
 LEAST_ROOM = 8 * MIB  # in the temporary folder, at all times
 AMPLE_ROOM = 256 * MIB  # with this much, code that speaks of a full disk is believed
@@ -94,7 +90,9 @@ def notice_of(given: frozenset[str], required: bool) -> str:
         )
     if ALL_FILES not in given:
         most = hard_limit("RLIMIT_NOFILE")
-        sentences.append(f"Case code gets {most} open files here (ulimit -n), and not {OPEN_FILES}.")
+        sentences.append(
+            f"Case code gets {most} open files here (ulimit -n), and not {OPEN_FILES}."
+        )
     return " ".join(sentences)
 
 

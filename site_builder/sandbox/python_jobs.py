@@ -89,7 +89,16 @@ def _runtime(python: Python, news: int) -> Runtime:
     runtime = python.runtime
     return dataclasses.replace(
         runtime,
-        command=(*runtime.command, "-S", "-s", "-B", "-c", BOOT, str(PACKAGE), json.dumps(settings)),
+        command=(
+            *runtime.command,
+            "-S",
+            "-s",
+            "-B",
+            "-c",
+            BOOT,
+            str(PACKAGE),
+            json.dumps(settings),
+        ),
         readable=(*runtime.readable, str(PACKAGE)),
         aliases={**runtime.aliases, str(PACKAGE): "<builder>"},
         serves_jobs=bool(news),

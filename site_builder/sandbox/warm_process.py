@@ -93,8 +93,7 @@ def do_one_job(source: int, pipe: int) -> None:
         rules = bytes.fromhex(job["silence"])
         address = ctypes.byref(Filter(len(rules) // 8, rules))
         prctl("seccomp", PR_SET_SECCOMP, SECCOMP_MODE_FILTER, address)
-    for stream in (1, 2):  # as files, they are bounded by the limit on a file's size
-        os.dup2(nameless_file("output"), stream)
+    os.dup2(nameless_file("output"), 2)  # as a file, it is bounded by the limit on a file's size
     program, replies = importlib.import_module(job["program"]), Replies(pipe)
     write(pipe, b"ready\n")  # what goes wrong before this line is the machine's fault
     try:

@@ -4,17 +4,17 @@ from itertools import islice
 
 from msgspec import Struct
 
-from site_builder.cache.results import HELD, ResultCache
+from site_builder.cache.results import ResultCache
 from site_builder.formats.calls.caller import Caller
 from site_builder.formats.calls.family_code import code_of
-from site_builder.model import Case, Family, File, Fixture
+from site_builder.model import HELD, Case, Family, File, Fixture
 from site_builder.problems import Problem
-from site_builder.sandbox.client import sandbox
+from site_builder.sandbox.python_jobs import sandbox
 from site_builder.strength.input_range import Range
 from site_builder.strength.kill_count import repaired_regions, scripts_of
 from site_builder.strength.mutants import mutants
 from site_builder.strength.reference import Reference
-from site_builder.values.encoding import identity
+from site_builder.values.validity import identity
 
 DRAWS = 200
 MORE_DRAWS = 2000  # if the first ones miss a fault

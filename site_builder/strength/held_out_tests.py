@@ -2,11 +2,11 @@
 
 from msgspec import Struct
 
-from site_builder.cache.results import HELD, ResultCache
+from site_builder.cache.results import ResultCache
 from site_builder.formats.pytest_tests.tester import Tester
-from site_builder.model import Case, Family, Rules, Tree
+from site_builder.model import HELD, Case, Family, Rules, Tree
 from site_builder.problems import Problem, refuse
-from site_builder.sandbox.client import sandbox
+from site_builder.sandbox.python_jobs import sandbox
 
 
 class HeldOutTests(Struct, frozen=True):

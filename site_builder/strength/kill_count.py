@@ -1,19 +1,18 @@
 """How many mutants the published fixtures catch. A build does this, and no more of strength."""
 
-from site_builder.cache.results import HELD, ResultCache
-from site_builder.formats import table
-from site_builder.model import Case, Family, Strength
+from site_builder.cache.results import ResultCache
+from site_builder.model import HELD, Case, Family, Strength
+from site_builder.strength.killers import killer
 from site_builder.strength.mutants import mutants
 from site_builder.strength.scope import Region, regions
-from site_builder.strength.suites import published_suite
 
 SESSIONS_FOR_A_PAGE = 8  # with tests, each mutant takes a pytest session
 
 
 def is_measurable(cases: list[Case]) -> bool:
-    if not (cases and table.named(cases[0].format).is_python):
+    if not (cases and cases[0].suite.language == "python"):
         return False
-    return all(case.repair and (case.fixtures or case.has_tests) for case in cases)
+    return all(case.repair and not all(row.indirect for row in case.rows) for case in cases)
 
 
 def repaired_regions(case: Case) -> list[Region]:
@@ -32,10 +31,9 @@ def _count(cases: list[Case]) -> Strength:
     tried = mutants(repaired_regions(cases[0]))
     if not tried:
         return Strength(0, 0)
-    if cases[0].has_tests and len(tried) > (most := SESSIONS_FOR_A_PAGE):
+    if not cases[0].suite.fixtures and len(tried) > (most := SESSIONS_FOR_A_PAGE):
         tried = [tried[number * len(tried) // most] for number in range(most)]
-    suite = published_suite(cases)
-    return Strength(sum(bool(suite.killer(each.code(repair.stage))) for each in tried), len(tried))
+    return Strength(sum(bool(killer(cases, each.tree(repair.stage))) for each in tried), len(tried))
 
 
 def strength(family: Family, cases: list[Case], results: ResultCache) -> Strength | None:

@@ -5,12 +5,12 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from site_builder.cache.results import HELD, ResultCache
+from site_builder.cache.results import ResultCache
 from site_builder.formats.calls.caller import Caller, Code
 from site_builder.formats.calls.family_code import code_of
 from site_builder.judge.comparison import distinct_inputs
-from site_builder.model import Case, Family, Fixture, Stage
-from site_builder.sandbox.client import sandbox
+from site_builder.model import HELD, Case, Family, Fixture, Stage
+from site_builder.sandbox.python_jobs import sandbox
 from site_builder.strength import input_range, near_misses
 from site_builder.strength.held_out import held_out
 from site_builder.strength.kill_count import is_measurable, repaired_regions, scripts_of

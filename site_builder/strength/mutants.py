@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from site_builder.formats.calls.caller import Code
 from site_builder.model import Stage, Tree
 from site_builder.strength.scope import Region
 from site_builder.strength.source_text import SourceText
@@ -54,9 +53,6 @@ class Mutant(NamedTuple):
         return stage.tree | {
             self.source.path: text.encode(self.source.encoding, "backslashreplace")
         }
-
-    def code(self, stage: Stage) -> Code:
-        return self.tree(stage) if stage.tree else self.source.with_text(self.span, self.text)
 
 
 def cut(text: str, width: int = LONGEST_QUOTE) -> str:

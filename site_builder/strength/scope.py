@@ -47,14 +47,14 @@ def _statements(module: ast.Module) -> Iterator[tuple[str, ast.stmt]]:
 
 def _source(stage: Stage, path: str) -> SourceText | None:
     try:
-        return SourceText.decoded(path, stage.file_at(path) or path, stage.tree.get(path, b""))
+        return SourceText.decoded(path, stage.origins.get(path, path), stage.tree.get(path, b""))
     except (ContentError, SyntaxError, UnicodeError):  # a data file may be named like code
         return None
 
 
 def regions(stage: Stage, other: Stage) -> list[Region]:
     """In a project, the functions that differ from the other stage's, or else the statements."""
-    if not stage.tree:
+    if not stage.places:
         lone = SourceText(SOLVER_FILE, stage.solver)
         return [Region(lone, lone.module)]
     changed = []

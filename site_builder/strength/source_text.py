@@ -7,8 +7,8 @@ import tokenize
 from itertools import accumulate, islice
 from typing import Any
 
-from site_builder.formats import syntax
 from site_builder.model import File
+from site_builder.suites import syntax
 
 MOST_NODES = 250  # ast.unparse recurses, so larger code is quoted as it was written
 

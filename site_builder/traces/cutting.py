@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from site_builder.common.visible import unmasked, visible
-from site_builder.formats.tracing.tracer import Recording, Step
 from site_builder.judge.stage_files import lines_of, text_at
-from site_builder.model import Stage
+from site_builder.model import Recording, Stage, Step
 from site_builder.render import focus
 from site_builder.render.code import LONGEST_LINE
 from site_builder.render.listing_view import is_short

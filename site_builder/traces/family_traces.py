@@ -3,12 +3,10 @@
 from functools import partial
 from typing import Any
 
-from site_builder.cache.results import HELD, ResultCache
+from site_builder.cache.results import ResultCache
 from site_builder.common.visible import visible
-from site_builder.formats import table
-from site_builder.formats.tracing.tracer import Follow, Recording, Subject, record
 from site_builder.judge.comparison import smallest_failure
-from site_builder.model import Case, Role
+from site_builder.model import HELD, Case, Follow, Recording, Role
 from site_builder.traces import following
 from site_builder.traces.cutting import published
 from site_builder.traces.parting import parting
@@ -22,33 +20,29 @@ TRACE_VERSION = 1
 def is_traced(case: Case) -> bool:
     """Family folders in Python have traces, and imported records have none."""
     is_folder = all(run.stage.script is None for run in case.runs.values())
-    return is_folder and table.named(case.format).is_python
-
-
-def _subject(case: Case, name: str) -> Subject:
-    smallest, result = smallest_failure(case), case.runs[name].result
-    index = next(index for index, row in enumerate(case.rows) if row is smallest)
-    test = result.tests.get(smallest.check)
-    return Subject(result.observations[index], test, (test and case.about.variant) or 1)
+    return is_folder and case.suite.language == "python"
 
 
 def _recordings(
     cases: list[Case], name: str, follow: Follow, results: ResultCache
 ) -> list[Recording | None]:
-    """One for each case. Variants that share their smallest failure share its recording."""
-    first, subjects = cases[0], [_subject(case, name) for case in cases]
-    stage, keys = first.runs[name].stage, list(map(repr, subjects))
-    distinct = dict(zip(keys, subjects, strict=True))
+    """One for each case, of the fixture that is its smallest failure."""
+    stage, recordings = cases[0].runs[name].stage, []
     is_whole = all(spans == following.WHOLE_FILE for spans in follow.values())
-    tells_of_repair = stage.role is Role.REPAIR or (first.repair and (stage.tree or not is_whole))
-    recordings, _ = results.get(
-        f"{HELD if tells_of_repair else ''}trace/{name}/{is_whole}/{len(follow)}",
-        (stage.working_folder, list(distinct), first.rules, follow),
-        list[Recording | None],
-        partial(record, stage, list(distinct.values()), first.rules, follow),
-    )
-    by_key = dict(zip(distinct, recordings, strict=True))
-    return [by_key[key] for key in keys]
+    is_narrowed = cases[0].repair and (stage.places or not is_whole)
+    held = HELD if stage.role is Role.REPAIR or is_narrowed else ""
+    for case in cases:
+        smallest = smallest_failure(case)
+        index = next(index for index, row in enumerate(case.rows) if row is smallest)
+        row = case.runs[name].result.observations[index]
+        recording, _ = results.get(
+            f"{held}trace/{name}/{case.about.variant}/{is_whole}/{len(follow)}",
+            (case.suite, stage.tree, row.recorded, follow),
+            Recording | None,
+            partial(case.suite.record, stage.tree, row, follow),
+        )
+        recordings.append(recording)
+    return recordings
 
 
 def _trace(case: Case, recordings: dict[str, Recording]) -> Trace:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from site_builder.formats.tracing.tracer import Follow
 from site_builder.judge.stage_files import changed_paths, text_at
-from site_builder.model import Case, Stage
+from site_builder.model import Case, Follow, Stage
 from site_builder.render import focus
 from site_builder.render.listing_view import shows_whole
 

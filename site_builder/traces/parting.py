@@ -6,9 +6,8 @@ A changed line that does the same in both runs is no parting: `<` and `<=` agree
 from functools import lru_cache
 from typing import Any
 
-from site_builder.formats.tracing.tracer import Recording, Step
 from site_builder.judge.stage_files import lines_of, text_at
-from site_builder.model import Stage
+from site_builder.model import Recording, Stage, Step
 from site_builder.render.code import edits
 
 Place = tuple[str, int] | None  # of a line in the broken code; None if the other stage lacks it

@@ -7,8 +7,7 @@ from typing import Any
 
 import msgspec
 
-from site_builder.values.encoding import split_tag
-from site_builder.values.rich import enum_members, tagged
+from site_builder.runner.comparing import split_tag
 from site_builder.values.showing import show
 from site_builder.values.validity import is_name
 
@@ -26,7 +25,34 @@ IMPORTS = {
 }
 
 
+MAKERS = {"$enum": "enum", "$dataclass": "dataclasses"}  # the modules that make stand-ins
 NAMED = {*IMPORTS, "$path", "$enum", "$dataclass"}  # the tags whose literals use a name
+
+
+def tagged(data: Any) -> "list[tuple[str, Any]]":
+    """The tag and payload of every tagged value in encoded data, at any depth."""
+    found, waiting = [], [data]
+    while waiting:
+        item = waiting.pop()
+        if type(item) is list:
+            waiting += reversed(item)
+        elif type(item) is dict:
+            tag, payload = split_tag(item)
+            found += [(tag, payload)] if tag else []
+            waiting += reversed(item.values())
+    return found
+
+
+def enum_members(data: Any) -> "dict[str, dict[str, Any]]":
+    """For each enum in encoded data, the encoded values of the members that occur, by name."""
+    enums: dict[str, dict[str, Any]] = {}
+    for tag, payload in tagged(data):
+        if tag == "$enum":
+            kind, name, value = payload
+            members = enums.setdefault(kind, {})
+            if value not in members.values():  # a combination of flags may have no name
+                members[name or f"unnamed_{len(members)}"] = value
+    return enums
 
 
 def tags_in(data: object) -> set[str]:
@@ -76,9 +102,10 @@ def definitions(fixtures: Fixtures) -> list[str]:
         f"from {module} import {', '.join(name for each, name in imports if each == module)}"
         for module in dict(imports)
     ]
+    lines += [f"import {module}" for tag, module in MAKERS.items() if tag in tags_in(values)]
     taken = {name: "" for _, name in imports}
     for name, definition in _stand_ins(fixtures, values):
-        if not is_name(name) or re.fullmatch(r"[a-z_]+|FIXTURES|FILES|MODULES|Output", name):
+        if not is_name(name) or re.fullmatch(r"[a-z_]+|FIXTURES|FILES|RULES", name):
             raise ValueError(f"a script cannot have a class called `{name}`")
         if name not in taken:
             lines.append(f"{name} = {definition}")

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from site_builder.cache.keys import builder_fingerprint, libraries
 from site_builder.problems import ContentError, MachineError, UsageError
-from site_builder.sandbox import protections
+from site_builder.sandbox import confinement
 from site_builder.version import PYTHON, __version__
 
 Item = TypeVar("Item")
@@ -16,7 +16,7 @@ WAIT_SECONDS = 60
 
 
 def identity() -> str:
-    guards = "+".join(sorted(protections.available())) or "no sandbox"
+    guards = "+".join(sorted(confinement.protections())) or "no sandbox"
     builder = f"builder {__version__} ({builder_fingerprint()[:12]})"
     renderers = [name for name in libraries() if not name.startswith("pagefind")]  # it runs here
     return ", ".join([f"Python {PYTHON}", builder, guards, *renderers])

@@ -115,7 +115,7 @@ def local_map(
     function: Callable[[Item], Value], items: Sequence[Item], jobs: int | None
 ) -> Generator[tuple[int, Value], None, None]:
     """Each item's position and result, as they are ready."""
-    from site_builder.sandbox.client import close_sandboxes
+    from site_builder.sandbox.python_jobs import close_sandboxes
 
     jobs = min(jobs or usable_cores(), len(items))
     if sys.platform == "win32":

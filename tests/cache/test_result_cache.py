@@ -33,7 +33,7 @@ from site_builder.cache.cache_folder import RUNS, SCORES
 from site_builder.commands import api
 from site_builder.formats.format1 import format_1
 from site_builder.problems import MachineError
-from site_builder.sandbox.client import Sandbox
+from site_builder.sandbox.python_jobs import Sandbox
 
 
 @pytest.fixture

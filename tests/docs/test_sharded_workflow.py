@@ -10,7 +10,7 @@ import pytest
 from building_helpers import small_archive
 from driver import ROOT, environment, need
 
-from site_builder.sandbox import protections
+from site_builder.sandbox import confinement
 
 WORKFLOW = ROOT / "docs" / "sharded-pages.yml"
 
@@ -42,7 +42,7 @@ def test_only_this_run_on_the_default_branch_gives_results(jobs):
 
 
 def test_its_commands_build_a_site_with_no_run(tmp_path, jobs):
-    if protections.shortfall(required=False):
+    if confinement.shortfall(required=False):
         pytest.skip("the workflow requires the whole sandbox")
     archive = small_archive(tmp_path / "checkout", families=1)
 

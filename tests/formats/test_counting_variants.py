@@ -11,7 +11,7 @@ from site_builder.cache.results import ResultCache
 from site_builder.formats.foreign import script_runs as records
 from site_builder.load.source import RECORD, Part
 from site_builder.model import Site
-from site_builder.sandbox.client import close_sandboxes
+from site_builder.sandbox.python_jobs import close_sandboxes
 
 LOOP = "for label, args, expected in cases[N - 1]:"
 

@@ -8,11 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from value_strategies import JSON, examples
 
-from site_builder.formats import syntax
+from site_builder.suites import syntax
 from site_builder.formats.foreign import anatomy
 from site_builder.formats.foreign.script_runs import printed_rows
 from site_builder.model import File
-from site_builder.values.encoding import encode, identity
+from site_builder.runner.encoding import encode
+from site_builder.values.validity import identity
 
 
 @examples(200)

@@ -15,11 +15,11 @@ from hypothesis import strategies as st
 from value_strategies import VALUES
 
 from site_builder.cache.results import ResultCache
-from site_builder.formats.running import run_family
+from site_builder.judge.running import run_family
 from site_builder.model import About, Family, File, Fixture, Plan, Role, Site, Stage
-from site_builder.sandbox.client import close_sandboxes
+from site_builder.sandbox.python_jobs import close_sandboxes
 from site_builder.values import rich
-from site_builder.values.encoding import encode
+from site_builder.runner.encoding import encode
 
 Colour = enum.Enum("Colour", "RED GREEN")
 Mode = enum.Flag("Mode", "READ WRITE")

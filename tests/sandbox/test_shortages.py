@@ -19,7 +19,8 @@ from site_builder.formats.calls.caller import Caller
 from site_builder.formats.foreign.script_runs import ScriptReply, ScriptSandbox
 from site_builder.model import Rules
 from site_builder.problems import MachineError
-from site_builder.sandbox import policy, protections
+from site_builder.sandbox import policy
+from site_builder.sandbox import confinement
 
 pytestmark = guarded("fork", "landlock", "seccomp", "rlimits")
 DEFAULT = Rules(20.0, 512)
@@ -166,7 +167,7 @@ def test_a_protection_that_fails_to_apply_is_named(monkeypatch, broken, switched
 def test_a_system_without_a_cpu_timer_says_so(monkeypatch):
     monkeypatch.delattr("signal.setitimer")
     monkeypatch.setattr(protections, "_supported", protections._supported.__wrapped__)
-    assert "the limit on CPU time" in protections.shortfall(required=False)
+    assert "the limit on CPU time" in confinement.shortfall(required=False)
 
 
 def test_a_system_without_time_zones_gets_those_of_the_package(monkeypatch):

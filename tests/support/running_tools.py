@@ -7,19 +7,19 @@ import textwrap
 
 import pytest
 
-from site_builder.formats import syntax
+from site_builder.suites import syntax
 from site_builder.formats.format1 import format_1
 from site_builder.formats.format1 import script_text as scripts
 from site_builder.model import File, Fixture, Role, Rules, Stage
-from site_builder.sandbox import protections
-from site_builder.values.encoding import encode
+from site_builder.sandbox import confinement
+from site_builder.runner.encoding import encode
 
 RULES = Rules(5.0, 256)
 QUICK = Rules(0.2, 256)  # for solvers that never end
 
 
 def guarded(*names):
-    missing = set(names) - protections.available()
+    missing = set(names) - confinement.protections()
     return pytest.mark.skipif(bool(missing), reason=f"this machine has no {sorted(missing)}")
 
 

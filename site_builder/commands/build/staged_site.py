@@ -21,7 +21,7 @@ from site_builder.model import Published, Summary
 from site_builder.output.staging import Staging, Written
 from site_builder.problems import ContentError, errors
 from site_builder.render import search
-from site_builder.sandbox import protections
+from site_builder.sandbox import confinement
 from site_builder.workers.aside import aside
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class StagedSite:
             builder_fingerprint(),
             libraries(),
             self.frame.theme,
-            sorted(protections.available()),
+            sorted(confinement.protections()),
             os.getcwd(),
         )
 

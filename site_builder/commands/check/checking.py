@@ -14,11 +14,11 @@ from site_builder.commands.check.changes import Change
 from site_builder.commands.check.targets import Targets
 from site_builder.common import ids
 from site_builder.examined import Examined
-from site_builder.formats.running import run_family
 from site_builder.judge import verdict
+from site_builder.judge.running import run_family
 from site_builder.load import structured
 from site_builder.load.source import Part, Source
-from site_builder.model import Case, Family, Findings, Site
+from site_builder.model import Case, Family, Findings, Site, Suite
 from site_builder.options import Options, Report
 from site_builder.pipeline import examine, shown_strength
 from site_builder.problems import Problem, UsageError
@@ -50,11 +50,17 @@ class Outcome(NamedTuple):
     changes: list[Change] | None = None  # None if nothing was compared
 
 
+def _with_another_seed(suite: Suite) -> Suite:
+    return msgspec.structs.replace(suite, hash_seed=SECOND_HASH_SEED)
+
+
 def _run_again(examined: Examined, site: Site) -> None:
     """Warn of results that change with the hash seed, or if each fixture has its own process."""
     if examined.family and examined.sound:
-        again = run_family(examined.family, site, examined.results, SECOND_HASH_SEED)
-        alone = run_family(examined.family, site, examined.results, alone=True)
+        again = run_family(examined.family, site, examined.results, _with_another_seed)
+        alone = run_family(
+            examined.family, site, examined.results, lambda suite: suite.in_separate_processes()
+        )
         for name in verdict.stage_names(examined.ran):
             found = verdict.seed_changes(name, examined.ran, again)
             examined.report_stage(name, found or verdict.order_changes(name, examined.ran, alone))

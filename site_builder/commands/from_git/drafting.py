@@ -38,8 +38,8 @@ from site_builder.model import File, Rules, Site, Tree
 from site_builder.options import Options
 from site_builder.pipeline import examine
 from site_builder.problems import UsageError, errors
-from site_builder.sandbox import environments
-from site_builder.sandbox.client import close_sandboxes
+from site_builder.sandbox.python_jobs import close_sandboxes
+from site_builder.suites import environments
 
 REPAIR_NOTE = "repair.md"
 

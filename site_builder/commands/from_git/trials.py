@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from site_builder.formats.pytest_tests.tester import CollectionError, Tested, Tester
 from site_builder.model import Rules, Tree
-from site_builder.sandbox.client import sandbox
+from site_builder.sandbox.python_jobs import sandbox
 
 MOST_TESTS = 50_000  # in the files that are searched for one commit
 

@@ -25,7 +25,7 @@ from site_builder.pipeline import examine
 from site_builder.problems import ContentError, Problem, errors, refuse
 from site_builder.render.prose import as_markdown
 from site_builder.render.tasks import unusable
-from site_builder.sandbox.client import close_sandboxes
+from site_builder.sandbox.python_jobs import close_sandboxes
 from site_builder.values.definitions import definitions
 from site_builder.values.showing import fixture_source
 

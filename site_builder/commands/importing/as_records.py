@@ -31,7 +31,7 @@ from site_builder.model import File, Site
 from site_builder.options import Options
 from site_builder.problems import ContentError, Problem, refuse
 from site_builder.render.case_json import case_digest
-from site_builder.sandbox import environments
+from site_builder.suites import environments
 
 FOLDER = "cases/imported"
 

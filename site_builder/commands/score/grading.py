@@ -27,7 +27,7 @@ from site_builder.formats.calls.caller import Caller, Code, Reply
 from site_builder.judge.trial import Trial
 from site_builder.model import Fixture
 from site_builder.render.prompts import failing_call
-from site_builder.sandbox.client import sandbox
+from site_builder.sandbox.python_jobs import sandbox
 from site_builder.values.showing import show, show_arguments
 
 Failure = tuple[Fixture, Reply]

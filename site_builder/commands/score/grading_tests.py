@@ -18,7 +18,7 @@ from site_builder.formats.pytest_tests.tester import Tested, Tester, TestReply
 from site_builder.judge.trial import Trial
 from site_builder.model import Rules, TestDetail, Tree
 from site_builder.render.prompts import fenced, what_failed
-from site_builder.sandbox.client import sandbox
+from site_builder.sandbox.python_jobs import sandbox
 from site_builder.values.showing import show
 
 

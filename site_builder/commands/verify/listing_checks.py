@@ -35,7 +35,7 @@ def _other_lines(part: MarkedPart) -> list[str] | None:
 
 def excerpt(stage: Stage, wanted: Callable[[str, list[int]], bool] = lambda *_: True) -> Check:
     """Lines of the file that the caption names, in order, with each omission marked."""
-    paths = {visible(path): path for path in stage.working_folder}
+    paths = {visible(path): path for path in stage.tree}
 
     def check(part: MarkedPart) -> bool:
         others, shown = _other_lines(part), part.numbered_lines

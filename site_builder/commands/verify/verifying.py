@@ -25,8 +25,9 @@ from site_builder.members.sealing import Key
 from site_builder.model import Findings
 from site_builder.options import Options, Report
 from site_builder.problems import ContentError, Problem, UsageError, refuse
-from site_builder.sandbox import environments, protections
-from site_builder.sandbox.client import close_sandboxes
+from site_builder.sandbox import confinement
+from site_builder.sandbox.python_jobs import close_sandboxes
+from site_builder.suites import environments
 from site_builder.workers.pool import local_map
 
 NOT_COVERED = (
@@ -163,7 +164,7 @@ def verify(path: Path, options: Options, code: str | None) -> Report:
     started = time.perf_counter()
     if not path.exists():
         raise UsageError(f"{shown(path)} does not exist.")
-    shortfall = protections.shortfall(options.require_sandbox)
+    shortfall = confinement.shortfall(options.require_sandbox)
     environments.keep_in(options.cache_folder)
     report = Report(notices=[shortfall] if shortfall else [])
     try:

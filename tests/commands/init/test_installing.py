@@ -18,7 +18,7 @@ from driver import ROOT, environment, need, tree
 from manual import example
 
 from site_builder.commands import init as starting
-from site_builder.sandbox import protections
+from site_builder.sandbox import confinement
 
 WORKFLOW = ".github/workflows/pages.yml"
 AUTHOR = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
@@ -124,7 +124,7 @@ def test_the_copy_is_the_whole_builder_from_a_wheel_and_from_a_checkout(started)
 
 
 def test_the_steps_of_the_workflow_run_on_what_git_would_keep(started, tmp_path):
-    need(not protections.shortfall(False), "the whole sandbox")
+    need(not confinement.shortfall(False), "the whole sandbox")
     archive, checkout, library = started[0], tmp_path / "checkout", tmp_path / "library"
     run(archive, "git", "init")
     run(archive, "git", "add", ".")

@@ -4,7 +4,7 @@ import pytest
 from driver import ATTEMPT, BROKEN, FIXED, Archive, foreign_record
 from scoring_tools import scored
 
-from site_builder.sandbox import protections
+from site_builder.sandbox import confinement
 
 FIRST, FULL, ZERO = "T-001/1: one over", "T-001/2: exactly full", "T-001/3: size of zero"
 BODY = "    return -(-total // size)\n"
@@ -191,5 +191,5 @@ def test_completions_and_records(results, name):
 
 def test_the_repair_cannot_be_read_from_its_file(results):
     # Where the system has no Landlock the same sample passes, and `score` warns of that.
-    expected = "raised" if "landlock" in protections.available() else "passed"
+    expected = "raised" if "landlock" in confinement.protections() else "passed"
     assert results["files"]["result"] == expected

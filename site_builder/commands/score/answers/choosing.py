@@ -9,11 +9,11 @@ from site_builder.commands.score.answers.for_solvers import SolverReading
 from site_builder.commands.score.answers.reading import Answer, as_solver, is_diff
 from site_builder.commands.score.answers.reasoning import without_reasoning
 from site_builder.common import limits
-from site_builder.formats import syntax
-from site_builder.formats.syntax import parsed
 from site_builder.model import File
 from site_builder.problems import ContentError
 from site_builder.render.task_files import Workspace
+from site_builder.suites import syntax
+from site_builder.suites.syntax import parsed
 
 
 def _as_written(workspace: Workspace, text: str, is_completion: bool) -> Answer | None:

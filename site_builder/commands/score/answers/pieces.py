@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from site_builder.commands.score.answers.definitions import is_code
-from site_builder.formats.syntax import parsed
+from site_builder.suites.syntax import parsed
 
 TAGS = r"(?:\w{1,20}_)?(?:answer|solution|code|file)|final|response|output|pre|python|patch|diff"
 # The quantifiers that never give back keep a long run of marks from taking quadratic time.

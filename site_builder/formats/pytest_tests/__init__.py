@@ -1,1 +1,0 @@
-"""Format 2 for a family whose fixtures are pytest tests."""

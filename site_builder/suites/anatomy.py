@@ -1,0 +1,216 @@
+"""The anatomy of a record's script: its `N = 1` line, its solver and the checks around it."""
+
+import ast
+import builtins
+import io
+import marshal
+import re
+from functools import lru_cache
+from types import CodeType
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from site_builder.model import File, Role, Stage
+from site_builder.problems import ContentError, refuse
+from site_builder.suites import syntax
+from site_builder.suites.n_line import variant_of, with_variant
+
+CHECKS_START = re.compile(r"^(?:def check\(|cases\b)", re.M)
+VARIANT_INDEX = re.compile(r"\[\s*N\s*-\s*1\s*\]")
+BUILTINS = frozenset(dir(builtins))
+SCRIPT_NAMES = frozenset({"N", "cases", "check", "observations"})
+NAMED_BLOCKS = (ast.FunctionDef, ast.ClassDef, ast.ExceptHandler)
+CHECKS_NAME = "checks.py"
+N_MARK = 918_273_645
+
+
+@lru_cache(maxsize=4)
+def _compiled_part(text: str, name: str) -> CodeType | None:
+    if "__future__" in text or (name == CHECKS_NAME and "global" in text):
+        return None  # what these mean depends on the rest of the script
+    try:
+        code = syntax.sendable(File("", text), name)
+    except ContentError:
+        return None
+    return code if isinstance(code, CodeType) else None
+
+
+@lru_cache(maxsize=4)
+def _marshalled_checks(text: str) -> bytes | None:
+    code = _compiled_part(text, CHECKS_NAME)
+    return marshal.dumps(code) if code else None
+
+
+def compiled_script(script: File) -> tuple[CodeType, bytes] | CodeType | str:
+    """Compiling the fixtures costs more than a run, so a family's scripts share that work.
+
+    The checks are the same in every stage, and the text above them differs only in N by variant.
+    """
+    cut = CHECKS_START.search(script.text)
+    above = script.text[: cut.start()] if cut else ""
+    variant = variant_of(above)
+    if variant is not None and str(N_MARK) not in above:
+        head = _compiled_part(with_variant(above, N_MARK), "solver.py")
+        checks = _marshalled_checks(script.text[len(above) :])
+        if head and checks and N_MARK in head.co_consts:
+            constants = (variant if type(c) is int and c == N_MARK else c for c in head.co_consts)
+            return head.replace(co_consts=tuple(constants)), checks
+    return syntax.sendable(script)
+
+
+class Anatomy(NamedTuple):
+    solver: str
+    spans: list[range]  # the lines of the solver's statements, from 0; the last holds `solve`
+    indexed: bool  # whether N - 1 picks the fixtures from a list
+
+
+def _names(statement: ast.stmt) -> tuple[set[str], set[str]]:
+    """The module-level names that a statement sets or changes, and those that it reads."""
+    stored: set[str] = set()
+    read: set[str] = set()
+    pending: list[Any] = [statement]
+    for node in pending:  # ast.walk, at a fifth of its cost
+        kind = type(node)
+        if kind is ast.Name:
+            (read if type(node.ctx) is ast.Load else stored).add(node.id)
+        elif kind is list:
+            pending += node
+        elif kind is not ast.Constant and isinstance(node, ast.AST):
+            pending += vars(node).values()
+            if type(node) is ast.alias:
+                stored.add((node.asname or node.name).partition(".")[0])
+            elif type(node) is ast.arg:
+                stored.add(node.arg)
+            elif isinstance(node, NAMED_BLOCKS) and node.name:
+                stored.add(node.name)
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return {statement.name}, read - stored
+    return stored, read
+
+
+def _solver_statements(body: list[ast.stmt]) -> tuple[list[ast.stmt], bool]:
+    """`solve` with all that it depends on, and whether every name that they read was found."""
+    names = [_names(statement) for statement in body]
+    chosen: set[int] = set()
+    wanted = {"solve"}
+    while True:
+        found = {
+            index
+            for index, (stored, read) in enumerate(names)
+            if stored & wanted
+            or (isinstance(body[index], ast.ImportFrom) and stored & {"*", "annotations"})
+            or (  # a statement that fills a table which the solver reads
+                not isinstance(body[index], ast.FunctionDef | ast.ClassDef)
+                and read & (wanted - {"N", "json"} - BUILTINS)
+                and not read & {"solve", "check", "observations", "print"}
+                and "cases" not in stored
+            )
+        }
+        if found <= chosen:
+            break
+        chosen |= found
+        wanted = wanted.union(*(names[index][1] for index in chosen))
+    known = BUILTINS.union(*(stored for stored, _ in names))
+    return [body[index] for index in sorted(chosen)], wanted <= known
+
+
+def dissect(script: File) -> Anatomy:
+    # The solver nearly always stands above the fixtures. Not parsing them saves a tenth.
+    cut = CHECKS_START.search(script.text)
+    statements: list[ast.stmt] = []
+    complete = False
+    if cut and "def solve" not in script.text[cut.start() :]:
+        try:
+            head = syntax.parse(File(script.path, script.text[: cut.start()]))
+            statements, complete = _solver_statements(head.body)
+        except ContentError:
+            pass
+    if not complete:
+        statements, _ = _solver_statements(syntax.parse(script).body)
+    if not any(
+        getattr(statement, "name", "") == "solve" or "solve" in _names(statement)[0]
+        for statement in reversed(statements)
+    ):
+        raise refuse(script.path, "a script defines no `solve`", "Add it.", script.line)
+    spans = []
+    for statement in statements:
+        first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
+        span = range(first - 1, statement.end_lineno or first)
+        if span not in spans:
+            spans.append(span)
+    lines = split_lines(script.text)
+    inside = {number for span in spans for number in span}
+    solver = "".join(lines[number].rstrip("\r\n") + "\n" for number in sorted(inside))
+    indexed = variant_of(script.text) is not None and any(
+        VARIANT_INDEX.search(line) and line.lstrip()[:1] != "#"
+        for number, line in enumerate(lines)
+        if "N" in line and number not in inside
+    )
+    return Anatomy(solver, spans, indexed)
+
+
+@lru_cache(maxsize=8)
+def _of_first_variant(text: str) -> Anatomy:
+    return dissect(File("", text))
+
+
+def of(script: File) -> Anatomy:
+    """Parse a script, once for all its variants, since they differ only in N."""
+    try:
+        return _of_first_variant(with_variant(script.text, 1))
+    except ContentError:
+        return dissect(script)  # the same problem, under the file's own name
+
+
+def stage_of(name: str, role: Role, script: File, note: str | None) -> Stage:
+    """The stage that has this script, and as its code the solver in there."""
+    text = with_variant(of(script).solver, variant_of(script.text) or 1)
+    lone = Stage.of_solver(name, role, replace(script, text=text))
+    return replace(lone, script=script, note=note)
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines as Python counts them."""
+    return io.StringIO(text, newline="").readlines()
+
+
+def check_names(solver: File) -> None:
+    """Refuse a solver that defines a name which the record's script needs for itself."""
+    for statement in syntax.parse(solver).body:
+        if taken := sorted(_names(statement)[0] & SCRIPT_NAMES):
+            cause = f"it defines `{taken[0]}`, which the record's script needs for itself"
+            remedy = "Keep only `solve` and its helpers here, under other names."
+            raise refuse(solver.path, cause, remedy, statement.lineno)
+
+
+def with_solver(script: str, parts: Anatomy, solver: str) -> str:
+    """The script with another solver. The old one's imports and helpers may serve the checks."""
+    lines = split_lines(script)
+    starts = re.compile(r"(?:def\s+)?solve\b")
+    own = [span for span in parts.spans if any(starts.match(lines[n]) for n in span)]
+    last, after = (own or parts.spans)[-1], parts.spans[-1].stop
+    future = re.compile(r"^from __future__ import .*\n", re.M)
+    kept = [line for number, line in enumerate(lines[:after]) if number not in last]
+    return "".join([*future.findall(solver), *kept, future.sub("", solver), *lines[after:]])
+
+
+def lists_variants_in_cases(script: str) -> bool:
+    """Whether the script sets `cases` to a list, and does nothing with it but `cases[N - 1]`."""
+    parts = script.split("cases", 3)
+    return bool(
+        len(parts) == 3
+        and parts[0].endswith("\n")
+        and parts[1].startswith(" = [")
+        and parts[1].endswith(" in ")
+        and VARIANT_INDEX.match(parts[2])
+    )
+
+
+def is_variant_lookup(script: str, place: tuple[str, int, int]) -> bool:
+    """Whether the expression that ends at this part, line and byte is `...[N - 1]`."""
+    part, line, column = place
+    if part == CHECKS_NAME and (cut := CHECKS_START.search(script)):
+        script = script[cut.start() :]
+    before = "".join(split_lines(script)[line - 1 : line]).encode()[:column]
+    return bool(re.search(VARIANT_INDEX.pattern.encode() + b"$", before[-40:]))

@@ -1,0 +1,333 @@
+"""Fixtures that are calls of a function, with the values that they should give."""
+
+import contextlib
+import json
+import re
+from collections.abc import Generator, Iterator, Sequence
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from site_builder.common import limits
+from site_builder.model import (
+    DEFAULT_ENTRY,
+    SOLVER_FILE,
+    Cache,
+    Case,
+    Family,
+    File,
+    Fixture,
+    Follow,
+    Limits,
+    Observation,
+    Plan,
+    Recording,
+    Site,
+    Stage,
+    Suite,
+    Tree,
+    Unrunnable,
+    Variants,
+)
+from site_builder.problems import ContentError, Denied, refuse
+from site_builder.runner import comparing
+from site_builder.suites import scripts, syntax
+from site_builder.suites.python import PythonSuite, Reply, check_installed
+from site_builder.values.definitions import definitions, tagged
+from site_builder.values.showing import show
+from site_builder.values.validity import well_formed
+
+Arguments = list[Any] | dict[str, Any]
+PLAIN_DATA = "Use plain data: see Values in docs/reference.md."
+WRONG_CALL = re.compile(r"\(\) (takes|missing|got) .*argument")  # as Python words it
+
+
+def foreign_type(data: Any) -> str | None:
+    """The type of the first thing in an encoded value that is not plain data."""
+    if b'"$object"' not in msgspec.json.encode(data):
+        return None
+    return next((str(name) for tag, name in tagged(data) if tag == "$object"), None)
+
+
+def until_stopped(replies: Iterator[Reply]) -> Iterator[Reply]:
+    """Pass replies on up to the first hang or crash, since each of those is slow."""
+    for reply in replies:
+        yield reply
+        if reply.stopped:
+            return
+
+
+def _unrunnable(doing: str, reply: Reply) -> Exception:
+    if reply.denied:
+        return Denied(reply.denied)
+    said, remedy = f"{doing}: {show(reply.actual)}", "Mend the file."
+    if "ImportError" in reply.bases:
+        remedy = "Import from the standard library, shared/ or `requires`."
+    elif reply.stopped and reply.message:
+        said, remedy = doing, "Use less. Values may take 1 MiB in all."
+    elif reply.stopped:
+        remedy = "Do less there, or raise [limits] in site.toml. Values may take 1 MiB in all."
+    return Unrunnable(said, reply.actual, reply.note, remedy)
+
+
+def _in_file(error: Exception, file: File, name: str) -> Exception:
+    """An error of fixtures.py or generate.py, as a problem at its line there."""
+    if not isinstance(error, Unrunnable):
+        return error
+    lines = [line for place, line in error.note.places if place == name]
+    return refuse(file.path, str(error), error.remedy, lines[-1] if lines else file.line)
+
+
+class Calls(PythonSuite, frozen=True, kw_only=True):
+    entry: str = DEFAULT_ENTRY
+    tolerance: float | None = None
+    keeps_arguments: bool = False
+    accept: str = ""  # code that defines accept(arguments, result). No solver's process gets it
+    json_numbers: bool = False  # stored scripts compare as JSON does, where 1 and 1.0 are equal
+    alone: bool = False  # each fixture gets a process of its own
+
+    program = "call_jobs"
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        rules = {"entry": self.entry, **super().rules}
+        if self.tolerance is not None:
+            rules["tolerance"] = self.tolerance
+        for name in ("keeps_arguments", "accept", "json_numbers"):
+            if getattr(self, name):
+                rules[name] = getattr(self, name)
+        return rules
+
+    def calls(
+        self, tree: Tree, arguments: Sequence[Any], **job: Any
+    ) -> Generator[Reply, None, None]:
+        """One reply for each call, in order. `job` may name another `task` of call_jobs.py."""
+        job = {"calls": list(map(json.dumps, arguments)), **job, "accept": ""}
+        with contextlib.closing(self.replies(job, tree, Reply)) as replies:
+            opening = next(replies)
+            if opening.actual is not None or opening.count != len(job["calls"]):
+                raise _unrunnable("it does not load", opening)
+            yield from replies
+
+    def _ask_accept(self, fixture: Fixture, reply: dict[str, Any]) -> Reply | None:
+        question = comparing.question_for_accept(fixture, reply, self.rules)
+        if not question:
+            return None
+        [answer] = self.calls({SOLVER_FILE: self.accept.encode()}, (), **question)
+        if answer.denied and answer.actual is not True:
+            raise Denied(answer.denied)
+        return answer
+
+    def judged(self, fixture: Fixture, reply: Reply) -> Observation:
+        said = {"actual": reply.actual, "bases": reply.bases, "message": reply.message}
+        answer = self._ask_accept(fixture, said) if self.accept else None
+        accepted = answer.actual is True if answer else None
+        try:
+            row = comparing.observe(fixture, said, self.rules, accepted)
+        except ArithmeticError:  # a forged reply can hold a Decimal that raises when compared
+            row = comparing.observe(fixture, {"actual": {"$stopped": "crashed"}}, self.rules)
+        return reply.observation(row)
+
+    def run(self, tree: Tree, only: Sequence[str] = ()) -> Generator[Observation, None, None]:
+        fixtures = list(self.fixtures)
+        if only:
+            fixtures = [each for label in only for each in fixtures if each.label == label]
+        for own in [[each] for each in fixtures] if self.alone and fixtures else [fixtures]:
+            with contextlib.closing(self.calls(tree, [each.arguments for each in own])) as replies:
+                for reply, fixture in zip(replies, own, strict=True):
+                    yield self.judged(fixture, reply)
+
+    def check(self, plan: Plan, stage: Stage, rows: list[Observation]) -> None:
+        for row in rows:
+            note = row.note
+            if kind := foreign_type(row.actual):
+                cause = f"on `{row.check}` it gives a {kind}, which cannot be compared"
+                raise refuse(stage.solver.path, cause, PLAIN_DATA, stage.solver.line)
+            is_wrong_call = note.error == "TypeError" and not note.places
+            is_wrong_call = is_wrong_call and bool(WRONG_CALL.search(note.message))
+            lacks_module = note.error in ("ImportError", "ModuleNotFoundError")
+            if row.outcome == "raised" and (lacks_module or is_wrong_call):
+                remedy = "Mend the file."
+                if lacks_module:
+                    remedy = "Import from the standard library, shared/ or `requires`."
+                doing = f"`{row.check}` cannot be run: {show(row.actual)}"
+                raise Unrunnable(doing, row.actual, note, remedy)
+
+    def script(self, case_id: str, stage: Stage) -> str:
+        return scripts.for_calls(case_id, stage, self.fixtures, self.rules, self.requires)
+
+    def in_separate_processes(self) -> Suite:
+        return replace(self, alone=True)
+
+    def record(self, tree: Tree, row: Observation, follow: Follow) -> Recording | None:
+        return self.recorded({"calls": [json.dumps(row.input)], "accept": ""}, tree, row, follow)
+
+    def signature(self, tree: Tree, cache: Cache) -> str:
+        """The parameters of the function under test, as a caller meets them."""
+
+        def ask() -> str:
+            with contextlib.suppress(Unrunnable):
+                [reply] = self.calls(tree, [[]], task="signature")
+                if type(reply.actual) is str:
+                    return reply.actual
+            return "*arguments"
+
+        found: str = cache.get("signature", (tree, self.entry, self.requires), str, ask)[0]
+        return found
+
+    def settled(self, case: Case, cache: Cache) -> Case:
+        real = self.signature(case.failure.stage.tree, cache)
+        about = case.about
+        if about.contract_signature is None:
+            about = replace(about, contract_signature=real)
+        return replace(case, about=about, signature=real)
+
+    def _family_calls(
+        self, file: File, task: str, calls: Sequence[Any], shared: Tree
+    ) -> list[Reply]:
+        """Call the function `task` of a file of that name, which may import what stages share."""
+        syntax.parse(file)
+        tree = {**shared, f"{task}.py": file.text.encode()}
+        job = {"task": task, "entry": f"{task}:{task}", "keeps_arguments": False}
+        try:
+            return list(until_stopped(self.calls(tree, calls, **job)))
+        except Unrunnable as error:
+            raise _in_file(error, file, f"{task}.py") from None
+
+    def generated(
+        self, file: File, sources: list[Any], shared: Tree
+    ) -> Iterator[tuple[Arguments, list[Any]]]:
+        """Call `generate` for each source, and give its arguments with the draws behind them.
+
+        A source is a seed, on which it must work, or a list of edited draws, on which it may fail.
+        """
+        replies = self._family_calls(file, "generate", [[each] for each in sources], shared)
+        for source, reply in zip(sources, replies, strict=False):
+            match reply.actual:
+                case [list() | dict() as arguments, list() as draws] if not foreign_type(arguments):
+                    yield arguments, draws
+                case _ if isinstance(source, str) and reply.returned:
+                    cause = f"generate gives a {foreign_type(reply.actual)}"
+                    raise refuse(file.path, cause, PLAIN_DATA)
+                case _ if isinstance(source, str):
+                    raise _in_file(_unrunnable("generate failed", reply), file, "generate.py")
+
+    def answered(self, tree: Tree, inputs: list[Any], patience: int = 1) -> Iterator[Observation]:
+        errors = [each.expected for each in self.fixtures if comparing.expects_error(each.expected)]
+        for arguments, reply in zip(inputs, self.calls(tree, inputs), strict=False):
+            if comparing.split_tag(reply.actual)[0] == "$changed":
+                continue
+            for expected in [reply.actual] if reply.returned else errors:
+                row = self.judged(Fixture("generated", arguments, expected), reply)
+                if row.passed:
+                    yield row
+                    break
+            patience -= reply.stopped
+            if not patience:
+                return
+
+    def reached(self, tree: Tree) -> dict[str, set[int]]:
+        found: dict[str, set[int]] = {}
+        for reply in self.calls(tree, [each.arguments for each in self.fixtures], task="reach"):
+            for path, lines in reply.actual.items() if reply.returned else ():
+                found.setdefault(path, set()).update(lines)
+        return found
+
+    def _fixtures_in(self, reply: Reply, file: File, where: str) -> tuple[Fixture, ...]:
+        if not reply.returned:
+            raise _in_file(_unrunnable(f"{where} failed", reply), file, "fixtures.py")
+        try:
+            rows = msgspec.convert(reply.actual, list[tuple[str, Arguments, Any]])
+        except msgspec.ValidationError:
+            raise refuse(file.path, f"{where} has a label that is not text", "Quote it.") from None
+        if not rows:
+            raise refuse(file.path, f"{where} gives no fixtures", "Return at least one.")
+        if len(rows) > limits.FIXTURES:
+            cause = f"{where} gives {len(rows):,} fixtures, over the limit of {limits.FIXTURES:,}"
+            raise refuse(file.path, cause, "Keep those that probe a boundary.")
+        fixtures = tuple(Fixture(*row) for row in rows)
+        for fixture in fixtures:
+            if kind := foreign_type(fixture[1:]):
+                raise refuse(file.path, f"{where}: `{fixture.label}` holds a {kind}", PLAIN_DATA)
+        for fixture in fixtures if self.accept else ():
+            self._check_example(fixture, file, where)
+        try:
+            definitions(fixtures)
+        except ValueError as error:
+            raise refuse(file.path, str(error), "Rename the class.", file.line) from None
+        return fixtures
+
+    def _check_example(self, fixture: Fixture, file: File, where: str) -> None:
+        """`accept` has to take a fixture's expected value."""
+        try:
+            answer = self._ask_accept(fixture, {"actual": fixture.expected})
+            if answer and not answer.returned:
+                raise _unrunnable(f"accept fails on `{fixture.label}`", answer)
+        except Unrunnable as error:
+            raise _in_file(error, file, "") from None
+        if answer and answer.actual is not True:
+            cause = f"{where}: accept refuses the expected value of `{fixture.label}`"
+            raise refuse(file.path, cause, "Give an example that it takes.")
+
+    @classmethod
+    def of(cls, plan: Plan) -> "Calls":
+        """A case's rules. They ignore site.toml, so that its record runs alike on any site."""
+        check_installed(plan)
+        about = plan.about
+        return cls(
+            limits=about.limits or Limits(),
+            requires=about.requires,
+            entry=about.entry,
+            tolerance=about.tolerance,
+            keeps_arguments=about.keeps_arguments,
+            accept=about.accept,
+        )
+
+    @classmethod
+    def variants(cls, plans: list[Plan], family: Family, site: Site, cache: Cache) -> Variants:
+        file = family.files.get("fixtures.py")
+        if not file:
+            return Variants([(p, replace(cls.of(p), fixtures=_recorded(p))) for p in plans])
+        suite, numbers = cls.of(plans[0]), [plan.about.variant or 1 for plan in plans]
+
+        def read() -> list[tuple[Fixture, ...]]:
+            replies = suite._family_calls(file, "fixtures", [[n] for n in numbers], family.shared)
+            return [
+                suite._fixtures_in(reply, file, f"fixtures({number})")
+                for number, reply in zip(numbers, replies, strict=False)
+            ]
+
+        try:
+            key = (file.text, numbers, suite, family.shared)
+            lists, _ = cache.get("fixtures", key, list[tuple[Fixture, ...]], read)
+        except ContentError as error:
+            return Variants([(plans[0], suite)], error.problems)
+        suites = [replace(suite, fixtures=fixtures) for fixtures in lists]
+        return Variants(list(zip(plans, suites, strict=True)))
+
+
+def _recorded(plan: Plan) -> tuple[Fixture, ...]:
+    """A record's fixtures are those in the observations of its first stage."""
+
+    def damaged(cause: str) -> ContentError:
+        cause = f"the fixtures of {plan.about.id} cannot be read: {cause}"
+        return refuse(plan.origin.path, cause, "Restore the record.", plan.origin.line)
+
+    claim = plan.claims.get(next(iter(plan.stages)))
+    if not claim or not claim.observations:
+        raise damaged("the record has no observations")
+    fixtures = []
+    for row in claim.observations:
+        label, arguments, expected = row.get("check"), row.get("input"), row.get("expected")
+        is_call = type(arguments) is list or (
+            type(arguments) is dict and "$" not in "".join(arguments)
+        )
+        if type(label) is not str or not is_call or not well_formed([label, arguments, expected]):
+            raise damaged("one of its observations is damaged")
+        fixtures.append(Fixture(label, arguments, expected))
+    try:
+        definitions(fixtures)
+    except ValueError as error:
+        raise damaged(str(error)) from None
+    return tuple(fixtures)

@@ -1,0 +1,177 @@
+"""Where a test is, and why it failed, with no address or temporary path."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import inspect
+import linecache
+import os
+import re
+import sys
+import tempfile
+import tokenize
+import traceback
+import types
+from functools import lru_cache
+from typing import Any
+
+from site_builder.runner.pytest_plugin import cause_of
+from site_builder.suites.inside import SETTINGS_FILES
+
+LONGEST = 2000
+ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{8,}(?=[>,; ])| id='\d+'(?=>)")  # in a default repr
+COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+
+@lru_cache(maxsize=None)
+def _lines_of(code: types.CodeType) -> tuple[int, int]:
+    # Not inspect.getsourcelines: its search of all modules takes a quarter of a short session.
+    first = code.co_firstlineno
+    block = inspect.getblock(linecache.getlines(code.co_filename)[first - 1 :])
+    return first, first + max(len(block) - 1, 0)
+
+
+def _fails_by_its_last_comparison(frame: types.FrameType, line: int) -> bool:
+    """Whether the `assert` at this line is false only if the last thing it compared is.
+
+    pytest tells of every comparison in a failed assertion, and of those that held too.
+    """
+    try:
+        module = ast.parse("".join(linecache.getlines(frame.f_code.co_filename)))
+    except (SyntaxError, ValueError, RecursionError):
+        return False
+    tests = [
+        node.test
+        for node in ast.walk(module)
+        if isinstance(node, ast.Assert) and node.lineno <= line <= (node.end_lineno or 0)
+    ]
+    if len(tests) != 1:
+        return False
+    if isinstance(tests[0], ast.BoolOp) and isinstance(tests[0].op, ast.And):
+        tests = tests[0].values
+    return all(isinstance(test, ast.Compare) for test in tests)
+
+
+class Explainer:
+    def __init__(self, top: str, aliases: dict[str, str]) -> None:
+        """`aliases` are what pages call the machine's folders. A text is cut only after that."""
+        self.top = top
+        self.aliases = {
+            top + os.sep: "",
+            repr(top): "'.'",
+            tempfile.gettempdir(): "/tmp",
+            **aliases,
+        }
+        self.compared: tuple[types.FrameType, dict[str, str]] | None = None
+
+    def _tidy(self, text: str) -> str:
+        text = text[: 2 * LONGEST]
+        for path, alias in self.aliases.items():
+            text = re.sub(rf"(?<![\w./]){re.escape(path)}", alias, text)
+        text = text.encode(errors="backslashreplace").decode()
+        return text if len(text) <= LONGEST else text[: LONGEST - 1] + "…"
+
+    def _repr(self, value: object) -> str:
+        try:
+            text = repr(value)
+        except Exception:
+            return f"<{type(value).__name__}>"
+        return self._tidy(text if isinstance(value, (str, bytes)) else ADDRESS.sub("", text))
+
+    def _summary(self, error: BaseException) -> str:
+        cause, text = cause_of(error), ""
+        with contextlib.suppress(Exception):
+            text = self._tidy(ADDRESS.sub("", COLOUR.sub("", str(cause))))
+        return f"{type(cause).__name__}: {text}" if text else type(cause).__name__
+
+    def _relative(self, filename: str) -> str:
+        """The path in the working folder, or nothing for a file elsewhere."""
+        if not filename.startswith(self.top + os.sep):
+            return ""
+        return filename[len(self.top) + 1 :].replace(os.sep, "/")
+
+    def place(self, item: Any) -> dict[str, Any]:
+        path = item.nodeid.partition("::")[0]
+        first = last = (item.location[1] or 0) + 1
+        with contextlib.suppress(AttributeError, SyntaxError, ValueError, tokenize.TokenError):
+            if hasattr(item, "dtest"):
+                last = first + item.dtest.docstring.rstrip("\n").count("\n")
+            else:
+                code = inspect.unwrap(item.obj).__code__
+                if self._relative(code.co_filename):
+                    path, (first, last) = self._relative(code.co_filename), _lines_of(code)
+        return {"path": path, "first_line": first, "last_line": last}
+
+    def _sides(self, left: object, operator: str, right: object) -> dict[str, str]:
+        return {"left": self._repr(left), "operator": operator, "right": self._repr(right)}
+
+    def note_comparison(self, left: object, operator: str, right: object) -> None:
+        frame: Any = sys._getframe()
+        while frame.f_back and "@pytest_ar" not in frame.f_globals:  # pytest's mark on test code
+            frame = frame.f_back
+        self.compared = frame, self._sides(left, operator, right)
+
+    def _failed_comparison(self, error: Any) -> dict[str, str]:
+        """The two sides of the comparison that raised this error, or nothing."""
+        compared, self.compared = self.compared, None
+        if type(error).__name__ == "DocTestFailure":
+            got, wanted = self._tidy(error.got.rstrip()), self._tidy(error.example.want.rstrip())
+            return {"left": got, "operator": "==", "right": wanted}
+        if not isinstance(error, AssertionError):
+            return {}
+        frames = list(traceback.walk_tb(error.__traceback__))
+        if compared and compared[0] is frames[-1][0] and _fails_by_its_last_comparison(*frames[-1]):
+            return compared[1]
+        for frame, _ in frames:  # unittest does not pass its comparisons through pytest
+            if frame.f_code.co_name == "assertEqual" and frame.f_globals.get("__unittest"):
+                return self._sides(frame.f_locals["first"], "==", frame.f_locals["second"])
+        return {}
+
+    def failure(self, item: Any, error: Any) -> dict[str, Any]:
+        test = self.place(item)
+        found: dict[str, Any] = {"message": self._summary(error), **self._failed_comparison(error)}
+        for frame, line in traceback.walk_tb(error.__traceback__):
+            is_in_file = self._relative(frame.f_code.co_filename) == test["path"]
+            if is_in_file and test["first_line"] <= (line or 0) <= test["last_line"]:
+                found["failed_line"] = line
+        if hasattr(error, "example"):  # of a doctest
+            found["failed_line"] = test["first_line"] + error.example.lineno
+        if "operator" in found:  # pytest's own account of the two is cut at random places
+            own_words, *account = re.split(r"(?m)^(?:AssertionError: )?assert ", found["message"])
+            found["message"] = own_words.strip().partition("\n")[0] if account else ""
+        # A node id often has only the parameters' number, as in `test_size[arguments70]`.
+        given = item.callspec.params if hasattr(item, "callspec") else {}
+        named = (f"{name}={self._repr(value)}" for name, value in given.items())
+        return {**found, "parameters": self._tidy(", ".join(named))}
+
+    def collection_error(self, node: str, error: BaseException) -> dict[str, Any]:
+        cause = error.__cause__ or error
+        path, line = node.partition("::")[0], 1
+        places = [(f.f_code.co_filename, n) for f, n in traceback.walk_tb(cause.__traceback__)]
+        if isinstance(cause, SyntaxError):
+            places.append((cause.filename or "", cause.lineno or 1))
+        for filename, number in places:
+            if self._relative(filename):
+                path, line = self._relative(filename), number or 1
+        missing = cause.name or "" if isinstance(cause, ModuleNotFoundError) else ""
+        return {"path": path, "line": line, "message": self._summary(cause), "missing": missing}
+
+    def refusal(self, complaint: str) -> dict[str, Any]:
+        """Why pytest would not start, from what it printed: a conftest.py or its settings."""
+        text = self._tidy(COLOUR.sub("", complaint[-LONGEST:]))
+        lines = [line for line in text.split("\n") if line.strip()]
+        told = [line for line in lines if line.startswith("E ") or "error" in line.lower()]
+        message = re.sub(r"^E\s+", "", (told or lines or ["pytest did not start"])[-1]).strip()
+        # A file with its line says most, and then the last file that is named at all.
+        numbered = re.findall(r"([^\s'\"]+\.\w+)(?::|\", line )(\d+)", text)
+        named = [(path, "1") for path in re.findall(r"[^\s'\"]+\.\w+", text)]
+        settings = [(path, "1") for path in reversed(SETTINGS_FILES)]
+        own = [
+            (path, int(line))
+            for path, line in [*settings, *named, *numbered]
+            if not os.path.isabs(path) and os.path.isfile(os.path.join(self.top, path))
+        ]
+        path, line = own[-1] if own else ("", 1)
+        missing = "".join(re.findall(r"No module named '([\w.]+)'", message)[:1])
+        return {"path": path, "line": line, "message": message, "missing": missing}

@@ -1,0 +1,145 @@
+"""Any value as a short text.
+
+It calls no `__repr__` of case code, which could change the run, and shows no address or hash order,
+so that the same run always gives the same text.
+"""
+
+from __future__ import annotations
+
+import collections
+import enum
+import os
+import re
+import sys
+import types
+from itertools import islice
+from typing import Any
+
+LONGEST, MOST_ENTRIES, DEEPEST = 200, 24, 3
+SCALARS = frozenset({int, float, bool, str, bytes, complex, type(None)})
+CODE = (type, types.FunctionType, types.ModuleType, types.BuiltinFunctionType, types.MethodType)
+# Their classes have a `__repr__` that is safe to call.
+TRUSTED = {
+    "datetime",
+    "decimal",
+    "fractions",
+    "ipaddress",
+    "numpy",
+    "pathlib",
+    "re",
+    "uuid",
+    "zoneinfo",
+}
+FOREIGN = (sys.stdlib_module_names - {"types"}) | {"_pytest", "pluggy"}
+PLAIN = (range, slice, bytearray, *SCALARS)
+BRACKETS: "dict[type, str]" = {list: "[]", tuple: "()", dict: "{}", set: "{}"}
+ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}")
+
+
+def attributes(value: object) -> "dict[str, Any]":
+    """What an object stores, read without its properties or `__getattr__`."""
+    found = {}
+    for kind in type(value).__mro__[:-1]:
+        for name, slot in vars(kind).items() if "__slots__" in vars(kind) else ():
+            if type(slot) is types.MemberDescriptorType:
+                try:
+                    found[name] = slot.__get__(value)
+                except AttributeError:
+                    continue
+    try:
+        return found | object.__getattribute__(value, "__dict__")  # type: ignore[no-any-return]
+    except AttributeError:
+        return found
+
+
+def _ends(entries: "Any", base: "Any", size: int, depth: int) -> "list[str]":
+    """The first and last entries of a container."""
+
+    def shown(entry: "Any") -> str:
+        if base is dict:
+            return f"{_text(entry[0], depth)}: {_text(entry[1], depth)}"
+        return _text(entry, depth)
+
+    most = MOST_ENTRIES // depth**2
+    if base in (set, frozenset):
+        if size > 20 * MOST_ENTRIES:
+            return [f"… {size} in all"]
+        texts = sorted(map(shown, base.__iter__(entries)), key=lambda text: (len(text), text))
+        return texts if size <= most else [*texts[:most], "…"]
+    entries = dict.items(entries) if base is dict else entries
+    forward = iter(entries) if base is dict else base.__iter__(entries)
+    if size <= most:
+        return list(map(shown, forward))
+    last = islice(reversed(entries), most // 2)
+    return [*map(shown, islice(forward, most // 2)), "…", *reversed(list(map(shown, last)))]
+
+
+def _container(value: "Any", base: "Any", depth: int) -> str:
+    kind, size = type(value), base.__len__(value)
+    if kind in (list, tuple) and size <= MOST_ENTRIES and SCALARS.issuperset(map(type, value)):
+        return repr(value)
+    if issubclass(kind, collections.OrderedDict):  # its order is not that of the dict beneath it
+        value = dict(collections.OrderedDict.items(value))
+    inner = ", ".join(_ends(value, base, size, depth + 1)) if depth < DEEPEST else "…" * bool(size)
+    opening, closing = tuple(BRACKETS.get(base, "{}" if base is frozenset else "[]"))
+    text = f"{opening}{inner}{',' * (base is tuple and size == 1)}{closing}"
+    if kind in BRACKETS and (size or kind is not set):
+        return text
+    return f"{kind.__name__}({text if size else ''})" if base is not tuple else kind.__name__ + text
+
+
+def _text(value: "Any", depth: int) -> str:
+    kind = type(value)
+    if kind in (str, bytes) and len(value) > LONGEST:
+        return f"{value[: LONGEST // 2]!r}…{value[-LONGEST // 4 :]!r}"
+    if kind is int and value.bit_length() > 4000:
+        return f"<an int of {value.bit_length()} bits>"
+    if kind in PLAIN:
+        return repr(value)
+    if issubclass(kind, enum.Enum):
+        return f"{kind.__name__}.{value._name_}"
+    for base in (list, tuple, dict, set, frozenset, collections.deque):
+        if issubclass(kind, base):
+            return _container(value, base, depth)
+    if str(kind.__module__).partition(".")[0] in TRUSTED:
+        return re.sub(r"\n\s*", " ", repr(value)).replace("datetime.", "")  # numpy breaks lines
+    if issubclass(kind, CODE):
+        return f"<{getattr(value, '__name__', kind.__name__)}>"
+    if issubclass(kind, BaseException):
+        return kind.__name__ + _text(value.args, depth).replace(",)", ")")
+    for scalar in (str, bytes, int, float):
+        if issubclass(kind, scalar):
+            return f"{kind.__name__}({scalar.__repr__(value)})"
+    fields = attributes(value) if depth < DEEPEST and is_case_object(value) else {}
+    shown = [f"{name}={_text(each, depth + 1)}" for name, each in islice(fields.items(), 8)]
+    return (
+        f"{kind.__name__}({', '.join(shown)}{', …' * (len(fields) > 8)})"
+        if shown
+        else f"<{kind.__name__}>"
+    )
+
+
+def is_case_object(value: object) -> bool:
+    """Whether its class is the case's own. The insides of any other tell of the machine."""
+    package = str(type(value).__module__).partition(".")[0]
+    return package not in FOREIGN and package not in TRUSTED
+
+
+def _renamed(text: str, aliases: dict[str, str]) -> str:
+    for path, alias in aliases.items():
+        if path in text:
+            text = re.sub(rf"(?<![\w./]){re.escape(path)}", alias, text)
+    return text
+
+
+def glimpse(value: object, aliases: dict[str, str]) -> str:
+    """`aliases` are what a page calls each folder of this machine."""
+    if type(value) is str:  # before it is cut, perhaps through a path
+        value = _renamed(value, aliases)
+    try:
+        text = _text(value, 0)
+    except Exception:  # such as a list that another thread changes
+        text = f"<{type(value).__name__}>"
+    if " at 0x" in text:
+        text = ADDRESS.sub("", text)
+    return _renamed(text, aliases) if os.sep in text else text

@@ -1,0 +1,98 @@
+"""The jobs that run pytest: the runner's plugin, with what a page says of each test."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import inspect
+import io
+from typing import Any
+
+import pytest
+from _pytest.config import default_plugins
+
+from site_builder.runner.calling import raised
+from site_builder.runner.child import work
+from site_builder.runner.pytest_plugin import Plugin, run_tests
+from site_builder.suites.inside import explaining, steady_hashes
+from site_builder.suites.inside.recorder import Recorder
+from site_builder.suites.inside.watching import Watcher
+
+# Every session would import these, so the warm process does it once.
+for module in ("pdb", *(f"_pytest.{plugin}" for plugin in default_plugins)):
+    importlib.import_module(module)
+inspect.getblock(["pass\n"])  # and would compile the tokenizer's patterns
+
+
+class Explaining(Plugin):
+    """It changes no outcome. With `only`, a job runs just those tests, in that order."""
+
+    def __init__(self, job: dict[str, Any], report: Any) -> None:
+        super().__init__(job, report)
+        self.explainer = explaining.Explainer(self.top, job.get("aliases", {}))
+        self.complaint = io.StringIO()  # what pytest says if it will not start
+        self.collection_errors: list[dict[str, Any]] = []
+        self.failure: dict[str, Any] = {}
+
+    def pick(self, items: list[Any]) -> dict[str, Any]:
+        picked = super().pick(items)
+        if "only" in self.job:
+            return {name: picked[name] for name in self.job["only"] if name in picked}
+        return picked
+
+    def open(self, names: list[str]) -> None:
+        """The tests that were collected are announced even if others were not."""
+        self.has_opened = True
+        if self.errors and not self.collection_errors:
+            self.collection_errors = [self.explainer.refusal(self.complaint.getvalue())]
+        places = {name: self.explainer.place(item) for item, name in self.names.items()}
+        tests = [places.get(name) for name in names]
+        errors = self.collection_errors
+        self.report({"count": len(names), "names": names, "tests": tests, "errors": errors})
+
+    def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
+        self.explainer.note_comparison(left, op, right)
+
+    def pytest_exception_interact(self, node: Any, call: Any) -> None:
+        super().pytest_exception_interact(node, call)
+        error = call.excinfo.value
+        if not self.has_opened:
+            self.collection_errors.append(self.explainer.collection_error(node.nodeid, error))
+        elif not self.failure:
+            self.failure = self.explainer.failure(node, error)
+            self.reply["places"] = raised(error)["places"]
+
+    def finish(self, item: Any) -> None:
+        test, self.failure = {**self.explainer.place(item), **self.failure}, {}
+        if "message" not in test and "message" in self.reply:
+            test["message"] = self.reply["message"]
+        self.report({**self.reply, "message": "", "test": test})
+
+
+class Recording(Explaining):
+    def finish(self, item: Any) -> None:
+        self.recorder.__exit__(None)
+        self.report({"actual": self.reply["actual"], "recording": self.recorder.recording()})
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logstart(self) -> None:
+        self.recorder = Recorder(self.job["follow"], self.job["never_ends"], self.job["aliases"])
+        self.recorder.__enter__()
+
+
+def run(job: dict[str, Any], report: Any) -> None:
+    watcher = Watcher() if job.get("watch") else None
+
+    def report_with_files(reply: dict[str, Any]) -> None:
+        report({**reply, **watcher.news()} if watcher else reply)
+
+    plugin = Explaining(job, report_with_files)
+    if job.get("task") == "record":
+        steady_hashes.install()
+        plugin = Recording(job, report)
+    with contextlib.redirect_stderr(plugin.complaint):
+        run_tests(job, report, plugin)
+
+
+def main(job: dict[str, Any], write: Any) -> None:
+    work(run, job, write)

@@ -1,0 +1,255 @@
+"""Note each line that a call runs, and the variables that it changes."""
+
+from __future__ import annotations
+
+import opcode
+import os
+import random
+import signal
+import sys
+import types
+from typing import Any
+
+from site_builder.suites.inside.glimpse import (
+    CODE,
+    LONGEST,
+    SCALARS,
+    attributes,
+    glimpse,
+    is_case_object,
+)
+
+MOST_STEPS, MOST_CHARACTERS, MOST_VARIABLES = 1500, 150_000, 40
+TICK_SECONDS, STUCK_TICKS = 0.1, 4
+IS_FUNCTION = 1  # the flag of a code object that is neither a module nor a class
+# Built-ins that give something else on each run. A recording that went on could not be checked.
+CLOCKS = ("time", "monotonic", "perf_counter", "process_time", "thread_time", "clock_gettime")
+UNSTEADY = {*CLOCKS, *(f"{name}_ns" for name in CLOCKS), "now", "utcnow", "today"}
+UNSTEADY |= {"urandom", "getrandom", "seed", "getpid", "get_ident", "id"}
+# These use such built-ins for their own ends.
+SELF_CONTAINED = {*sys.stdlib_module_names, "_pytest", "pluggy"}
+SELF_CONTAINED -= {"random", "uuid", "secrets", "tempfile", "sched", "email"}
+EXPLAINERS = ("reprlib", "_pytest._io.saferepr")  # pytest calls `__repr__` through these
+
+
+class Stop(BaseException):
+    """Ends a call that is known never to end by itself."""
+
+
+class Call:
+    """A function that is running."""
+
+    def __init__(self, frame: types.FrameType, path: str, depth: int) -> None:
+        self.frame, self.path, self.depth = frame, path, depth
+        self.line = frame.f_lineno or frame.f_code.co_firstlineno
+        self.seen: dict[str, tuple[object, str]] = {}  # each variable's value, and its text
+        self.step: list[Any] = []
+        names, known = frame.f_code.co_names, frame.f_globals
+        self.globals = [name for name in names if name in known and not callable(known[name])]
+
+
+class Recorder:
+    """Records the functions in `follow`: for each file, the spans of lines in which they start.
+
+    A step is [path, line, depth, changed variables, event, detail].
+    """
+
+    def __init__(
+        self, follow: "dict[str, list[list[int]]]", never_ends: bool, aliases: dict[str, str]
+    ) -> None:
+        self.follow, self.never_ends = follow, never_ends
+        self.steps: list[list[Any]] = []
+        self.end = ""  # why the recording stops early, if it does
+        self.stack: list[Call] = []
+        self.paths: dict[str, str] = {}
+        self.loading: types.FrameType | None = None
+        self.characters = self.idle_ticks = 0
+        self.folder = os.getcwd()
+        self.aliases = {self.folder + os.sep: "./", repr(self.folder): "'.'", **aliases}
+        self.aliases.update(
+            {os.getenv("TMPDIR", "/tmp"): "/tmp", os.getenv("HOME", "~"): "/home/case"}
+        )
+
+    def recording(self) -> dict[str, Any]:
+        return {"steps": self.steps, "end": self.end}
+
+    def __enter__(self) -> "Recorder":
+        random.seed(0)
+        if self.never_ends and sys.platform != "win32":
+            signal.signal(signal.SIGALRM, self._on_tick)
+            signal.setitimer(signal.ITIMER_REAL, TICK_SECONDS, TICK_SECONDS)
+        sys.setprofile(self._on_built_in)
+        sys.settrace(self._on_call)
+        return self
+
+    def __exit__(self, kind: object, *_: object) -> bool:
+        sys.settrace(None)
+        sys.setprofile(None)
+        if self.never_ends and sys.platform != "win32":
+            signal.setitimer(signal.ITIMER_REAL, 0)
+        return kind is Stop
+
+    def _path_of(self, code: types.CodeType) -> str:
+        name = code.co_filename
+        if name not in self.paths:
+            inside = os.path.abspath(os.path.join(self.folder, name)).startswith(
+                self.folder + os.sep
+            )
+            tail = f"/{name.replace(os.sep, '/')}"
+            known = [path for path in self.follow if inside and tail.endswith(f"/{path}")]
+            self.paths[name] = max(known, key=len, default="")
+        return self.paths[name]
+
+    def _stop(self, why: str) -> None:
+        self.end = self.end or why
+        self.stack.clear()
+        if self.never_ends:
+            raise Stop
+        sys.settrace(None)
+        sys.setprofile(None)
+
+    def _on_tick(self, *_: object) -> None:
+        self.idle_ticks += bool(self.stack or self.end)
+        if self.idle_ticks >= STUCK_TICKS:
+            self._stop("stuck")
+
+    def _is_unsteady(self, frame: types.FrameType, function: "Any") -> bool:
+        name, is_followed = function.__name__, bool(self._path_of(frame.f_code))
+        if name in ("id", "get_ident"):  # much code uses them, and never lets them out
+            return bool(self.stack) and self.stack[-1].frame is frame
+        if name == "seed" and frame.f_locals.get("a", 0) is not None:
+            return False
+        if name == "time" and type(function.__self__) is not types.ModuleType:  # a datetime's
+            return False
+        module = str(frame.f_globals.get("__name__")).partition(".")[0]
+        return is_followed or bool(self.stack and not self.loading and module not in SELF_CONTAINED)
+
+    def _on_built_in(self, frame: types.FrameType, event: str, function: "Any") -> None:
+        if event != "c_call":
+            return
+        name = function.__name__
+        if name in UNSTEADY:
+            if self._is_unsteady(frame, function):
+                self._stop("unsteady")
+        elif name == "exec" and not self.end:
+            sys.settrace(self._on_call)  # doctest clears it after each example
+        elif name in ("_exit", "abort", "kill", "raise_signal") and self.never_ends:
+            self._stop("died")
+
+    def _on_call(self, frame: types.FrameType, *_: object) -> "Any":
+        code = frame.f_code
+        if self.loading or self.end:
+            return None
+        if code.co_name == "<module>" and not code.co_filename.startswith("<doctest"):
+            self.loading, frame.f_trace_lines = frame, False
+            return self._on_loading
+        if code.co_name == "_get_candidate_names" and self.stack:  # tempfile draws a name
+            self._stop("unsteady")
+        if not (path := self._path_of(code)) or code.co_name[0] == "<":
+            return None
+        if frame.f_back and frame.f_back.f_globals.get("__name__") in EXPLAINERS:
+            return None
+        first = code.co_firstlineno
+        if not code.co_flags & IS_FUNCTION or not any(
+            a <= first <= b for a, b in self.follow[path]
+        ):
+            return None
+        if self.stack:
+            self._note_changes(self.stack[-1])
+        call = Call(frame, path, len(self.stack))
+        self.stack.append(call)
+        changes = self._changes(call)
+        given = {name: changes[name] for name in changes if name not in call.globals}
+        self._add(call, given, "call", code.co_qualname.replace("<locals>.", ""))
+        return self._on_event
+
+    def _on_loading(self, _: types.FrameType, event: str, __: object) -> "Any":
+        if event == "return":
+            self.loading = None
+        return self._on_loading
+
+    def _on_event(self, frame: types.FrameType, event: str, value: "Any") -> "Any":
+        if not self.stack or self.stack[-1].frame is not frame:
+            return self._on_event
+        call = self.stack[-1]
+        if self.end:
+            if event != "line":  # of the outermost call of a long run, whose end is worth seeing
+                self._on_end(call, event, value)
+            return self._on_event
+        self._note_changes(call)
+        if event != "line":
+            self._on_end(call, event, value)
+        elif len(self.steps) < MOST_STEPS and self.characters < MOST_CHARACTERS:
+            call.line = frame.f_lineno or call.line
+            self._add(call, {})
+        elif self.never_ends:
+            self._stop("long")
+        else:
+            self.end = "long"
+            for each in self.stack:
+                each.frame.f_trace_lines = False
+            del self.stack[1:]
+        return self._on_event
+
+    def _on_end(self, call: Call, event: str, value: "Any") -> None:
+        frame = call.frame
+        doing = opcode.opname[frame.f_code.co_code[frame.f_lasti]]
+        if event == "exception":
+            if not self.end and doing not in ("FOR_ITER", "SEND", "END_SEND", "END_FOR"):
+                self._mark(call, "raise", value[1])
+            return
+        self.stack.pop()
+        if self.end and doing.startswith("RETURN"):
+            self.end, call.line = "skipped", frame.f_lineno or call.line
+            self._add(call, self._changes(call))
+        if doing.startswith("RETURN"):
+            self._mark(call, "return", value)
+        elif doing in ("YIELD_VALUE", "RESUME") and not self.end and call.step[4] != "raise":
+            is_coroutine = frame.f_code.co_flags & 0x280
+            self._mark(call, *(("wait", "") if is_coroutine else ("yield", value)))
+
+    def _mark(self, call: Call, event: str, value: object) -> None:
+        if call.step is not self.steps[-1] or call.step[4]:
+            self._add(call, {})
+        call.step[4:] = event, "" if event == "wait" else self._text(value)
+
+    def _add(self, call: Call, changes: dict[str, str], event: str = "", detail: str = "") -> None:
+        call.step = [call.path, call.line, call.depth, changes, event, detail]
+        self.steps.append(call.step)
+        self.idle_ticks = 0
+
+    def _note_changes(self, call: Call) -> None:
+        """They belong to the line that ran last, which gets a further step if it called another."""
+        if changes := self._changes(call):
+            if call.step is self.steps[-1]:
+                call.step[3].update(changes)
+            else:
+                self._add(call, changes)
+
+    def _text(self, value: object) -> str:
+        text = glimpse(value, self.aliases)
+        if len(text) > LONGEST:
+            text = f"{text[: LONGEST * 2 // 3]}…{text[-LONGEST // 3 :]}"
+        return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+    def _changes(self, call: Call) -> dict[str, str]:
+        frame, seen, changes = call.frame, call.seen, {}
+        variables = list(frame.f_locals.items())
+        if variables and variables[0][0] == "self" and is_case_object(own := variables[0][1]):
+            fields = [(f"self.{name}", each) for name, each in attributes(own).items()]
+            if hasattr(type(own), "assertEqual"):  # the private fields of a test are unittest's
+                fields = [each for each in fields if not each[0].startswith("self._")]
+            variables = variables[not isinstance(own, dict | list | set | tuple) :] + fields
+        variables += [(name, frame.f_globals.get(name)) for name in call.globals]
+        for name, value in variables[:MOST_VARIABLES]:
+            before, kind = seen.get(name), type(value)
+            if before and before[0] is value and kind in SCALARS:
+                continue
+            if name[0] in ".@" or issubclass(kind, CODE):  # Python's and pytest's own, and code
+                continue
+            text = self._text(value)
+            seen[name] = value if kind in SCALARS else seen, text  # keep nothing else alive
+            if not before or before[1] != text:
+                changes[name] = text
+                self.characters += len(text)
+        return changes

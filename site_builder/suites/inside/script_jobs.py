@@ -1,0 +1,167 @@
+"""Runs in the sandbox: a record's script as it is, then again to note each call's arguments."""
+
+from __future__ import annotations
+
+import base64
+import itertools
+import json
+import marshal
+import os
+import random
+import sys
+import types
+from typing import Any
+
+from site_builder.runner.encoding import MAX_DEPTH, OverLimit, encode
+from site_builder.sandbox.warm_process import nameless_file
+
+
+class Main:
+    """Stands for the script's module, in which pickle and typing look names up."""
+
+    def __init__(self, namespace: "dict[str, Any]") -> None:
+        self.__dict__ = namespace
+
+
+class Recorder(dict):  # type: ignore[type-arg]
+    """A module namespace that wraps `solve` as the script defines it."""
+
+    def __init__(self) -> None:
+        self.calls: list[tuple[int, Any, Any]] = []  # observations so far, arguments, result
+        self.inside = False
+
+    def __setitem__(self, name: str, value: "Any") -> None:
+        super().__setitem__(name, self.recording(value) if name == "solve" else value)
+
+    def recording(self, solve: "Any") -> "Any":
+        def recorded(*arguments: object, **keywords: object) -> object:
+            if self.inside:
+                return solve(*arguments, **keywords)
+            if keywords:
+                import inspect
+
+                bound = inspect.signature(solve).bind(*arguments, **keywords)
+                bound.apply_defaults()
+                given = None if bound.kwargs else encode(list(bound.args), MAX_DEPTH + 1)
+            else:
+                given = encode(list(arguments), MAX_DEPTH + 1)
+            position, result, self.inside = len(self.get("observations", ())), self, True
+            named = self["solve"]
+            if named is recorded:  # or each step of a recursion would take two frames
+                self.update(solve=solve)
+            try:
+                result = solve(*arguments, **keywords)
+                return result
+            finally:
+                self.inside = False
+                self.update(solve=named)
+                self.calls.append((position, given, result))
+
+        recorded.__dict__.update(getattr(solve, "__dict__", {}))
+        for name in ("cache_clear", "cache_info"):
+            if hasattr(solve, name):
+                setattr(recorded, name, getattr(solve, name))
+        return recorded
+
+
+def take_printed(file: int) -> str:
+    """What was written to the file, which is left to be written over."""
+    if not (size := os.lseek(file, 0, os.SEEK_CUR)):
+        return ""
+    os.lseek(file, 0, os.SEEK_SET)
+    printed = os.read(file, size)
+    os.lseek(file, 0, os.SEEK_SET)
+    return printed.decode(errors="replace").replace(os.linesep, "\n")
+
+
+def execute(parts: tuple[types.CodeType, ...], namespace: Any) -> "dict[str, Any]":
+    """Do what `python script.py` does."""
+    namespace.update(__name__="__main__", __file__="solver.py")
+    sys.modules["__main__"] = Main(namespace)  # type: ignore[assignment]
+    ending: dict[str, Any] = {"exit_code": 0}
+    try:
+        for code in parts:
+            exec(code, namespace)
+    except SystemExit as stop:
+        if stop.code is not None and not isinstance(stop.code, int):
+            print(stop.code, file=sys.stderr)
+        ending["exit_code"] = (
+            stop.code & 255 if isinstance(stop.code, int) else int(bool(stop.code))
+        )
+    except BaseException as error:
+        trace = error.__traceback__
+        while trace and trace.tb_next:
+            trace = trace.tb_next
+        ending = {"exit_code": 1, "error": ascii(f"{type(error).__name__}: {error}"[:300])[1:-1]}
+        if trace and isinstance(error, LookupError):
+            places = trace.tb_frame.f_code.co_positions()
+            _, line, _, column = next(itertools.islice(places, trace.tb_lasti // 2, None))
+            ending["failed_lookup"] = trace.tb_frame.f_code.co_filename, line or 0, column or 0
+    for name, stream, file in zip(("stdout", "stderr"), (sys.stdout, sys.stderr)):  # noqa: B905
+        stream.flush()
+        ending[name] = take_printed(file)
+    return ending
+
+
+def captured(recorder: Recorder, printed: str) -> "list[dict[str, Any]]":
+    """For each observation: its input, and what its printed form does not tell."""
+    rows = recorder.get("observations")
+    calls: dict[int, list[Any]] = {}
+    for index, (position, arguments, result) in enumerate(recorder.calls):
+        calls.setdefault(position if rows else index, []).append((arguments, result))
+    rows = rows or json.loads(printed)["observations"]
+    if len(recorder.calls) == len(rows):
+        calls = {index: [call[1:]] for index, call in enumerate(recorder.calls)}
+    found = []
+    for index, row in enumerate(rows):
+        own = calls.get(index, [])
+        arguments, result = own[0] if len(own) == 1 else (None, recorder)
+        direct = arguments is not None and (result is row["actual"] or result == row["actual"])
+        entry = {"input": arguments, "indirect": not direct}
+        text = repr(row["expected"])
+        if "(" in text or "{" in text:  # a tuple, or a dict whose keys may not be text
+            entry["expected"] = encode(row["expected"])
+        found.append(entry)
+    return found
+
+
+def ending_of(run: "dict[str, Any]") -> tuple[str, int]:
+    """What must repeat: the last line of output and the exit code."""
+    return run["stdout"].rstrip().rpartition("\n")[2], run["exit_code"]
+
+
+def record_calls(parts: "tuple[types.CodeType, ...]") -> "dict[str, Any]":
+    recorder = Recorder()
+    run = execute(parts, recorder)
+    try:
+        run["captured"] = captured(recorder, ending_of(run)[0])
+    except (Exception, OverLimit):
+        run["captured"] = []  # the builder says what is wrong with such output
+    return run
+
+
+def answer(job: dict[str, Any]) -> dict[str, Any]:
+    code = marshal.loads(base64.b64decode(job["code"]))
+    if isinstance(code, str):
+        code = compile(code, "solver.py", "exec", dont_inherit=True)
+    parts = (code[0], marshal.loads(code[1])) if isinstance(code, tuple) else (code,)
+    if job.get("only_capture"):
+        return record_calls(parts)
+    namespace: dict[str, Any] = {}
+    plain = execute(parts, namespace)
+    if "error" in plain:
+        return plain
+    if type(namespace.get("cases")) is list:
+        plain["listed"] = len(namespace.pop("cases"))  # the second run can reuse its memory
+    again = record_calls(parts)
+    plain["repeats"] = ending_of(plain) == ending_of(again)
+    plain["captured"] = again["captured"]
+    return plain
+
+
+def run(job: dict[str, Any], report: Any) -> None:
+    stdout = nameless_file("stdout")
+    report({"count": 1})
+    os.dup2(stdout, 1)  # the record keeps it apart from stderr
+    random.seed(0)
+    report(answer(job))

@@ -1,0 +1,187 @@
+"""Fixtures that are pytest tests."""
+
+import contextlib
+from collections.abc import Generator, Iterator, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from site_builder.common import limits
+from site_builder.model import (
+    Cache,
+    Case,
+    Family,
+    Follow,
+    Limits,
+    Note,
+    Observation,
+    Plan,
+    Recording,
+    Site,
+    Stage,
+    TestDetail,
+    Tree,
+    Unrunnable,
+    Variants,
+)
+from site_builder.problems import Denied, refuse
+from site_builder.runner import comparing
+from site_builder.suites import scripts
+from site_builder.suites.python import PythonSuite, Reply, check_installed
+from site_builder.values.showing import show
+
+PASSED = "passed"  # what every test is expected to give
+SKIPPED = "skipped"
+
+
+class CollectionError(msgspec.Struct, frozen=True):
+    path: str
+    line: int
+    message: str
+    missing: str = ""  # the module that was not found, if that is the cause
+
+
+class TestReply(Reply, frozen=True, kw_only=True):
+    """What collecting the tests gave, or what one of them did."""
+
+    names: list[str] = []
+    tests: list[TestDetail | None] = []  # where each of those is
+    errors: list[CollectionError] = []
+    opened: list[str] = []  # these three come from watching.py
+    sought: list[str] = []
+    absent: list[str] = []
+
+
+class Session(NamedTuple):
+    collected: TestReply
+    results: Iterator[tuple[str, TestReply]]  # the tests run as this is read
+
+
+@cache
+def _version_of_pytest(folders: tuple[str, ...]) -> str:
+    from importlib import metadata
+
+    return next(iter(metadata.distributions(name="pytest", path=list(folders)))).version
+
+
+class PytestTests(PythonSuite, frozen=True, kw_only=True):
+    tests: tuple[str, ...]  # the node ids, files and folders that select them
+    options: tuple[str, ...] = ()  # further ones for pytest
+    variant: int = 1  # a test may ask for it
+    required: tuple[str, ...] = ()  # the published tests, which no other code may skip or lose
+
+    noun = "test"
+    forgeable = True
+    program = "pytest_jobs"
+    libraries = (
+        *("pytest", "_pytest", "py", "pluggy"),
+        *("iniconfig", "packaging", "pygments", "colorama"),
+    )
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        chosen = {"tests": list(self.tests), "options": list(self.options)}
+        rules = {**chosen, "variant": self.variant, "plugins": bool(self.requires), **super().rules}
+        rules["opening_seconds"] = max(5 * self.limits.seconds, 10)  # for collecting the tests
+        if self.required:
+            rules["required"] = list(self.required)
+        return rules
+
+    @contextlib.contextmanager
+    def session(self, tree: Tree, **job: Any) -> Iterator[Session]:
+        """Collect the tests, and run those that could be collected, skipped ones included.
+
+        With `watch=True`, the replies tell which files were used and which modules were absent.
+        """
+        job["aliases"] = self.runtime.aliases
+        with contextlib.closing(self.replies(job, tree, TestReply)) as replies:
+            collected = next(replies)
+            if collected.stopped or len({collected.count, len(collected.names)}) > 1:
+                cause = f"the process ends before the first test: {show(collected.actual)}"
+                collected = replace(collected, names=[], errors=[CollectionError("", 1, cause)])
+            places = dict(zip(collected.names, collected.tests, strict=False))
+            results = (
+                (name, replace(reply, test=reply.test or places.get(name)))
+                for name, reply in zip(collected.names, replies, strict=False)
+            )
+            yield Session(collected, results)
+
+    def judged(self, name: str, reply: TestReply) -> Observation:
+        """A test's message stays out of the observation, so that no digest depends on pytest."""
+        return reply.observation(
+            comparing.observe((name, None, PASSED), {"actual": reply.actual}, {})
+        )
+
+    def run(self, tree: Tree, only: Sequence[str] = ()) -> Generator[Observation, None, None]:
+        job = {"only": list(only), "required": list(only)} if only else {}
+        with self.session(tree, **job) as (collected, results):
+            if collected.errors and collected.denied:
+                raise Denied(collected.denied)
+            for error in collected.errors:
+                remedy = "Mend the file."
+                if error.missing:
+                    remedy = "Add it to shared/, or pin it in `requires`."
+                note = Note("", collected.public(error.message), [(error.path, error.line)])
+                actual = collected.actual or {"$raises": "CollectionError"}
+                raise Unrunnable("pytest cannot collect the tests", actual, note, remedy)
+            if collected.count > limits.FIXTURES and not self.required:
+                cause = f"it has {collected.count:,} tests, over the limit of {limits.FIXTURES:,}"
+                raise Unrunnable(cause, "failed", Note(), "Choose some with `tests = [...]`.")
+            self._check_selection(collected.names)
+            for name, reply in results:
+                if reply.actual != SKIPPED:
+                    yield self.judged(name, reply)
+
+    def _check_selection(self, names: list[str]) -> None:
+        if self.required:
+            return
+        for selector in sorted(set(self.tests) - set(names)):
+            starts = (f"{selector}::", f"{selector}[", f"{selector}/")
+            if not any(name.startswith(starts) for name in names):
+                remedy = "Name tests in case.md as `pytest --co -q` does."
+                raise Unrunnable(f"`{selector}` has no test", "failed", Note(), remedy)
+
+    def check(self, plan: Plan, stage: Stage, rows: list[Observation]) -> None:
+        if not rows:
+            raise refuse(plan.origin.path, "every test is skipped", "Add one that runs.")
+
+    def script(self, case_id: str, stage: Stage) -> str:
+        rules = replace(self, required=()).rules
+        return scripts.for_tests(case_id, stage, rules, self.requires)
+
+    def settled(self, case: Case, cache: Cache) -> Case:
+        return replace(case, suite=replace(self, required=tuple(row.check for row in case.rows)))
+
+    def record(self, tree: Tree, row: Observation, follow: Follow) -> Recording | None:
+        """The test's own lines are recorded too. None if it calls nothing that is followed."""
+        test = row.note.test
+        if not test:
+            return None
+        own = (test.first_line, test.last_line)
+        follow = {**follow, test.path: [*follow.get(test.path, ()), own]}
+        recording = self.recorded({"tests": [row.check], "required": []}, tree, row, follow)
+        for step in recording.steps if recording else ():
+            if step.path != test.path or not test.first_line <= step.line <= test.last_line:
+                return recording
+        return None
+
+    def tools(self) -> dict[str, str]:
+        return {"pytest": _version_of_pytest(self.runtime.listable)}
+
+    @classmethod
+    def variants(cls, plans: list[Plan], family: Family, site: Site, cache: Cache) -> Variants:
+        found = Variants([])
+        for plan in plans:
+            check_installed(plan)
+            about = plan.about
+            suite = cls(
+                limits=about.limits or Limits(),
+                requires=about.requires,
+                tests=about.tests,
+                options=("--doctest-modules",) if about.doctests else (),
+                variant=about.variant or 1,
+            )
+            found.cases.append((plan, suite))
+        return found

@@ -1,0 +1,187 @@
+"""What the suites in Python share: their interpreter, their jobs, and the reading of replies."""
+
+import contextlib
+import dataclasses
+import os
+import re
+import sysconfig
+from collections.abc import Generator
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from site_builder.model import Limits, Note, Observation, Plan, Recording, Suite, TestDetail, Tree
+from site_builder.problems import ContentError, Denied, Kind, Problem
+from site_builder.runner.child import SETTINGS, STOPPED_BY
+from site_builder.runner.comparing import split_tag
+from site_builder.sandbox import python_jobs
+from site_builder.sandbox.python_jobs import Ended, Python, Said
+from site_builder.sandbox.runtime import Runtime, builders_python
+from site_builder.suites import environments
+from site_builder.values.validity import well_formed
+
+# Code that names none of these gives the same result each time, since `random` is seeded. A
+# needless match costs only a second run.
+CHANCE = re.compile(
+    rb"\b(?:import +time|from +time|_?time(?:_ns)?\(|monotonic|perf_counter|process_time"
+    rb"|(?:utc)?now\(|today\(|urandom|getrandom|secrets|uuid[1467]|(?:System)?Random\b|seed\("
+    rb"|tempfile|getpid|get_ident|id\(|hash\(|threading|concurrent|multiprocessing|subprocess"
+    rb"|socket|sched|email|gzip|zipfile|tarfile|asctime|st_[acm]time|__import__|import_module)"
+    rb"|import [^\n]*\btime\b"
+)
+SLOWDOWN = 4  # of a call that is being recorded
+Remark = Annotated[str, Meta(max_length=100_000)]
+
+
+class Reply(python_jobs.Reply, frozen=True, kw_only=True):
+    """What the runner says of one fixture, or of loading the code. It may be forged."""
+
+    actual: Any = None
+    bases: list[str] = []  # these three are an exception's
+    message: Remark = ""
+    places: list[tuple[Remark, Annotated[int, Meta(ge=0, lt=2**31)]]] = []
+    printed: Remark = ""
+    cpu: float = 0.0
+    test: TestDetail | None = None
+    recording: Recording | None = None
+    denied: str = ""  # these two are set out here
+    aliases: dict[str, str] = {}
+
+    def __post_init__(self) -> None:
+        if not well_formed(self.actual):
+            raise ValueError("not an encoded value")
+
+    @property
+    def stopped(self) -> bool:
+        return split_tag(self.actual)[0] == "$stopped"
+
+    @property
+    def returned(self) -> bool:
+        return split_tag(self.actual)[0] not in ("$stopped", "$raises")
+
+    def public(self, value: Any) -> Any:
+        """A value with no path of this machine in it."""
+        text = original = msgspec.json.encode(value).decode()
+        for path in sorted(self.aliases, key=len, reverse=True):
+            text = text.replace(msgspec.json.encode(path).decode()[1:-1], self.aliases[path])
+        return value if text == original else msgspec.json.decode(text)
+
+    @property
+    def note(self) -> Note:
+        if not (self.message or self.bases or self.printed or self.test):
+            return Note(cpu=self.cpu)
+        message, printed, test = self.public([self.message, self.printed, self.test])
+        message = ascii(message[:300])[1:-1].partition(" at 0x")[0]
+        test = msgspec.convert(test, TestDetail | None) if isinstance(test, dict) else test
+        return Note("".join(self.bases[:1]), message, self.places, printed, self.cpu, test)
+
+    def observation(self, row: dict[str, Any]) -> Observation:
+        """The observation for what the runner's comparing half has made of this reply."""
+        if not row["passed"]:
+            given = repr((row["input"], row["expected"]))
+            if not any(path in given for path in self.aliases):  # or the path is only data
+                row["actual"] = self.public(row["actual"])
+        seen = Observation(**row, note=self.note)
+        if self.denied and not seen.passed:
+            raise Denied(self.denied, seen)
+        return seen
+
+
+R = TypeVar("R", bound=Reply)
+
+
+def _checked(said: Said[R], kind: type[R]) -> R:
+    reply = said.reply
+    if isinstance(reply, Ended):
+        why = {"": "crashed", "asleep": "timeout"}.get(reply.overrun, reply.overrun)
+        reply = kind(actual={"$stopped": STOPPED_BY.get(reply.exit_code or 0, why)})
+    return msgspec.structs.replace(reply, denied=said.denied, aliases=said.aliases)
+
+
+def _packaged_time_zones() -> str:
+    """The data of the tzdata package, where the system has none, as on Windows. Or nothing."""
+    folders = (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep)
+    if any(folder and Path(folder, "UTC").is_file() for folder in folders):
+        return ""
+    import tzdata
+
+    return os.path.join(tzdata.__path__[0], "zoneinfo")
+
+
+@cache
+def _runtime(libraries: tuple[str, ...], packages: str, hash_seed: int) -> Runtime:
+    """The builder's Python, with a family's packages and these of the builder's own."""
+    lent = []
+    for name in libraries:
+        spec = find_spec(name)
+        if spec and spec.origin:
+            lent.append(spec.origin.removesuffix(f"{os.sep}__init__.py"))
+    own = [packages] if packages else []
+    searched = list(dict.fromkeys([*own, *map(os.path.dirname, lent)]))
+    base, time_zones = builders_python(), _packaged_time_zones()
+    environment = {**base.environment, **SETTINGS, "PYTHONHASHSEED": str(hash_seed)}
+    environment["PYTHONPATH"] = os.pathsep.join(searched)
+    environment["LD_BIND_NOW"] = "1"  # or each fork would look the same symbols up again
+    if time_zones:
+        environment["PYTHONTZPATH"] = time_zones
+    return dataclasses.replace(
+        base,
+        readable=(*base.readable, *own, *lent, *filter(None, [time_zones])),
+        listable=tuple(searched),
+        environment=environment,
+        aliases={**base.aliases, **dict.fromkeys(searched, "<packages>")},
+    )
+
+
+def check_installed(plan: Plan) -> None:
+    requires, where = plan.about.requires, plan.origin
+    if requires and not environments.is_installed(requires):
+        cause = f"it needs packages that are not installed: {', '.join(requires)}"
+        remedy = "If you trust them, run the command again with --install."
+        raise ContentError(Problem(where.path, cause, remedy, where.line, kind=Kind.NOT_INSTALLED))
+
+
+class PythonSuite(Suite, frozen=True, kw_only=True):
+    program: ClassVar[str]  # the module of suites/inside/ that does its jobs
+    libraries: ClassVar[tuple[str, ...]] = ()  # the builder's own packages that it needs there
+
+    @property
+    def runtime(self) -> Runtime:
+        return _runtime(self.libraries, environments.folder_of(self.requires), self.hash_seed)
+
+    def replies(self, job: dict[str, Any], tree: Tree, kind: type[R]) -> Generator[R, None, None]:
+        """The opening reply to a job, and then one for each fixture."""
+        program, packages = f"site_builder.suites.inside.{self.program}", self.runtime.listable
+        own = packages[:1] if self.requires else ()
+        python = Python(self.runtime, (program,), own, self.repetition)
+        job = {**self.rules, **job, "program": program}
+        limits = Limits(job["seconds"], job["memory_mb"])
+        opening = Limits(job.get("opening_seconds", limits.seconds), limits.memory_mb)
+        found = python_jobs.interpreter(python).replies(job, tree, limits, opening, kind)
+        with contextlib.closing(found):
+            for said in found:
+                yield _checked(said, kind)
+
+    def may_vary(self, tree: Tree) -> bool:
+        code = (data for path, data in tree.items() if path.endswith(".py"))
+        return bool(self.requires) or any(map(CHANCE.search, code))
+
+    def recorded(
+        self, job: dict[str, Any], tree: Tree, row: Observation, follow: dict[str, Any]
+    ) -> Recording | None:
+        """Do the job of one fixture under the recorder."""
+        never_ends = split_tag(row.actual)[0] == "$stopped"
+        job = {**job, "task": "record", "follow": follow, "never_ends": never_ends}
+        job |= {"seconds": SLOWDOWN * self.limits.seconds, "aliases": self.runtime.aliases}
+        _, *replies = self.replies(job, tree, Reply)
+        if len(replies) != 1 or not (recording := replies[0].recording) or not recording.steps:
+            return None
+        ours, theirs = replies[0].public(replies[0].actual), row.actual
+        if split_tag(theirs)[0] == "$error":
+            theirs = {"$raises": theirs["$error"][0]}
+        is_same = theirs in (ours, replies[0].actual) or bool(recording.end and never_ends)
+        return recording if is_same else None

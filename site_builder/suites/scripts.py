@@ -1,0 +1,187 @@
+"""A script: a stage's code or the list of its files, the fixtures, and the runner's own source."""
+
+import ast
+import hashlib
+import pprint
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from site_builder.model import Fixture, Stage
+from site_builder.suites import syntax
+from site_builder.values.definitions import definitions
+from site_builder.values.showing import fixture_parts, show
+from site_builder.version import PACKAGE
+
+ADVICE = "Run it with Python 3.11 or later; it exits 0 only if every fixture passes."
+# runner/script.py finds the solver by these two lines.
+FIXTURES_MARK = "\n\n# Fixtures and runner\n"
+SKIP_THE_SOLVER = (
+    'if __name__ == "__main__": exec(open(__file__, encoding="utf-8").read()'
+    '.split("\\n# Fixtures and runner\\n")[-1])  # the code below runs only in a child process'
+)
+RUNNER_MARK = "\n\n# The runner. The builder observed the published results with this same code.\n"
+WIDTH = 100
+MODULES = ("encoding", "calling", "pytest_plugin", "child", "comparing", "script", "score")
+
+
+def _defined(statement: ast.stmt) -> set[str]:
+    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        return {statement.name}
+    names = set()
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+        elif isinstance(node, ast.alias):
+            names.add(node.name.partition(".")[0])
+    return names
+
+
+def _used(tree: ast.AST) -> set[str]:
+    """The global names that some code reads. A local variable of the same name does not count."""
+    names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    if isinstance(tree, ast.FunctionDef | ast.ClassDef):
+        for node in ast.walk(tree):
+            if isinstance(node, ast.arg):
+                names.discard(node.arg)
+            elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                names.discard(node.id)
+    return names
+
+
+@cache
+def runner_source(ending: str) -> str:
+    """The definitions of runner/ that `ending` uses, as they are written, and then `ending`."""
+    pieces = []
+    for name in MODULES:
+        text = (PACKAGE / "runner" / f"{name}.py").read_text("utf-8")
+        lines, (heading, *body) = text.split("\n"), ast.parse(text).body
+        start = heading.end_lineno
+        for statement in body:
+            if not getattr(statement, "module", "").startswith("site_builder"):
+                source = "\n".join(lines[start : statement.end_lineno]).strip("\n")
+                pieces.append((lines[0].strip('"'), statement, source))
+            start = statement.end_lineno
+
+    wanted, kept = _used(ast.parse(ending)), set[int]()
+    while fresh := [i for i, p in enumerate(pieces) if i not in kept and _defined(p[1]) & wanted]:
+        kept.update(fresh)
+        wanted = wanted.union(*(_used(pieces[index][1]) for index in fresh))
+
+    modules, parts = set(), []
+    for heading_text, statement, source in (pieces[index] for index in sorted(kept)):
+        if isinstance(statement, ast.Import):
+            modules.add(statement.names[0].name)
+        elif source not in parts:
+            if f"# {heading_text}" not in parts and not isinstance(statement, ast.ImportFrom):
+                parts.append(f"# {heading_text}")
+            parts.append(source)
+    return "\n\n".join([_import_lines(sorted(modules)), *parts, ending])
+
+
+def _import_lines(modules: list[str]) -> str:
+    lines: list[str] = []
+    for module in modules:
+        if lines and len(lines[-1]) + len(module) + 2 <= WIDTH:
+            lines[-1] += f", {module}"
+        else:
+            lines.append(f"import {module}")
+    return "\n".join(lines)
+
+
+def fixtures_source(fixtures: Sequence[Fixture]) -> str:
+    """The fixtures as Python that one would type, which sets FIXTURES."""
+    rows = []
+    for parts in map(fixture_parts, fixtures):
+        line = f"    ({', '.join(parts)}),\n"
+        if len(line) > WIDTH + 1:
+            line = "    (" + ",\n     ".join(parts) + "),\n"
+        rows.append(line)
+    listed = f"FIXTURES = [  # label, arguments, expected\n{''.join(rows)}]"
+    return "\n".join([*definitions(fixtures), listed])
+
+
+def _rules_source(rules: dict[str, Any]) -> str:
+    plain = {name: value for name, value in rules.items() if name != "accept"}
+    source = f"RULES = {plain!a}"
+    if len(source) > WIDTH:
+        source = f"RULES = {pprint.pformat(plain, width=WIDTH, sort_dicts=False)}"
+    if "accept" in rules:
+        code = syntax.literal(rules["accept"])
+        if FIXTURES_MARK.strip() in code:
+            code = ascii(rules["accept"])
+        source += (
+            "\n\n# Several answers are right, so this decides. An expected value is an example."
+        )
+        source += f'\nRULES["accept"] = {code}'
+    return source
+
+
+def _solver_source(stage: Stage) -> str:
+    """The solver as its author wrote it, after the line that skips it."""
+    text, first = stage.solver.text, 0
+    if "__future__" in text:  # nothing but a docstring may come before such an import
+        for statement in syntax.parse(stage.solver).body:
+            if getattr(statement, "module", "") == "__future__":
+                first = statement.end_lineno or 0
+    lines = text.split("\n")
+    return "\n".join([*lines[:first], SKIP_THE_SOLVER, *lines[first:]])
+
+
+def _files_source(stage: Stage) -> str:
+    rows = "".join(
+        f"    {show(path)}: ({show(stage.places[path])},\n"
+        f"        {hashlib.sha256(data).hexdigest()!r}),\n"
+        for path, data in sorted(stage.tree.items())
+    )
+    return f"FILES = {{  # path in the working folder: (path in the bundle, SHA-256)\n{rows}}}\n"
+
+
+def _metadata(packages: Sequence[str]) -> str:
+    """What has to be installed, in the form that `uv run` and `pipx run` read (PEP 723)."""
+    if not packages:
+        return ""
+    rows = "".join(f'#     "{package}",\n' for package in packages)
+    return f'\n# /// script\n# requires-python = ">=3.11"\n# dependencies = [\n{rows}# ]\n# ///\n'
+
+
+def _script(
+    case_id: str, stage: Stage, data: str, steps: list[str], run: str, packages: Sequence[str]
+) -> str:
+    top = _files_source(stage) if stage.places else _solver_source(stage)
+    lines = ['if "--child" in sys.argv:', f"    be_the_child({run})", *steps]
+    ending = 'if __name__ == "__main__":\n' + "".join(f"    {line}\n" for line in lines)
+    return (
+        f"# {case_id}, {stage.name}. {ADVICE}\n{top}{FIXTURES_MARK}{data}\n"
+        f"{RUNNER_MARK}{runner_source(ending)}{_metadata(packages)}"
+    )
+
+
+def for_calls(
+    case_id: str,
+    stage: Stage,
+    fixtures: Sequence[Fixture],
+    rules: dict[str, Any],
+    requires: Sequence[str],
+) -> str:
+    steps = ["fixtures = [encode_fixture(*fixture) for fixture in FIXTURES]"]
+    if stage.places:
+        steps.append("conclude(observations(RULES, bundled(FILES), fixtures))")
+    else:
+        steps.append("call_in_a_debugger(RULES, FIXTURES)")
+        steps.append("conclude(observations(RULES, solver_above(), fixtures))")
+    data = f"{fixtures_source(fixtures)}\n{_rules_source(rules)}"
+    return _script(case_id, stage, data, steps, "run_calls", requires)
+
+
+def for_tests(case_id: str, stage: Stage, rules: dict[str, Any], requires: Sequence[str]) -> str:
+    steps = ["conclude(observations(RULES, bundled(FILES), []))"]
+    return _script(case_id, stage, _rules_source(rules), steps, "run_tests", [*requires, "pytest"])
+
+
+def test_opening() -> str:
+    return ""
+
+
+def exported_test(fixtures: Sequence[Fixture], rules: dict[str, Any]) -> str:
+    return ""

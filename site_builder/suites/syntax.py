@@ -1,0 +1,99 @@
+"""Case code as text: parsed and compiled here, never run."""
+
+import ast
+import re
+import warnings
+from functools import lru_cache
+from types import CodeType
+from typing import Any
+
+from site_builder.model import File
+from site_builder.problems import ContentError, refuse
+
+NOT_LITERAL = re.compile("[\0\r\x1a]")  # Python would not read these back from a file
+
+
+def literal(text: str) -> str:
+    """A string literal for the text, which reads like the text itself where it can."""
+    if text.endswith("\n") and not NOT_LITERAL.search(text):
+        for quotes in ("'''", '"""'):
+            if quotes not in text:
+                return f"r{quotes}{text}{quotes}"
+    lines = (f"    {line!a}\n" for line in text.splitlines(keepends=True) or [""])
+    return f"(\n{''.join(lines)})"
+
+
+def _compile(file: File, flags: int, name: str = "solver.py") -> Any:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return compile(file.text, name, "exec", flags, dont_inherit=True, optimize=0)
+    except SyntaxError as error:
+        line = (
+            file.line + (error.lineno or 1) - 1 if file.path.lower().endswith(".py") else file.line
+        )
+        raise refuse(file.path, f"syntax error: {error.msg}", "Mend the code.", line) from None
+    except (ValueError, RecursionError, MemoryError):
+        cause = "the code has a null byte or is nested too deeply to compile"
+        raise refuse(file.path, cause, "Simplify it.", file.line) from None
+
+
+def parse(file: File) -> ast.Module:
+    tree: ast.Module = _compile(file, ast.PyCF_ONLY_AST)
+    return tree
+
+
+def parsed(text: str) -> ast.Module | None:
+    """None if the text is not Python."""
+    try:
+        return parse(File("", text))
+    except ContentError:
+        return None
+
+
+def _has_set_constant(code: CodeType) -> bool:
+    return any(
+        type(constant) is frozenset or (type(constant) is CodeType and _has_set_constant(constant))
+        for constant in code.co_consts
+    )
+
+
+def sendable(file: File, name: str = "solver.py") -> CodeType | str:
+    """Code for the sandbox: compiled, or as text if marshalling could reorder a set in it."""
+    code: CodeType = _compile(file, 0, name)
+    return file.text if _has_set_constant(code) else code
+
+
+@lru_cache(maxsize=8)  # a family asks for each variant, and for its task
+def _functions(solver: File) -> list[tuple[str, ast.arguments, bool]]:
+    """The name and the parameters of each function at the top, and whether it is a bare `def`."""
+    found = []
+    for node in parse(solver).body:
+        match node:
+            case ast.FunctionDef(name=name, args=parameters, decorator_list=decorators):
+                found.append((name, parameters, not decorators))
+            case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda(args=parameters)):
+                found.append((name, parameters, False))
+    for _, parameters, _ in found:
+        for parameter in ast.walk(parameters):
+            if isinstance(parameter, ast.arg):
+                parameter.annotation = None
+    return found
+
+
+def signature(solver: File) -> str:
+    """The parameters of the last `solve` that the text defines."""
+    found = [parameters for name, parameters, _ in _functions(solver) if name == "solve"]
+    return ast.unparse(found[-1]) if found else "*arguments"
+
+
+def standalone(signature: str | None) -> str:
+    """Parameters that need no other code: a default that uses a name becomes `...`."""
+    tree = parsed(f"def f({signature or ''}): pass")  # a record's signature may be any text
+    match tree.body if tree else None:
+        case [ast.FunctionDef(args=parameters)]:
+            for defaults in (parameters.defaults, parameters.kw_defaults):
+                for index, default in enumerate(defaults):
+                    if default and any(isinstance(n, ast.Name) for n in ast.walk(default)):
+                        defaults[index] = ast.Constant(...)
+            return ast.unparse(parameters)
+    return "*arguments"

@@ -1,0 +1,13 @@
+"""The suite for each `kind` of case. A new kind of fixtures is one module and one row here."""
+
+from site_builder.model import Suite
+from site_builder.suites.calls import Calls
+from site_builder.suites.pytest_tests import PytestTests
+from site_builder.suites.stored import StoredScript
+
+SUITES: dict[str, type[Suite]] = {
+    "function": Calls,
+    "project": Calls,
+    "tests": PytestTests,
+    "script": StoredScript,
+}
