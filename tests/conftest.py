@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 from loading_samples import PAGE_TEXT
 
 from benchmarks import synthetic
-from site_builder.sandbox import client
+from site_builder.sandbox import python_jobs
 
 settings.register_profile(
     "seeded",
@@ -32,9 +32,9 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def warm_sandboxes(request, monkeypatch):
     """Starting sandboxes is half of a small build, so the builds of the tests share them."""
     if request.path.parent.name == "sandbox":
-        client.close_sandboxes()
+        python_jobs.close_sandboxes()
     else:
-        monkeypatch.setattr(client, "close_sandboxes", lambda: None)
+        monkeypatch.setattr(python_jobs, "close_sandboxes", lambda: None)
 
 
 def pytest_collection_modifyitems(items):
@@ -48,7 +48,7 @@ def pytest_collection_finish():
 
 
 def pytest_sessionfinish():
-    client.close_sandboxes()
+    python_jobs.close_sandboxes()
 
 
 @pytest.fixture

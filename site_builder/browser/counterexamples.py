@@ -6,9 +6,8 @@ from site_builder.browser.fixture_run import gap_in
 from site_builder.browser.published import Asking, Code, Published, Reply, expected_of, returned
 from site_builder.browser.rows import row_of
 from site_builder.judge import shrinking
-from site_builder.runner.comparing import split_tag
 from site_builder.values import matching
-from site_builder.values.validity import identity
+from site_builder.values.encoding import identity, split_tag
 
 DRAWS = 300
 DOING = "Looking for a counterexample"

@@ -6,7 +6,7 @@ from collections.abc import Generator
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from site_builder.runner.comparing import split_tag
+from site_builder.values.encoding import split_tag
 
 T = TypeVar("T")
 Reply = dict[str, Any]

@@ -4,8 +4,8 @@ from typing import Any
 
 from site_builder.browser.published import Published, Reply
 from site_builder.common.visible import visible
-from site_builder.runner.comparing import observed
 from site_builder.values.call_text import named_arguments
+from site_builder.values.matching import observed
 from site_builder.values.showing import show
 
 LONGEST_VALUE = 2000

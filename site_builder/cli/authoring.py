@@ -60,7 +60,9 @@ def import_(arguments: argparse.Namespace) -> int:
         from site_builder.commands.importing.as_family import import_families
         from site_builder.sandbox.confinement import shortfall
 
-        if notice := shortfall(arguments.require_sandbox):
+        with terminal.options(arguments) as options:
+            notice = shortfall(options.require_sandbox)
+        if notice:
             terminal.tell(notice)
         incoming = list(as_records.read_incoming(arguments.paths, problems))
         for folder in import_families(content, incoming, problems):

@@ -9,8 +9,8 @@ from typing import Any
 from site_builder.common.visible import visible
 from site_builder.model import Case, Claim, Observation, Plan, Result
 from site_builder.problems import Kind, Problem
-from site_builder.runner.comparing import matches
-from site_builder.runner.encoding import OverLimit, encode
+from site_builder.values.encoding import encode
+from site_builder.values.matching import matches
 from site_builder.values.showing import first_difference
 from site_builder.values.validity import well_formed
 from site_builder.version import PYTHON
@@ -51,7 +51,7 @@ def _disagreement(recorded: dict[str, Any], row: Observation) -> str:
         try:
             if key in recorded and not _agrees(recorded[key], getattr(row, key)):
                 return _difference(key, recorded[key], getattr(row, key))
-        except (OverLimit, RecursionError):
+        except (MemoryError, RecursionError):
             return f"its `{key}` is larger or deeper than a value may be"
     return ""
 

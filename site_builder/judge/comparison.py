@@ -1,7 +1,7 @@
 """Stages side by side."""
 
 from site_builder.model import Case, Observation, TestDetail
-from site_builder.values.validity import identity
+from site_builder.values.encoding import identity
 
 
 def change(before: Observation, after: Observation) -> str:

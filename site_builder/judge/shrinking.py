@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from site_builder.values.validity import identity
+from site_builder.values.encoding import identity
 
 ROUNDS = 12
 BATCH = 200

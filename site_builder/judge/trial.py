@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from site_builder.runner.comparing import split_tag
 from site_builder.values import matching
+from site_builder.values.encoding import split_tag
 
 
 def as_printed(data: Any) -> Any:

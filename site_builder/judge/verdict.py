@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from site_builder.judge.claims import claim_problems
 from site_builder.model import Case, Ran, Role, Run
 from site_builder.problems import Problem
+from site_builder.values.encoding import identity
 from site_builder.values.showing import brief
-from site_builder.values.validity import identity
 
 
 def stage_names(ran: Ran) -> list[str]:

@@ -10,8 +10,8 @@ from site_builder.load.file_names import SHARED, is_held
 from site_builder.members.finder import SHORTEST, Finder, squeeze
 from site_builder.model import Case, Family, File, HeldRepair, Role, Stage
 from site_builder.render import prose
+from site_builder.values.encoding import identity
 from site_builder.values.showing import show
-from site_builder.values.validity import identity
 
 Snippets = dict[bytes, str]  # squeezed text, and the place that it comes from
 

@@ -97,7 +97,10 @@ class Suite(Struct, frozen=True, kw_only=True, tag=True):
             raise error.in_stage(stage) from None
         elapsed_ms = round((time.perf_counter() - started) * 1000, 3)
         passed = all(row.passed for row in rows)
-        stdout = json.dumps({"observations": [row.recorded for row in rows], "passed": passed})
+        printed = [
+            {"check": row.check, "outcome": row.outcome, "passed": row.passed} for row in rows
+        ]
+        stdout = json.dumps({"observations": printed, "passed": passed})
         stderr = "".join(
             f"{row.check}: {row.note.error}: {row.note.message}\n"
             for row in rows
@@ -140,9 +143,9 @@ class Suite(Struct, frozen=True, kw_only=True, tag=True):
         """The suite with a process for each fixture, where it can have that."""
         return self
 
-    def record(self, tree: Tree, row: Observation, follow: Follow) -> Recording | None:
-        """One fixture line by line. None if it cannot be recorded, or then gives another result."""
-        return None
+    def record(self, tree: Tree, rows: list[Observation], follow: Follow) -> list[Recording | None]:
+        """Each of these fixtures line by line, unless it then gives another result."""
+        return [None] * len(rows)
 
     @property
     def runtime(self) -> "Runtime":

@@ -1,147 +1,185 @@
-"""The half that loads and calls. It runs in the solver's process, and gets only arguments."""
+"""The half that loads and calls. It never sees an expected value."""
 
 import builtins
-import contextlib
+import collections
 import contextvars
+import dataclasses
+import enum
 import functools
-import importlib.machinery
+import importlib
 import os
+import pickle
 import random
 import sys
-import traceback
+import types
 from typing import Any
 
-from site_builder.runner.encoding import MAX_BYTES, MAX_DEPTH, OverLimit, decode, dumps, encode
+from site_builder.runner.comparing import Named, Raised, same
+
+MAX_DEPTH, MAX_BYTES = 100, 1 << 20
+
+
+def plain(value: Any, deepest: int = MAX_DEPTH) -> Any:
+    """A subclass as its built-in base and an iterator as a list, at every depth."""
+    room = MAX_BYTES
+
+    def walk(item: Any, around: Any) -> Any:
+        nonlocal room
+        kind = type(item)
+        room -= 2 + (item.bit_length() // 4 if kind is int else 0)
+        room -= len(item) if kind is str or kind is bytes else 0
+        if room < 0 or len(around) > deepest:
+            raise MemoryError("a value is too large, or nested more than 100 deep")
+        if kind is int or kind is str or kind is bool or item is None:
+            return item
+        if id(item) in around:
+            return Named("object", f"cyclic {kind.__name__}")
+        around += (id(item),)
+        if isinstance(item, enum.Enum):
+            return Named("enum", kind.__name__, walk(item.value, around), item.name or "")
+        if dataclasses.is_dataclass(kind):
+            fields = {each.name: getattr(item, each.name) for each in dataclasses.fields(item)}
+            return Named("dataclass", kind.__name__, walk(fields, around[:-1]))
+        if isinstance(item, dict):
+            return {walk(key, around): walk(entry, around) for key, entry in item.items()}
+        if isinstance(item, collections.deque):
+            return collections.deque([walk(entry, around) for entry in item], item.maxlen)
+        for base in (list, tuple, set, frozenset):
+            if isinstance(item, base):
+                return base([walk(entry, around) for entry in item])
+        for scalar, convert in SCALARS:
+            if isinstance(item, scalar):
+                return convert(item)
+        return [walk(entry, around) for entry in item] if hasattr(kind, "__next__") else item
+
+    return walk(value, ())
+
+
+SCALARS: Any = ((float, float.__float__), (int, int.__int__), (str, str.__str__), (bytes, bytes))
+
+
+def fresh(value: Any, names: Any) -> Any:
+    """A copy in which no two parts are one object. A class gives way to its namesake in `names`."""
+    kind, own = type(value), names.get(type(value).__name__)
+    if kind is dict:
+        return {fresh(key, names): fresh(entry, names) for key, entry in value.items()}
+    if kind is list or kind is tuple:
+        return kind([fresh(entry, names) for entry in value])
+    if kind is set or kind is frozenset:  # filled in one order, so that it is read in one
+        return kind(sorted([fresh(entry, names) for entry in value], key=hash))
+    if kind is collections.deque:
+        return kind([fresh(entry, names) for entry in value], value.maxlen)
+    if isinstance(value, enum.Enum):
+        return own(value.value) if isinstance(own, enum.EnumMeta) else value
+    if dataclasses.is_dataclass(kind):
+        made = object.__new__(own if dataclasses.is_dataclass(own) else kind)
+        for name, field in vars(value).items():
+            object.__setattr__(made, name, fresh(field, names))
+        return made
+    return pickle.loads(pickle.dumps(value))
 
 
 def enter_project() -> "set[str]":
-    """Let imports start in the working folder and its src/. Gives the names that lead there."""
+    """Let imports start in the working folder and its src/. Gives the modules that they hold."""
     roots = [os.getcwd(), os.path.abspath("src")]
     sys.path[:0] = roots
-    os.environ["PYTHONPATH"] = os.pathsep.join([*roots, *filter(None, [os.getenv("PYTHONPATH")])])
+    os.environ["PYTHONPATH"] = os.pathsep.join([*roots, os.getenv("PYTHONPATH", "")])
     names = set()
-    for root in filter(os.path.isdir, roots):
-        for name in os.listdir(root):
-            if name.endswith(".py") or os.path.exists(os.path.join(root, name, "__init__.py")):
-                names.add(name.partition(".")[0])
-            elif name not in sys.modules:  # a plain folder may be a package, but hides no module
-                names.add(name)
+    for entry in (entry for root in roots if os.path.isdir(root) for entry in os.scandir(root)):
+        is_code = entry.name.endswith(".py") or os.path.exists(f"{entry.path}/__init__.py")
+        if is_code or entry.name not in sys.modules:  # a plain folder hides no other module
+            names.add(entry.name.partition(".")[0])
     return names - {"__main__"}
 
 
-def forget(names: "set[str]") -> None:
-    for name in [name for name in sys.modules if name.partition(".")[0] in names]:
+def forget(modules: "set[str]") -> None:
+    for name in [name for name in sys.modules if name.partition(".")[0] in modules]:
         del sys.modules[name]
 
 
-def load(entry: str, own_modules: "set[str]") -> "tuple[Any, dict[str, Any]]":
+def load(entry: str, modules: "set[str]") -> Any:
     """The function that `entry` names, newly loaded, and the names in its module."""
     module_name, _, path = entry.rpartition(":")
-    forget(own_modules)
+    forget(modules)
     random.seed(0)
-    function = module = importlib.import_module(module_name or "solver")
+    function: Any = importlib.import_module(module_name or "solver")
+    names = vars(function)
     for name in path.split("."):
-        function = getattr(function, name, None)  # type: ignore[assignment]
+        function = getattr(function, name, None)
     if not callable(function):
         raise NameError(f"the file defines no function `{entry}`")
-    return function, vars(module)
+    return function, names
 
 
-def error_name(kind: type) -> str:
-    """A home-made class cannot pass for the built-in one of its name."""
-    name = kind.__name__
-    return name if getattr(builtins, name, kind) is kind else f"solver.{name}"
-
-
-def raised(error: BaseException) -> "dict[str, Any]":
-    """The reply for an exception, with the places in case code that it passed through."""
-    top, text, places = sys.path[0], "", []
-    for frame, line in traceback.walk_tb(error.__traceback__):
-        if frame.f_code.co_filename.startswith(top + os.sep):
-            places.append(
-                [frame.f_code.co_filename[len(top) + 1 :].replace(os.sep, "/"), line or 0]
-            )
-    with contextlib.suppress(BaseException):
-        text = str(error)[:10_000].replace(top + os.sep, "./").replace(repr(top), "'.'")
-    bases = [error_name(base) for base in type(error).__mro__]
-    text = text.encode(errors="backslashreplace").decode()
-    return {"actual": {"$raises": bases[0]}, "bases": bases, "message": text, "places": places[-6:]}
-
-
-def attempt(action: Any, *arguments: Any) -> "dict[str, Any]":
-    """The reply for what an action gives, in a new decimal context and with new streams."""
-    stream = open(1, "w", encoding="utf-8", errors="backslashreplace", closefd=False)  # noqa: SIM115
-    sys.stdout = sys.stderr = stream
-    depth = sys.getrecursionlimit()
-    try:
-        actual = contextvars.Context().run(action, *arguments)
-        if len(dumps(actual)) > MAX_BYTES:
-            raise OverLimit("a value is too large")
-        return {"actual": actual}
-    except (MemoryError, OverLimit) as error:
-        return {"actual": {"$stopped": "limit"}, "message": str(error)[:100], "is_last": True}
-    except BaseException as error:
-        return raised(error)
-    finally:
-        sys.setrecursionlimit(depth)
-        with contextlib.suppress(ValueError, OSError):
-            stream.flush()
+def as_raised(error: Any) -> Raised:
+    """An exception or its class. A home-made class cannot pass for the built-in of its name."""
+    names = []
+    for kind in (error if isinstance(error, type) else type(error)).__mro__:
+        is_namesake = getattr(builtins, kind.__name__, kind) is not kind
+        names.append(f"solver.{kind.__name__}" if is_namesake else kind.__name__)
+    return Raised(names, error)
 
 
 async def finished(result: Any) -> Any:
-    if hasattr(type(result), "__await__"):
-        result = await result
-    return [item async for item in result] if hasattr(type(result), "__anext__") else result
+    result = await result if hasattr(result, "__await__") else result
+    return [item async for item in result] if hasattr(result, "__anext__") else result
 
 
-def call(job: "dict[str, Any]", text: str, own_modules: "set[str]") -> "dict[str, Any]":
-    """Call newly loaded code on a new copy of the arguments, which come as JSON."""
+def call(rules: Any, given: Any, modules: "set[str]") -> Any:
+    """What newly loaded code gives on a copy of the arguments. Over a limit, it is MemoryError."""
     arguments = before = None
-
-    def solve() -> Any:
-        nonlocal arguments, before
-        function, names = load(job["entry"], own_modules)
-        arguments = decode(text, names)
-        if job.get("keeps_arguments"):
-            before = dumps(encode(arguments, MAX_DEPTH + 1))
-        result = function(**arguments) if type(arguments) is dict else function(*arguments)
+    context = contextvars.Context()  # and so a new decimal context
+    try:
+        function, names = context.run(load, rules["entry"], modules)
+        arguments = fresh(given, names)
+        before = plain(fresh(given, names), MAX_DEPTH + 1) if rules.get("keeps_arguments") else None
+        unnamed, named = ((), arguments) if type(arguments) is dict else (arguments, {})
+        result = context.run(function, *unnamed, **named)
         if hasattr(type(result), "__await__") or hasattr(type(result), "__anext__"):
-            result = importlib.import_module("asyncio").run(finished(result))
-        return bool(result) if job.get("as_bool") else encode(result)
-
-    reply = attempt(solve)
-    if before is not None and "is_last" not in reply:
-        after = attempt(encode, arguments, MAX_DEPTH + 1)
-        if "is_last" in after:
-            return after
-        if dumps(after["actual"]) != before:
-            reply["actual"] = {"$changed": [reply["actual"], after["actual"]]}
-    return reply
+            result = context.run(importlib.import_module("asyncio").run, finished(result))
+        result = context.run(plain, result)
+    except MemoryError:
+        raise
+    except BaseException as error:
+        result = as_raised(error)
+    if before is not None and not same(plain(arguments, MAX_DEPTH + 1), before, in_order=True):
+        return Named("changed", "", [result, plain(arguments, MAX_DEPTH + 1)])
+    return result
 
 
-def run_calls(job: "dict[str, Any]", report: Any, answer: Any = call) -> None:
-    """Report whether the code loads, and then what each call gives."""
-    loader: Any = importlib.machinery.SourceFileLoader  # each call loads the same files again
-    loader.source_to_code = functools.lru_cache(None)(loader.source_to_code)
-    own_modules = enter_project()
-    opening = attempt(lambda: bool(load(job["entry"], own_modules)))
-    if opening["actual"] is not True:
-        report(opening)
-        return
-    report({"count": len(job["calls"])})
-    for text in job["calls"][job["first"] :]:
-        report(answer(job, text, own_modules))
+def revived(value: Any) -> Any:
+    """A plain value with a stand-in class for each dataclass and enum, as `fresh` takes it."""
+    if isinstance(value, dict):
+        return {revived(key): revived(entry) for key, entry in value.items()}
+    if isinstance(value, collections.deque):
+        return collections.deque(map(revived, value), value.maxlen)
+    if isinstance(value, (list, tuple, set, frozenset)):
+        return type(value)(map(revived, value))
+    if not isinstance(value, Named):
+        return value
+    inner = revived(value.value)
+    if value.kind == "enum":
+        return stand_in("enum", value.name, (value.member or "unnamed", pickle.dumps(inner)))(inner)
+    return stand_in("dataclass", value.name, tuple(inner))(**inner)
 
 
-def encode_fixture(label: Any, arguments: Any, expected: Any) -> "list[Any]":
-    """An exception's class is expected by its name, and an instance by a part of its text too."""
-    if isinstance(expected, type) and issubclass(expected, BaseException):
-        expected = {"$raises": error_name(expected)}
-    elif isinstance(expected, BaseException) and not expected.args:
-        expected = {"$raises": error_name(type(expected))}
-    elif isinstance(expected, BaseException):
-        expected = {"$error": [error_name(type(expected)), encode(expected.args[0])]}
-    else:
-        expected = encode(expected)
-    given = dict(arguments) if isinstance(arguments, dict) else list(arguments)
-    return [encode(label), encode(given, MAX_DEPTH + 1), expected]
+@functools.lru_cache(None)
+def stand_in(kind: str, name: str, parts: Any) -> Any:
+    if kind == "enum":
+        return enum.Enum(name, {parts[0]: pickle.loads(parts[1])})
+    return dataclasses.make_dataclass(name, parts, unsafe_hash=True)
+
+
+def accepts(code: str, arguments: Any, result: Any) -> bool:
+    """Ask the family's `accept`, which gets values of its own classes."""
+    module = sys.modules["accept"] = types.ModuleType("accept")
+    exec(compile(code, "accept.py", "exec"), vars(module))
+    given = tuple(arguments) if type(arguments) is list else arguments
+    return bool(module.accept(*fresh([given, revived(result)], vars(module))))
+
+
+def expectation(expected: Any) -> Any:
+    is_error = isinstance(expected, type) and issubclass(expected, BaseException)
+    return (
+        as_raised(expected) if is_error or isinstance(expected, BaseException) else plain(expected)
+    )

@@ -53,9 +53,9 @@ class Plugin:
     def open(self, names: "list[str]") -> None:
         self.has_opened = True
         if self.errors:
-            self.report({"actual": {"$raises": "CollectionError"}, "message": str(self.errors[0])})
+            self.report({"outcome": f"pytest cannot collect the tests: {self.errors[0]}"})
         else:
-            self.report({"count": len(names), "names": names})
+            self.report({"names": names})
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: Any) -> None:
@@ -64,30 +64,30 @@ class Plugin:
         self.names = {item: name for name, item in picked.items()}
         self.open([*missing, *picked])
         for _ in missing[self.job["first"] :]:
-            self.report({"actual": "failed", "message": "the test was not found"})
+            self.report({"outcome": "wrong", "actual": "the test was not found"})
         session.items[:] = list(picked.values())[max(self.job["first"] - len(missing), 0) :]
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: Any) -> Any:
         random.seed(0)
-        self.reply = {"actual": "passed"}
+        self.reply = {"outcome": "passed", "actual": "passed"}
         ending = yield
         if ending.excinfo:  # such as pytest.exit(), which ends the session
-            self.reply = {"actual": {"$stopped": "crashed"}, "is_last": True}
-        elif self.reply["actual"] == "skipped" and self.names[item] in self.required:
-            self.reply = {"actual": "failed", "message": "the test was skipped"}
+            self.reply = {"outcome": "crashed", "is_last": True}
+        elif self.reply["outcome"] == "skipped" and self.names[item] in self.required:
+            self.reply = {"outcome": "wrong", "actual": "the test was skipped"}
         self.finish(item)
 
     def finish(self, item: Any) -> None:
-        self.report(self.reply)
+        self.report({**self.reply, "expected": "passed"})
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         is_subtest = hasattr(report, "context")
-        if report.failed and self.reply["actual"] in ("passed", "skipped"):
-            self.reply["actual"] = "failed"
-        elif hasattr(report, "wasxfail") or (report.skipped and not is_subtest):
-            if self.reply["actual"] == "passed":
-                self.reply["actual"] = "skipped"
+        is_skipped = hasattr(report, "wasxfail") or (report.skipped and not is_subtest)
+        if report.failed and self.reply["outcome"] in ("passed", "skipped"):
+            self.reply.update(outcome="wrong", actual="failed")
+        elif is_skipped and self.reply["outcome"] == "passed":
+            self.reply["outcome"] = "skipped"
 
     def pytest_exception_interact(self, node: Any, call: Any) -> None:
         error = cause_of(call.excinfo.value)
@@ -96,11 +96,11 @@ class Plugin:
             return
         name = type(error).__name__
         if isinstance(error, MemoryError):
-            self.reply.update(actual={"$stopped": "limit"}, is_last=True)
+            self.reply.update(outcome="limit", is_last=True)
         elif not isinstance(error, (AssertionError, pytest.fail.Exception)):  # noqa: SIM102
             if name != "DocTestFailure":
-                self.reply["actual"] = {"$raises": name}
-        self.reply.setdefault("message", call.excinfo.exconly()[:2000])
+                self.reply.update(outcome="raised", error=name)
+        self.reply["actual"] = call.excinfo.exconly()[:2000]
 
     @pytest.fixture(scope="session")
     def variant(self) -> Any:

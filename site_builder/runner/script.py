@@ -1,45 +1,45 @@
-"""A script as the host: it starts a process for the case code, and another after a hang."""
+"""The script as a host: it starts a process for the case code, and another after a hang."""
 
 import contextlib
 import hashlib
 import json
 import os
 import pathlib
-import signal
 import site
 import subprocess
 import sys
 import tempfile
 import threading
+import traceback
 import types
 from typing import Any
 
+from site_builder.runner.calling import accepts, call, enter_project, expectation, load
 from site_builder.runner.child import SETTINGS, STOPPED_BY, work
-from site_builder.runner.comparing import observe, question_for_accept
+from site_builder.runner.comparing import Raised, outcome_of
 
 
 def text_above() -> str:
     return pathlib.Path(__file__).read_text("utf-8").rpartition("\n\n# Fixtures and runner\n")[0]
 
 
-def solver_above() -> "dict[str, bytes]":
+def solver_above() -> Any:
     """The top of this script, without the two lines that are not its author's."""
     lines = text_above().split("\n")[1:]
     lines.remove(next(line for line in lines if line.startswith('if __name__ == "__main__": exec')))
     return {"solver.py": "\n".join(lines).encode()}
 
 
-def call_in_a_debugger(job: "dict[str, Any]", fixtures: "list[Any]") -> None:
+def call_in_a_debugger(rules: Any, fixtures: Any) -> None:
     """Under a debugger, first call the solver here, where a breakpoint in this file stops."""
-    for _, arguments, _ in fixtures if "bdb" in sys.modules else ():
+    if "bdb" in sys.modules:
         solver = sys.modules["solver"] = types.ModuleType("solver")
         exec(compile(text_above(), __file__, "exec"), vars(solver))
-        function = eval(job["entry"].rpartition(":")[2], vars(solver))
-        with contextlib.suppress(Exception):
-            function(**arguments) if isinstance(arguments, dict) else function(*arguments)
+        for _, arguments, _ in fixtures:
+            call(rules, arguments, set())
 
 
-def bundled(listed: "dict[str, tuple[str, str]]") -> "dict[str, bytes]":
+def bundled(listed: Any) -> Any:
     """A stage's files, from the unpacked bundle around this script."""
     for top in pathlib.Path(__file__).resolve().parents:
         if all((top / place).is_file() for place, _ in listed.values()):
@@ -53,14 +53,57 @@ def bundled(listed: "dict[str, tuple[str, str]]") -> "dict[str, bytes]":
     return files
 
 
+def accepting(code: str, arguments: Any) -> Any:
+    """The family's `accept`, as a test of one result."""
+
+    def accept(result: Any) -> bool:
+        with contextlib.suppress(Exception):
+            return accepts(code, arguments, result)
+        return False
+
+    return accept
+
+
+def observation(rules: Any, fixture: Any, modules: Any) -> Any:
+    label, arguments, expected = fixture
+    result = call(rules, list(arguments) if type(arguments) is tuple else arguments, modules)
+    accept = rules["accepting"](rules["accept"], arguments) if "accept" in rules else None
+    outcome = outcome_of(result, expectation(expected), rules.get("tolerance"), accept)
+    if isinstance(result, Raised):
+        result = result.error
+        if outcome != "passed":
+            traceback.print_exception(type(result), result, result.__traceback__, limit=-3)
+    row = {"check": label, "outcome": outcome}
+    with contextlib.suppress(Exception):  # Python refuses to print some values
+        row.update(expected=repr(expected), actual=repr(result))
+    return row
+
+
+def run_fixtures(job: Any, report: Any) -> None:
+    modules = enter_project()
+    try:
+        load(job["entry"], modules)
+    except Exception:
+        report({"outcome": traceback.format_exc(limit=-1)})
+    report({"names": [label for label, _, _ in job["fixtures"]]})
+    for fixture in job["fixtures"][job["first"] :]:
+        report(observation(job, fixture, modules))
+
+
+def be_the_child(run: Any, job: Any) -> None:
+    pipe = open(os.dup(1), "wb")  # noqa: SIM115
+    del sys.path[0]  # this script's folder
+    work(run, {**job, "first": int(sys.argv[2])}, lambda line: (pipe.write(line), pipe.flush()))
+
+
 def end(child: Any) -> None:
     with contextlib.suppress(AttributeError, OSError):  # Windows has no process groups
-        os.killpg(child.pid, signal.SIGKILL)
+        os.killpg(child.pid, 9)
     child.kill()
 
 
 def next_reply(child: Any, seconds: float) -> Any:
-    """A process's next reply, or else why there is none. It may sleep twice as long as it works."""
+    """A reply, or else why there is none. Code may sleep for twice as long as it may work."""
     is_late = threading.Event()
     timer = threading.Timer(2 * seconds + 1, lambda: (is_late.set(), end(child)))
     timer.start()
@@ -68,85 +111,53 @@ def next_reply(child: Any, seconds: float) -> Any:
         return json.loads(child.stdout.readline())
     except ValueError:
         why = STOPPED_BY.get(child.wait(), "timeout" if is_late.is_set() else "crashed")
-        return {"actual": {"$stopped": why}, "is_last": True}
+        return {"outcome": why, "is_last": True}
     finally:
         timer.cancel()
 
 
 @contextlib.contextmanager
-def new_process(job: "dict[str, Any]", files: "dict[str, bytes]") -> Any:
+def new_process(files: Any, *arguments: str) -> Any:
     with tempfile.TemporaryDirectory() as top, tempfile.TemporaryFile() as output:
-        folder, home = pathlib.Path(top, "case"), tempfile.mkdtemp(dir=top)
-        pathlib.Path(top, "pytest.ini").touch()  # so that pytest takes no settings from above
-        for path, data in files.items():
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_bytes(data)
-            (folder / path).chmod(0o755 if data.startswith(b"#!") else 0o644)
+        for path, data in {**files, "../pytest.ini": b""}.items():  # pytest looks no further up
+            file = pathlib.Path(os.path.normpath(f"{top}/case/{path}"))
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(data)
+            file.chmod(0o755 if data.startswith(b"#!") else 0o644)
         kept = ("PATH", "PYTHONPATH", "PYTHONTZPATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "USER")
         env = {name: os.environ[name] for name in kept if name in os.environ}
-        env.update(SETTINGS, HOME=home, USERPROFILE=home, PYTHONUSERBASE=site.getuserbase())
-        command = [sys.executable, os.path.abspath(__file__), "--child"]
-        pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": output}
-        child: Any = subprocess.Popen(command, cwd=folder, env=env, start_new_session=True, **pipes)
-        with child:
+        env.update(SETTINGS, HOME=tempfile.mkdtemp(dir=top), PYTHONUSERBASE=site.getuserbase())
+        command = [sys.executable, os.path.abspath(__file__), "--child", *arguments]
+        pipes: Any = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": output}
+        with subprocess.Popen(
+            command, cwd=f"{top}/case", env=env, start_new_session=True, **pipes
+        ) as child:
             try:
-                with child.stdin:
-                    child.stdin.write(json.dumps(job).encode())
                 yield child
             finally:
                 end(child)
 
 
-def all_replies(job: "dict[str, Any]", files: "dict[str, bytes]") -> "list[dict[str, Any]]":
-    """The opening reply, and then as many as that announces."""
-    replies: list[dict[str, Any]] = []
-    while not replies or len(replies) <= replies[0].get("count", 0):
-        with new_process({**job, "first": max(len(replies) - 1, 0)}, files) as child:
-            opening = next_reply(
-                child, job.get("opening_seconds", job["seconds"]) + 10
-            )  # Python has to start
-            replies = replies or [opening]
-            while len(replies) <= replies[0].get("count", 0):
-                replies.append(next_reply(child, job["seconds"]))
-                if replies[-1].get("is_last"):
-                    break
-    return replies
+def observations(rules: Any, files: Any, *arguments: str) -> Any:
+    names = None
+    rows: list[Any] = []
+    while names is None or len(rows) < len(names):
+        with new_process(files, str(len(rows)), *arguments) as child:
+            reply = next_reply(child, rules.get("opening_seconds", rules["seconds"]) + 10)
+            if "names" not in reply:
+                sys.exit(f"The code cannot be run. {reply['outcome']}")
+            names = reply["names"]
+            while len(rows) < len(names) and not reply.get("is_last"):
+                reply = next_reply(child, rules["seconds"])
+                sys.stderr.write(reply.get("printed", ""))
+                row = {key: reply.get(key) for key in ("actual", "expected", "outcome")}
+                rows.append(
+                    {"check": names[len(rows)], **row, "passed": row["outcome"] == "passed"}
+                )
+    return [row for row in rows if row["outcome"] != "skipped"]
 
 
-def observations(job: "dict[str, Any]", files: "dict[str, bytes]", fixtures: Any) -> "list[Any]":
-    """Without `fixtures`, they are the tests that pytest finds."""
-    calls = [json.dumps(arguments) for _, arguments, _ in fixtures]
-    opening, *replies = all_replies({**job, "calls": calls}, files)
-    if "count" not in opening:
-        said = [opening.get("printed"), opening["actual"], opening.get("message")]
-        print("The code cannot be run:", *filter(None, said), file=sys.stderr)
-    fixtures = fixtures or [(name, None, "passed") for name in opening.get("names", ())]
-    rows = []
-    for fixture, reply in zip(fixtures, replies):
-        if fixture[1] is None and reply["actual"] == "skipped":
-            continue
-        question, accepted = question_for_accept(fixture, reply, job), None
-        if question:
-            answer = all_replies(question, {"solver.py": job["accept"].encode()})[-1]
-            accepted = answer.get("actual") is True
-        rows.append(observe(fixture, reply, job, accepted))
-        sys.stderr.write(reply.get("printed", "") if fixture[1] is not None else "")
-        if not rows[-1]["passed"] and "message" in reply:
-            where = "".join(
-                f" ({path}, line {line})" for path, line in reply.get("places", [])[-1:]
-            )
-            error = reply.get("bases", [rows[-1]["outcome"]])[0]
-            print(f"{fixture[0]}: {error}: {reply['message']}{where}", file=sys.stderr)
-    return rows
-
-
-def be_the_child(run: Any) -> None:
-    job, replies = json.load(sys.stdin), open(os.dup(1), "wb")  # noqa: SIM115
-    del sys.path[0]  # this script's folder
-    work(run, job, lambda line: (replies.write(line), replies.flush()))
-
-
-def conclude(rows: "list[Any]") -> None:
+def conclude(rows: Any) -> None:
     passed = bool(rows) and all(row["passed"] for row in rows)
     print(json.dumps({"observations": rows, "passed": passed}))
     sys.exit(0 if passed else 1)

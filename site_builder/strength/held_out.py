@@ -14,7 +14,7 @@ from site_builder.strength.input_range import Range
 from site_builder.strength.kill_count import repaired_regions, scripts_of
 from site_builder.strength.mutants import mutants
 from site_builder.strength.reference import Reference
-from site_builder.values.validity import identity
+from site_builder.values.encoding import identity
 
 DRAWS = 200
 MORE_DRAWS = 2000  # if the first ones miss a fault

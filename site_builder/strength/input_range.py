@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from site_builder.model import Fixture
-from site_builder.runner.comparing import expects_error, split_tag
-from site_builder.runner.encoding import decode
+from site_builder.values.encoding import decode, split_tag
+from site_builder.values.matching import expects_error
 
 
 class Measure(NamedTuple):

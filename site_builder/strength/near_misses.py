@@ -6,10 +6,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from site_builder.model import Fixture
-from site_builder.runner.comparing import split_tag
-from site_builder.runner.encoding import encode
 from site_builder.strength.mutants import Mutant, small_changes
-from site_builder.values.validity import identity
+from site_builder.values.encoding import encode, identity, split_tag
 
 SEPARATORS = ("|", ",", "\0", "\x1f", "||")
 HUGE = 10**17  # a float cannot tell such a number from its neighbours

@@ -8,9 +8,9 @@ import msgspec
 from site_builder.formats.calls import family_code
 from site_builder.formats.calls.caller import Caller, Code, Reply
 from site_builder.model import Case, File, Fixture, Rules
-from site_builder.runner.comparing import expects_error
 from site_builder.sandbox.python_jobs import sandbox
-from site_builder.values.validity import identity
+from site_builder.values.encoding import identity
+from site_builder.values.matching import expects_error
 
 # Changed code counts as hanging after this long, or after so many times the repair's slowest call.
 QUICK_SECONDS = 0.1

@@ -1,7 +1,6 @@
 """Fixtures that are calls of a function, with the values that they should give."""
 
 import contextlib
-import json
 import re
 from collections.abc import Generator, Iterator, Sequence
 from typing import Any
@@ -31,10 +30,11 @@ from site_builder.model import (
     Variants,
 )
 from site_builder.problems import ContentError, Denied, refuse
-from site_builder.runner import comparing
 from site_builder.suites import scripts, syntax
-from site_builder.suites.python import PythonSuite, Reply, check_installed
+from site_builder.suites.python import PythonSuite, Reply, check_installed, never_ends
+from site_builder.values import matching
 from site_builder.values.definitions import definitions, tagged
+from site_builder.values.encoding import split_tag
 from site_builder.values.showing import show
 from site_builder.values.validity import well_formed
 
@@ -103,7 +103,7 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
         self, tree: Tree, arguments: Sequence[Any], **job: Any
     ) -> Generator[Reply, None, None]:
         """One reply for each call, in order. `job` may name another `task` of call_jobs.py."""
-        job = {"calls": list(map(json.dumps, arguments)), **job, "accept": ""}
+        job = {"calls": list(arguments), **job, "accept": ""}
         with contextlib.closing(self.replies(job, tree, Reply)) as replies:
             opening = next(replies)
             if opening.actual is not None or opening.count != len(job["calls"]):
@@ -111,10 +111,10 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
             yield from replies
 
     def _ask_accept(self, fixture: Fixture, reply: dict[str, Any]) -> Reply | None:
-        question = comparing.question_for_accept(fixture, reply, self.rules)
-        if not question:
+        if not matching.asks_accept(fixture, reply, self.rules):
             return None
-        [answer] = self.calls({SOLVER_FILE: self.accept.encode()}, (), **question)
+        tree, question = {SOLVER_FILE: self.accept.encode()}, [fixture.arguments, reply["actual"]]
+        [answer] = self.calls(tree, [question], task="accept", entry="accept")
         if answer.denied and answer.actual is not True:
             raise Denied(answer.denied)
         return answer
@@ -122,12 +122,8 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
     def judged(self, fixture: Fixture, reply: Reply) -> Observation:
         said = {"actual": reply.actual, "bases": reply.bases, "message": reply.message}
         answer = self._ask_accept(fixture, said) if self.accept else None
-        accepted = answer.actual is True if answer else None
-        try:
-            row = comparing.observe(fixture, said, self.rules, accepted)
-        except ArithmeticError:  # a forged reply can hold a Decimal that raises when compared
-            row = comparing.observe(fixture, {"actual": {"$stopped": "crashed"}}, self.rules)
-        return reply.observation(row)
+        accepted = bool(answer and answer.actual is True)
+        return reply.observation(matching.observe(fixture, said, self.rules, accepted))
 
     def run(self, tree: Tree, only: Sequence[str] = ()) -> Generator[Observation, None, None]:
         fixtures = list(self.fixtures)
@@ -160,8 +156,14 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
     def in_separate_processes(self) -> Suite:
         return replace(self, alone=True)
 
-    def record(self, tree: Tree, row: Observation, follow: Follow) -> Recording | None:
-        return self.recorded({"calls": [json.dumps(row.input)], "accept": ""}, tree, row, follow)
+    def record(self, tree: Tree, rows: list[Observation], follow: Follow) -> list[Recording | None]:
+        """They share a process. One whose result is then another is tried again alone."""
+        job = {"calls": [[row.input, never_ends(row)] for row in rows], "accept": ""}
+        found = self.recorded(job, tree, rows, follow)
+        for index, row in enumerate(rows):
+            if index and not found[index]:
+                [found[index]] = self.record(tree, [row], follow)
+        return found
 
     def signature(self, tree: Tree, cache: Cache) -> str:
         """The parameters of the function under test, as a caller meets them."""
@@ -214,9 +216,9 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
                     raise _in_file(_unrunnable("generate failed", reply), file, "generate.py")
 
     def answered(self, tree: Tree, inputs: list[Any], patience: int = 1) -> Iterator[Observation]:
-        errors = [each.expected for each in self.fixtures if comparing.expects_error(each.expected)]
+        errors = [each.expected for each in self.fixtures if matching.expects_error(each.expected)]
         for arguments, reply in zip(inputs, self.calls(tree, inputs), strict=False):
-            if comparing.split_tag(reply.actual)[0] == "$changed":
+            if split_tag(reply.actual)[0] == "$changed":
                 continue
             for expected in [reply.actual] if reply.returned else errors:
                 row = self.judged(Fixture("generated", arguments, expected), reply)

@@ -27,9 +27,9 @@ from site_builder.model import (
     Variants,
 )
 from site_builder.problems import Denied, refuse
-from site_builder.runner import comparing
 from site_builder.suites import scripts
-from site_builder.suites.python import PythonSuite, Reply, check_installed
+from site_builder.suites.python import PythonSuite, Reply, check_installed, never_ends
+from site_builder.values import matching
 from site_builder.values.showing import show
 
 PASSED = "passed"  # what every test is expected to give
@@ -111,7 +111,7 @@ class PytestTests(PythonSuite, frozen=True, kw_only=True):
     def judged(self, name: str, reply: TestReply) -> Observation:
         """A test's message stays out of the observation, so that no digest depends on pytest."""
         return reply.observation(
-            comparing.observe((name, None, PASSED), {"actual": reply.actual}, {})
+            matching.observe((name, None, PASSED), {"actual": reply.actual}, {})
         )
 
     def run(self, tree: Tree, only: Sequence[str] = ()) -> Generator[Observation, None, None]:
@@ -154,14 +154,18 @@ class PytestTests(PythonSuite, frozen=True, kw_only=True):
     def settled(self, case: Case, cache: Cache) -> Case:
         return replace(case, suite=replace(self, required=tuple(row.check for row in case.rows)))
 
-    def record(self, tree: Tree, row: Observation, follow: Follow) -> Recording | None:
+    def record(self, tree: Tree, rows: list[Observation], follow: Follow) -> list[Recording | None]:
+        return [self._record_test(tree, row, follow) for row in rows]
+
+    def _record_test(self, tree: Tree, row: Observation, follow: Follow) -> Recording | None:
         """The test's own lines are recorded too. None if it calls nothing that is followed."""
         test = row.note.test
         if not test:
             return None
         own = (test.first_line, test.last_line)
         follow = {**follow, test.path: [*follow.get(test.path, ()), own]}
-        recording = self.recorded({"tests": [row.check], "required": []}, tree, row, follow)
+        job = {"tests": [row.check], "required": [], "never_ends": never_ends(row)}
+        [recording] = self.recorded(job, tree, [row], follow)
         for step in recording.steps if recording else ():
             if step.path != test.path or not test.first_line <= step.line <= test.last_line:
                 return recording

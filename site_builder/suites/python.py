@@ -14,14 +14,24 @@ from typing import Annotated, Any, ClassVar, TypeVar
 import msgspec
 from msgspec import Meta
 
-from site_builder.model import Limits, Note, Observation, Plan, Recording, Suite, TestDetail, Tree
+from site_builder.model import (
+    Follow,
+    Limits,
+    Note,
+    Observation,
+    Plan,
+    Recording,
+    Suite,
+    TestDetail,
+    Tree,
+)
 from site_builder.problems import ContentError, Denied, Kind, Problem
 from site_builder.runner.child import SETTINGS, STOPPED_BY
-from site_builder.runner.comparing import split_tag
 from site_builder.sandbox import python_jobs
 from site_builder.sandbox.python_jobs import Ended, Python, Said
 from site_builder.sandbox.runtime import Runtime, builders_python
 from site_builder.suites import environments
+from site_builder.values.encoding import split_tag
 from site_builder.values.validity import well_formed
 
 # Code that names none of these gives the same result each time, since `random` is seeded. A
@@ -125,6 +135,7 @@ def _runtime(libraries: tuple[str, ...], packages: str, hash_seed: int) -> Runti
     base, time_zones = builders_python(), _packaged_time_zones()
     environment = {**base.environment, **SETTINGS, "PYTHONHASHSEED": str(hash_seed)}
     environment["PYTHONPATH"] = os.pathsep.join(searched)
+    environment["MKL_NUM_THREADS"] = "1"
     environment["LD_BIND_NOW"] = "1"  # or each fork would look the same symbols up again
     if time_zones:
         environment["PYTHONTZPATH"] = time_zones
@@ -135,6 +146,10 @@ def _runtime(libraries: tuple[str, ...], packages: str, hash_seed: int) -> Runti
         environment=environment,
         aliases={**base.aliases, **dict.fromkeys(searched, "<packages>")},
     )
+
+
+def never_ends(row: Observation) -> bool:
+    return split_tag(row.actual)[0] == "$stopped"
 
 
 def check_installed(plan: Plan) -> None:
@@ -171,17 +186,23 @@ class PythonSuite(Suite, frozen=True, kw_only=True):
         return bool(self.requires) or any(map(CHANCE.search, code))
 
     def recorded(
-        self, job: dict[str, Any], tree: Tree, row: Observation, follow: dict[str, Any]
-    ) -> Recording | None:
-        """Do the job of one fixture under the recorder."""
-        never_ends = split_tag(row.actual)[0] == "$stopped"
-        job = {**job, "task": "record", "follow": follow, "never_ends": never_ends}
-        job |= {"seconds": SLOWDOWN * self.limits.seconds, "aliases": self.runtime.aliases}
+        self, job: dict[str, Any], tree: Tree, rows: list[Observation], follow: Follow
+    ) -> list[Recording | None]:
+        """Do a job under the recorder, and keep the recordings that end as these rows did."""
+        job = {**job, "task": "record", "follow": follow, "aliases": self.runtime.aliases}
+        job["seconds"] = SLOWDOWN * self.limits.seconds
         _, *replies = self.replies(job, tree, Reply)
-        if len(replies) != 1 or not (recording := replies[0].recording) or not recording.steps:
-            return None
-        ours, theirs = replies[0].public(replies[0].actual), row.actual
-        if split_tag(theirs)[0] == "$error":
-            theirs = {"$raises": theirs["$error"][0]}
-        is_same = theirs in (ours, replies[0].actual) or bool(recording.end and never_ends)
-        return recording if is_same else None
+        found: list[Recording | None] = [None] * len(rows)
+        for index, (row, reply) in enumerate(zip(rows, replies, strict=False)):
+            observed = row.actual
+            if split_tag(observed)[0] == "$error":
+                observed = {"$raises": observed["$error"][0]}
+            if reply.recording and reply.recording.steps:
+                is_cut_short = bool(reply.recording.end) and never_ends(row)
+                if (
+                    is_cut_short
+                    or observed == reply.actual
+                    or observed == reply.public(reply.actual)
+                ):
+                    found[index] = reply.recording
+        return found

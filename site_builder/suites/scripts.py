@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import pprint
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -22,7 +23,7 @@ SKIP_THE_SOLVER = (
 )
 RUNNER_MARK = "\n\n# The runner. The builder observed the published results with this same code.\n"
 WIDTH = 100
-MODULES = ("encoding", "calling", "pytest_plugin", "child", "comparing", "script", "score")
+MODULES = ("comparing", "calling", "pytest_plugin", "child", "script", "score")
 
 
 def _defined(statement: ast.stmt) -> set[str]:
@@ -32,6 +33,8 @@ def _defined(statement: ast.stmt) -> set[str]:
     for node in ast.walk(statement):
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             names.add(node.id)
+        elif isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "update":
+            names.add(ast.unparse(node.func).removesuffix(".update"))
         elif isinstance(node, ast.alias):
             names.add(node.name.partition(".")[0])
     return names
@@ -76,7 +79,9 @@ def runner_source(ending: str) -> str:
             if f"# {heading_text}" not in parts and not isinstance(statement, ast.ImportFrom):
                 parts.append(f"# {heading_text}")
             parts.append(source)
-    return "\n\n".join([_import_lines(sorted(modules)), *parts, ending])
+    # The remarks that are meant for the builder's own linters would only puzzle a reader.
+    source = re.sub(r"  # (noqa|type): .*", "", "\n\n".join([*parts, ending]))
+    return f"{_import_lines(sorted(modules))}\n{source}"
 
 
 def _import_lines(modules: list[str]) -> str:
@@ -145,11 +150,14 @@ def _metadata(packages: Sequence[str]) -> str:
     return f'\n# /// script\n# requires-python = ">=3.11"\n# dependencies = [\n{rows}# ]\n# ///\n'
 
 
-def _script(
-    case_id: str, stage: Stage, data: str, steps: list[str], run: str, packages: Sequence[str]
-) -> str:
-    top = _files_source(stage) if stage.places else _solver_source(stage)
-    lines = ['if "--child" in sys.argv:', f"    be_the_child({run})", *steps]
+def _script(case_id: str, stage: Stage, data: str, child: str, packages: Sequence[str]) -> str:
+    """`child` has the arguments of `be_the_child`."""
+    if stage.places:
+        top, steps = _files_source(stage), ["conclude(observations(RULES, bundled(FILES)))"]
+    else:
+        top, steps = _solver_source(stage), ["call_in_a_debugger(RULES, FIXTURES)"]
+        steps.append("conclude(observations(RULES, solver_above()))")
+    lines = ['if "--child" in sys.argv:', f"    be_the_child({child})", *steps]
     ending = 'if __name__ == "__main__":\n' + "".join(f"    {line}\n" for line in lines)
     return (
         f"# {case_id}, {stage.name}. {ADVICE}\n{top}{FIXTURES_MARK}{data}\n"
@@ -164,19 +172,15 @@ def for_calls(
     rules: dict[str, Any],
     requires: Sequence[str],
 ) -> str:
-    steps = ["fixtures = [encode_fixture(*fixture) for fixture in FIXTURES]"]
-    if stage.places:
-        steps.append("conclude(observations(RULES, bundled(FILES), fixtures))")
-    else:
-        steps.append("call_in_a_debugger(RULES, FIXTURES)")
-        steps.append("conclude(observations(RULES, solver_above(), fixtures))")
+    child = "run_fixtures, dict(RULES, fixtures=FIXTURES)"
+    if "accept" in rules:
+        child = "run_fixtures, dict(RULES, fixtures=FIXTURES, accepting=accepting)"
     data = f"{fixtures_source(fixtures)}\n{_rules_source(rules)}"
-    return _script(case_id, stage, data, steps, "run_calls", requires)
+    return _script(case_id, stage, data, child, requires)
 
 
 def for_tests(case_id: str, stage: Stage, rules: dict[str, Any], requires: Sequence[str]) -> str:
-    steps = ["conclude(observations(RULES, bundled(FILES), []))"]
-    return _script(case_id, stage, _rules_source(rules), steps, "run_tests", [*requires, "pytest"])
+    return _script(case_id, stage, _rules_source(rules), "run_tests, RULES", [*requires, "pytest"])
 
 
 def test_opening() -> str:

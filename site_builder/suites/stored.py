@@ -38,12 +38,12 @@ from site_builder.model import (
     now,
 )
 from site_builder.problems import ContentError, Denied, refuse
-from site_builder.runner.comparing import matches
-from site_builder.runner.encoding import OverLimit, encode
 from site_builder.suites import anatomy, syntax
 from site_builder.suites.calls import Calls
 from site_builder.suites.n_line import variant_of, with_variant
 from site_builder.suites.python import Reply
+from site_builder.values.encoding import encode
+from site_builder.values.matching import matches
 from site_builder.values.showing import show
 from site_builder.values.validity import well_formed
 
@@ -101,7 +101,7 @@ def printed_rows(line: str) -> list[PrintedRow]:
         for row in rows:
             row.check.encode()  # refuses a lone surrogate
             row.actual, row.expected = encode(row.actual), encode(row.expected)
-    except (ValueError, RecursionError, OverLimit, msgspec.DecodeError):
+    except (ValueError, RecursionError, MemoryError, msgspec.DecodeError):
         return []
     return rows
 

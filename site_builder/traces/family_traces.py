@@ -3,10 +3,12 @@
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from site_builder.cache.results import ResultCache
 from site_builder.common.visible import visible
 from site_builder.judge.comparison import smallest_failure
-from site_builder.model import HELD, Case, Follow, Recording, Role
+from site_builder.model import HELD, Case, Follow, Observation, Recording, Role, Suite
 from site_builder.traces import following
 from site_builder.traces.cutting import published
 from site_builder.traces.parting import parting
@@ -27,22 +29,29 @@ def _recordings(
     cases: list[Case], name: str, follow: Follow, results: ResultCache
 ) -> list[Recording | None]:
     """One for each case, of the fixture that is its smallest failure."""
-    stage, recordings = cases[0].runs[name].stage, []
+    stage = cases[0].runs[name].stage
     is_whole = all(spans == following.WHOLE_FILE for spans in follow.values())
     is_narrowed = cases[0].repair and (stage.places or not is_whole)
     held = HELD if stage.role is Role.REPAIR or is_narrowed else ""
+
+    # Variants whose suites differ only in their fixtures are recorded together.
+    groups: dict[Suite, dict[str, Observation]] = {}
     for case in cases:
         smallest = smallest_failure(case)
         index = next(index for index, row in enumerate(case.rows) if row is smallest)
-        row = case.runs[name].result.observations[index]
-        recording, _ = results.get(
-            f"{held}trace/{name}/{case.about.variant}/{is_whole}/{len(follow)}",
-            (case.suite, stage.tree, row.recorded, follow),
-            Recording | None,
-            partial(case.suite.record, stage.tree, row, follow),
+        rows = groups.setdefault(replace(case.suite, fixtures=()), {})
+        rows[case.about.id] = case.runs[name].result.observations[index]
+
+    found: dict[str, Recording | None] = {}
+    for number, (suite, rows) in enumerate(groups.items()):
+        recordings, _ = results.get(
+            f"{held}trace/{name}/{number}/{is_whole}/{len(follow)}",
+            (suite, stage.tree, [row.recorded for row in rows.values()], follow),
+            list[Recording | None],
+            partial(suite.record, stage.tree, list(rows.values()), follow),
         )
-        recordings.append(recording)
-    return recordings
+        found |= zip(rows, recordings, strict=True)
+    return [found[case.about.id] for case in cases]
 
 
 def _trace(case: Case, recordings: dict[str, Recording]) -> Trace:

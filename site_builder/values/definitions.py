@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from site_builder.runner.comparing import split_tag
+from site_builder.values.encoding import split_tag
 from site_builder.values.showing import show
 from site_builder.values.validity import is_name
 

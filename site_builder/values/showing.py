@@ -1,13 +1,12 @@
 """Encoded values as Python text, and the place at which two of them differ."""
 
 import datetime
-import json
 import keyword
 from typing import Any, NamedTuple
 
 from site_builder.common.visible import unmasked, visible
-from site_builder.runner.comparing import matches, split_tag
-from site_builder.runner.encoding import decode
+from site_builder.values.encoding import decode, split_tag
+from site_builder.values.matching import matches
 
 STOPPED = {
     "timeout": "no answer in the time limit",
@@ -88,7 +87,7 @@ def _show_tagged(data: Any) -> str:
         case "$changed":
             returned, after = map(_show_tagged, payload)
             return f"{returned}, and changed its arguments to {after[1:-1]}"
-    return repr(decode(json.dumps(data), {})).removeprefix("datetime.")
+    return repr(decode(data)).removeprefix("datetime.")
 
 
 def _show_moment(kind: str, text: str, zone: str | None, fold: int) -> str:

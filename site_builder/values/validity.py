@@ -1,22 +1,16 @@
 """Whether data from a sandboxed process or a record is a properly encoded value."""
 
-import json
 import keyword
 import math
 import re
 from functools import lru_cache
 from typing import Any
 
-from site_builder.runner.comparing import split_tag
-from site_builder.runner.encoding import MAX_DEPTH, OverLimit, decode, encode
+from site_builder.runner.calling import MAX_DEPTH
+from site_builder.values.encoding import decode, encode, identity, split_tag
 from site_builder.values.showing import STOPPED
 
 KNOWN_ESCAPE = re.compile(r"\\[\\nrtxuU]")
-
-
-def identity(data: Any) -> str:
-    """Text that is equal only for equal encodings. Unlike ==, it keeps 1, 1.0 and True apart."""
-    return json.dumps(data)
 
 
 def well_formed(data: Any, depth: int = 0) -> bool:
@@ -105,6 +99,6 @@ def _is_canonical(scalar: Any) -> bool:
 def _spelling(scalar: Any) -> str | None:
     """The value decoded and encoded again, or None if it cannot be decoded."""
     try:
-        return identity(encode(decode(identity(scalar), {})))
-    except (ValueError, ArithmeticError, OverLimit):
+        return identity(encode(decode(scalar)))
+    except (ValueError, ArithmeticError, MemoryError):
         return None

@@ -12,8 +12,8 @@ from site_builder.suites import syntax
 from site_builder.formats.foreign import anatomy
 from site_builder.formats.foreign.script_runs import printed_rows
 from site_builder.model import File
-from site_builder.runner.encoding import encode
-from site_builder.values.validity import identity
+from site_builder.values.encoding import encode
+from site_builder.values.encoding import identity
 
 
 @examples(200)

@@ -19,7 +19,7 @@ from site_builder.judge.running import run_family
 from site_builder.model import About, Family, File, Fixture, Plan, Role, Site, Stage
 from site_builder.sandbox.python_jobs import close_sandboxes
 from site_builder.values import rich
-from site_builder.runner.encoding import encode
+from site_builder.values.encoding import encode
 
 Colour = enum.Enum("Colour", "RED GREEN")
 Mode = enum.Flag("Mode", "READ WRITE")

@@ -5,7 +5,7 @@ from loading_samples import documented_digest
 from value_strategies import JSON, examples
 
 from site_builder.render.case_json import case_digest
-from site_builder.runner.encoding import encode
+from site_builder.values.encoding import encode
 
 
 def assert_as_documented(data):

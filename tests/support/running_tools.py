@@ -1,26 +1,29 @@
 """Run one solver in the sandbox, and its script as a reader would."""
 
 import json
+import os
 import subprocess
 import sys
 import textwrap
 
 import pytest
+from msgspec.structs import replace
 
-from site_builder.suites import syntax
-from site_builder.formats.format1 import format_1
-from site_builder.formats.format1 import script_text as scripts
-from site_builder.model import File, Fixture, Role, Rules, Stage
+from site_builder.model import File, Fixture, Limits, Role, Stage
 from site_builder.sandbox import confinement
-from site_builder.runner.encoding import encode
+from site_builder.suites.calls import Calls
+from site_builder.values.encoding import encode
 
-RULES = Rules(5.0, 256)
-QUICK = Rules(0.2, 256)  # for solvers that never end
+SUITE = Calls(limits=Limits(5.0, 256))
+QUICK = Calls(limits=Limits(0.2, 256))  # for solvers that never end
 
 
 def guarded(*names):
-    missing = set(names) - confinement.protections()
-    return pytest.mark.skipif(bool(missing), reason=f"this machine has no {sorted(missing)}")
+    """Skip where the machine lacks a protection, but never in CI."""
+    given = {*confinement.protections(), *filter(confinement.machine.has, ("landlock", "seccomp"))}
+    missing = set(names) - given
+    skips = bool(missing) and not os.environ.get("CI")
+    return pytest.mark.skipif(skips, reason=f"this machine has no {sorted(missing)}")
 
 
 def solver(body, parameters=""):
@@ -31,14 +34,14 @@ def fixture(label, arguments, expected):
     return Fixture(label, encode(list(arguments)), encode(expected))
 
 
-def run_stage(box, source, fixtures, rules=RULES):
-    file = File("broken.py", source)
-    stage = Stage("broken", Role.FAILURE, (file,))
-    return format_1.run_stage(box, stage, syntax.sendable(file), fixtures, rules)
+def run_stage(source, fixtures, suite=SUITE):
+    return list(replace(suite, fixtures=tuple(fixtures)).run({"solver.py": source.encode()}))
 
 
-def ask(box, body, rules=RULES):
-    return box.call("solve", compile(solver(body), "solver.py", "exec"), [], rules)
+def ask(body, suite=SUITE):
+    """The reply of a solver with this body and no parameters."""
+    [reply] = suite.calls({"solver.py": solver(body).encode()}, [[]])
+    return reply
 
 
 def run_script(folder, text, **options):
@@ -47,9 +50,12 @@ def run_script(folder, text, **options):
     return subprocess.run([sys.executable, path], capture_output=True, timeout=600, **options)
 
 
-def assert_script_agrees(folder, source, fixtures, rules, result, **options):
-    done = run_script(folder, scripts.compose(source, fixtures, rules), **options)
-    assert done.stdout.decode() == result.stdout, done.stderr
-    assert json.loads(done.stdout)["passed"] == result.passed
-    assert done.returncode == result.exit_code
+def assert_script_agrees(folder, source, fixtures, suite, rows, **options):
+    stage = Stage.of_solver("broken", Role.FAILURE, File("broken.py", source))
+    script = replace(suite, fixtures=tuple(fixtures)).script("T-001", stage)
+    done = run_script(folder, script, **options)
+    printed = json.loads(done.stdout.splitlines()[-1])
+    seen = [(row["check"], row["outcome"]) for row in printed["observations"]]
+    assert seen == [(row.check, row.outcome) for row in rows], done.stderr
+    assert printed["passed"] == all(row.passed for row in rows) == (done.returncode == 0)
     return done

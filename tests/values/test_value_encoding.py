@@ -19,10 +19,10 @@ from site_builder.formats.format1.script_text import harness_source
 from site_builder.sandbox.replies import Ended, parse_reply
 from site_builder.values import encoding
 from site_builder.values import showing as values
-from site_builder.runner.encoding import decode
-from site_builder.runner.encoding import encode
-from site_builder.values.validity import identity
-from site_builder.runner.comparing import matches
+from site_builder.values.encoding import decode
+from site_builder.values.encoding import encode
+from site_builder.values.encoding import identity
+from site_builder.values.matching import matches
 from site_builder.values.validity import well_formed
 
 D, NAN = decimal.Decimal, float("nan")

@@ -2,20 +2,92 @@
 
 from __future__ import annotations
 
+import enum
+import functools
+import importlib.machinery
 import inspect
 import os
 import random
 import sys
+import traceback
 import types
 from typing import Any
 
-from site_builder.runner.calling import attempt, call, encode_fixture, load, run_calls
+from site_builder.runner import calling
+from site_builder.runner.calling import MAX_BYTES, MAX_DEPTH, as_raised, call, load
 from site_builder.runner.child import work
-from site_builder.runner.encoding import MAX_DEPTH, decode, encode
+from site_builder.runner.comparing import Named, Raised
 from site_builder.suites.inside import script_jobs, steady_hashes
 from site_builder.suites.inside.recorder import Recorder
+from site_builder.values.encoding import DECODERS, decode, dumps, encode, encode_plain
 
 SPARE_DRAWS = 1000  # zeros, for a generator that asks for more than it did before
+
+# Each call loads the same files again, and need not compile them again.
+LOADER: Any = importlib.machinery.SourceFileLoader
+LOADER.source_to_code = functools.lru_cache(None)(LOADER.source_to_code)
+
+
+def _in_its_zone(tag: str, parts: list[Any]) -> Any:
+    moment = DECODERS[tag](parts)
+    return moment.replace(tzinfo=__import__("zoneinfo").ZoneInfo(parts[1])) if parts[1] else moment
+
+
+def arguments_from(data: Any) -> Any:
+    """Encoded arguments as the literals of a script give them, with a class for each enum."""
+    members: dict[str, dict[str, Any]] = {}
+
+    def note_member(parts: list[Any]) -> Named:
+        name, member, value = parts
+        own = members.setdefault(name, {})
+        own[member or f"unnamed_{len(own)}"] = calling.revived(value)
+        return Named("enum", name, value, member)
+
+    decoders = {**DECODERS, "$enum": note_member}
+    decoders["$dataclass"] = lambda parts: calling.revived(Named("dataclass", *parts))
+    for tag in ("$datetime", "$time"):
+        decoders[tag] = functools.partial(_in_its_zone, tag)
+    arguments = decode(data, decoders)
+    if members:  # only now are all members of each enum known
+        classes: dict[str, Any] = {name: enum.Enum(name, own) for name, own in members.items()}
+        decoders["$enum"] = lambda parts: classes[parts[0]](parts[2])
+        arguments = decode(data, decoders)
+    return arguments
+
+
+def places_of(error: BaseException) -> list[tuple[str, int]]:
+    """The last lines of case code that an exception passed through."""
+    top, places = sys.path[0] + os.sep, []
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_filename.startswith(top):
+            places.append((frame.f_code.co_filename[len(top) :].replace(os.sep, "/"), line or 0))
+    return places[-6:]
+
+
+def reply_for(action: Any, *arguments: Any) -> dict[str, Any]:
+    """The reply for what an action gives. That is a value as the runner makes it, or Encoded."""
+    try:
+        result = action(*arguments)
+    except MemoryError as error:
+        return {"actual": {"$stopped": "limit"}, "message": str(error)[:100], "is_last": True}
+    except BaseException as error:
+        result = as_raised(error)
+    if isinstance(result, Encoded):
+        return {"actual": result.data}
+    reply = {"actual": encode_plain(result)}
+    if isinstance(result, Raised):
+        top = sys.path[0]  # it has another name in every host
+        text = result.text.replace(top + os.sep, "./").replace(repr(top), "'.'")
+        reply.update(bases=result.names, places=places_of(result.error))
+        reply["message"] = text.encode(errors="backslashreplace").decode()
+    return reply
+
+
+class Encoded:
+    def __init__(self, data: Any) -> None:
+        if len(dumps(data)) > MAX_BYTES:
+            raise MemoryError("a value is too large")
+        self.data = data
 
 
 def _check_arguments(given: object, complaint: str) -> None:
@@ -43,7 +115,12 @@ def fixtures(function: Any, variant: int) -> list[Any]:
         texts = row[2].args if isinstance(row[2], BaseException) else ()
         if len(texts) > 1 or not all(isinstance(text, str) for text in texts):
             raise TypeError(f"the exception of fixture {number} takes one text, to find in its own")
-        rows.append(encode_fixture(*row))
+        label, given, expected = row
+        expected = encode_plain(calling.expectation(expected))
+        if texts:
+            expected = {"$error": [expected["$raises"], encode(texts[0])]}
+        given = dict(given) if isinstance(given, dict) else list(given)
+        rows.append([encode(label), encode(given, MAX_DEPTH + 1), expected])
     return rows
 
 
@@ -73,20 +150,26 @@ def generate(function: Any, source: str | list[int]) -> Any:
     return encode([dict(given) if isinstance(given, dict) else list(given), drawn], MAX_DEPTH + 2)
 
 
-def inspect_function(job: dict[str, Any], text: str, own_modules: set[str]) -> dict[str, Any]:
-    """Give the loaded function to one of the three above, which encodes its own result."""
-
-    def answer() -> Any:
-        function, _ = load(job["entry"], own_modules)
-        return INSPECTIONS[job["task"]](function, *decode(text, {}))
-
-    return attempt(answer)
-
-
 INSPECTIONS: dict[str, Any] = {"signature": signature, "fixtures": fixtures, "generate": generate}
 
 
-def reach(job: dict[str, Any], text: str, own_modules: set[str]) -> dict[str, Any]:
+def inspect_function(job: dict[str, Any], given: Any, modules: set[str]) -> Encoded:
+    """Give the loaded function to one of the three above, which encodes its own result."""
+    function, _ = load(job["entry"], modules)
+    return Encoded(INSPECTIONS[job["task"]](function, *given))
+
+
+def solve(job: dict[str, Any], given: Any, modules: set[str]) -> Any:
+    return call(job, arguments_from(given), modules)
+
+
+def accept(job: dict[str, Any], given: Any, modules: set[str]) -> bool:
+    """The code of `accept` is the job's solver."""
+    with open("solver.py", encoding="utf-8") as file:
+        return calling.accepts(file.read(), *arguments_from(given))
+
+
+def reach(job: dict[str, Any], given: Any, modules: set[str]) -> Encoded:
     """The lines that a call runs, by file."""
     top = sys.path[0] + os.sep
     lines: dict[str, set[int]] = {}
@@ -100,29 +183,44 @@ def reach(job: dict[str, Any], text: str, own_modules: set[str]) -> dict[str, An
 
     sys.settrace(trace)
     try:
-        call(job, text, own_modules)
+        solve(job, given, modules)
     finally:
         sys.settrace(None)
-    return {"actual": {path: sorted(numbers) for path, numbers in lines.items()}}
+    return Encoded({path: sorted(numbers) for path, numbers in lines.items()})
 
 
-def record(job: dict[str, Any], text: str, own_modules: set[str]) -> dict[str, Any]:
-    reply: dict[str, Any] = {}
-    steady_hashes.install()
-    with Recorder(job["follow"], job["never_ends"], job["aliases"]) as recorder:
-        reply = call(job, text, own_modules)
-    return {"actual": reply.get("actual"), "recording": recorder.recording()}
+TASKS: dict[str, Any] = {"call": solve, "accept": accept, "reach": reach}
+TASKS.update(dict.fromkeys(INSPECTIONS, inspect_function))
 
 
-ANSWERS = {"call": call, "reach": reach, "record": record}
-ANSWERS.update(dict.fromkeys(INSPECTIONS, inspect_function))
+def record(job: dict[str, Any], given: Any, modules: set[str]) -> dict[str, Any]:
+    arguments, never_ends = given
+    arguments, result = arguments_from(arguments), None
+    with Recorder(job["follow"], never_ends, job["aliases"]) as recorder:
+        result = call(job, arguments, modules)
+    reply = {"actual": encode_plain(result), "recording": recorder.recording()}
+    return {**reply, "is_last": never_ends}
 
 
 def run(job: dict[str, Any], report: Any) -> None:
-    if job.get("task") == "script":
+    """Report whether the code loads, and then what each of the job's `calls` gives."""
+    task = job.get("task", "call")
+    if task == "script":
         script_jobs.run(job, report)
-    else:
-        run_calls(job, report, ANSWERS[job.get("task", "call")])
+        return
+    modules = calling.enter_project()
+    if task == "record":
+        steady_hashes.install()
+    opening = reply_for(lambda: bool(load(job["entry"], modules)))
+    if opening["actual"] is not True:
+        report(opening)
+        return
+    report({"count": len(job["calls"])})
+    for given in job["calls"][job["first"] :]:
+        if task == "record":
+            report(record(job, given, modules))
+        else:
+            report(reply_for(TASKS[task], job, given, modules))
 
 
 def main(job: dict[str, Any], write: Any) -> None:

@@ -32,11 +32,11 @@ TRUSTED = {
 }
 FOREIGN = (sys.stdlib_module_names - {"types"}) | {"_pytest", "pluggy"}
 PLAIN = (range, slice, bytearray, *SCALARS)
-BRACKETS: "dict[type, str]" = {list: "[]", tuple: "()", dict: "{}", set: "{}"}
+BRACKETS: dict[type, str] = {list: "[]", tuple: "()", dict: "{}", set: "{}"}
 ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}")
 
 
-def attributes(value: object) -> "dict[str, Any]":
+def attributes(value: object) -> dict[str, Any]:
     """What an object stores, read without its properties or `__getattr__`."""
     found = {}
     for kind in type(value).__mro__[:-1]:
@@ -52,10 +52,10 @@ def attributes(value: object) -> "dict[str, Any]":
         return found
 
 
-def _ends(entries: "Any", base: "Any", size: int, depth: int) -> "list[str]":
+def _ends(entries: Any, base: Any, size: int, depth: int) -> list[str]:
     """The first and last entries of a container."""
 
-    def shown(entry: "Any") -> str:
+    def shown(entry: Any) -> str:
         if base is dict:
             return f"{_text(entry[0], depth)}: {_text(entry[1], depth)}"
         return _text(entry, depth)
@@ -74,7 +74,7 @@ def _ends(entries: "Any", base: "Any", size: int, depth: int) -> "list[str]":
     return [*map(shown, islice(forward, most // 2)), "…", *reversed(list(map(shown, last)))]
 
 
-def _container(value: "Any", base: "Any", depth: int) -> str:
+def _container(value: Any, base: Any, depth: int) -> str:
     kind, size = type(value), base.__len__(value)
     if kind in (list, tuple) and size <= MOST_ENTRIES and SCALARS.issuperset(map(type, value)):
         return repr(value)
@@ -88,7 +88,7 @@ def _container(value: "Any", base: "Any", depth: int) -> str:
     return f"{kind.__name__}({text if size else ''})" if base is not tuple else kind.__name__ + text
 
 
-def _text(value: "Any", depth: int) -> str:
+def _text(value: Any, depth: int) -> str:
     kind = type(value)
     if kind in (str, bytes) and len(value) > LONGEST:
         return f"{value[: LONGEST // 2]!r}…{value[-LONGEST // 4 :]!r}"

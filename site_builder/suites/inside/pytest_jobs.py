@@ -11,10 +11,10 @@ from typing import Any
 import pytest
 from _pytest.config import default_plugins
 
-from site_builder.runner.calling import raised
 from site_builder.runner.child import work
 from site_builder.runner.pytest_plugin import Plugin, run_tests
 from site_builder.suites.inside import explaining, steady_hashes
+from site_builder.suites.inside.call_jobs import places_of
 from site_builder.suites.inside.recorder import Recorder
 from site_builder.suites.inside.watching import Watcher
 
@@ -60,19 +60,17 @@ class Explaining(Plugin):
             self.collection_errors.append(self.explainer.collection_error(node.nodeid, error))
         elif not self.failure:
             self.failure = self.explainer.failure(node, error)
-            self.reply["places"] = raised(error)["places"]
+            self.reply["places"] = places_of(error)
 
     def finish(self, item: Any) -> None:
         test, self.failure = {**self.explainer.place(item), **self.failure}, {}
-        if "message" not in test and "message" in self.reply:
-            test["message"] = self.reply["message"]
-        self.report({**self.reply, "message": "", "test": test})
+        self.report({**self.reply, "test": test})
 
 
 class Recording(Explaining):
     def finish(self, item: Any) -> None:
         self.recorder.__exit__(None)
-        self.report({"actual": self.reply["actual"], "recording": self.recorder.recording()})
+        self.report({**self.reply, "recording": self.recorder.recording()})
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logstart(self) -> None:
@@ -80,16 +78,28 @@ class Recording(Explaining):
         self.recorder.__enter__()
 
 
+def actual_of(reply: dict[str, Any]) -> Any:
+    """A test's outcome as the value that a record has. Every test is expected to give "passed"."""
+    outcome = reply["outcome"]
+    if outcome == "raised":
+        return {"$raises": reply["error"]}
+    if outcome in ("limit", "crashed"):
+        return {"$stopped": outcome}
+    return "failed" if outcome == "wrong" else outcome
+
+
 def run(job: dict[str, Any], report: Any) -> None:
     watcher = Watcher() if job.get("watch") else None
 
     def report_with_files(reply: dict[str, Any]) -> None:
+        if "outcome" in reply:
+            reply = {**reply, "actual": actual_of(reply)}
         report({**reply, **watcher.news()} if watcher else reply)
 
     plugin = Explaining(job, report_with_files)
     if job.get("task") == "record":
         steady_hashes.install()
-        plugin = Recording(job, report)
+        plugin = Recording(job, report_with_files)
     with contextlib.redirect_stderr(plugin.complaint):
         run_tests(job, report, plugin)
 

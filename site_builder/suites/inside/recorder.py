@@ -55,7 +55,7 @@ class Recorder:
     """
 
     def __init__(
-        self, follow: "dict[str, list[list[int]]]", never_ends: bool, aliases: dict[str, str]
+        self, follow: dict[str, list[list[int]]], never_ends: bool, aliases: dict[str, str]
     ) -> None:
         self.follow, self.never_ends = follow, never_ends
         self.steps: list[list[Any]] = []
@@ -73,7 +73,7 @@ class Recorder:
     def recording(self) -> dict[str, Any]:
         return {"steps": self.steps, "end": self.end}
 
-    def __enter__(self) -> "Recorder":
+    def __enter__(self) -> Recorder:
         random.seed(0)
         if self.never_ends and sys.platform != "win32":
             signal.signal(signal.SIGALRM, self._on_tick)
@@ -113,7 +113,7 @@ class Recorder:
         if self.idle_ticks >= STUCK_TICKS:
             self._stop("stuck")
 
-    def _is_unsteady(self, frame: types.FrameType, function: "Any") -> bool:
+    def _is_unsteady(self, frame: types.FrameType, function: Any) -> bool:
         name, is_followed = function.__name__, bool(self._path_of(frame.f_code))
         if name in ("id", "get_ident"):  # much code uses them, and never lets them out
             return bool(self.stack) and self.stack[-1].frame is frame
@@ -124,7 +124,7 @@ class Recorder:
         module = str(frame.f_globals.get("__name__")).partition(".")[0]
         return is_followed or bool(self.stack and not self.loading and module not in SELF_CONTAINED)
 
-    def _on_built_in(self, frame: types.FrameType, event: str, function: "Any") -> None:
+    def _on_built_in(self, frame: types.FrameType, event: str, function: Any) -> None:
         if event != "c_call":
             return
         name = function.__name__
@@ -136,7 +136,7 @@ class Recorder:
         elif name in ("_exit", "abort", "kill", "raise_signal") and self.never_ends:
             self._stop("died")
 
-    def _on_call(self, frame: types.FrameType, *_: object) -> "Any":
+    def _on_call(self, frame: types.FrameType, *_: object) -> Any:
         code = frame.f_code
         if self.loading or self.end:
             return None
@@ -163,12 +163,12 @@ class Recorder:
         self._add(call, given, "call", code.co_qualname.replace("<locals>.", ""))
         return self._on_event
 
-    def _on_loading(self, _: types.FrameType, event: str, __: object) -> "Any":
+    def _on_loading(self, _: types.FrameType, event: str, __: object) -> Any:
         if event == "return":
             self.loading = None
         return self._on_loading
 
-    def _on_event(self, frame: types.FrameType, event: str, value: "Any") -> "Any":
+    def _on_event(self, frame: types.FrameType, event: str, value: Any) -> Any:
         if not self.stack or self.stack[-1].frame is not frame:
             return self._on_event
         call = self.stack[-1]
@@ -191,7 +191,7 @@ class Recorder:
             del self.stack[1:]
         return self._on_event
 
-    def _on_end(self, call: Call, event: str, value: "Any") -> None:
+    def _on_end(self, call: Call, event: str, value: Any) -> None:
         frame = call.frame
         doing = opcode.opname[frame.f_code.co_code[frame.f_lasti]]
         if event == "exception":

@@ -12,14 +12,22 @@ import sys
 import types
 from typing import Any
 
-from site_builder.runner.encoding import MAX_DEPTH, OverLimit, encode
 from site_builder.sandbox.warm_process import nameless_file
+from site_builder.values.encoding import encode_plain
+
+
+def encoded(arguments: list[Any]) -> Any:
+    """Not by `encode`, which would use up an iterator before the solver gets it."""
+    try:
+        return encode_plain(arguments)
+    except RecursionError:
+        return None
 
 
 class Main:
     """Stands for the script's module, in which pickle and typing look names up."""
 
-    def __init__(self, namespace: "dict[str, Any]") -> None:
+    def __init__(self, namespace: dict[str, Any]) -> None:
         self.__dict__ = namespace
 
 
@@ -30,10 +38,10 @@ class Recorder(dict):  # type: ignore[type-arg]
         self.calls: list[tuple[int, Any, Any]] = []  # observations so far, arguments, result
         self.inside = False
 
-    def __setitem__(self, name: str, value: "Any") -> None:
+    def __setitem__(self, name: str, value: Any) -> None:
         super().__setitem__(name, self.recording(value) if name == "solve" else value)
 
-    def recording(self, solve: "Any") -> "Any":
+    def recording(self, solve: Any) -> Any:
         def recorded(*arguments: object, **keywords: object) -> object:
             if self.inside:
                 return solve(*arguments, **keywords)
@@ -42,9 +50,9 @@ class Recorder(dict):  # type: ignore[type-arg]
 
                 bound = inspect.signature(solve).bind(*arguments, **keywords)
                 bound.apply_defaults()
-                given = None if bound.kwargs else encode(list(bound.args), MAX_DEPTH + 1)
+                given = None if bound.kwargs else encoded(list(bound.args))
             else:
-                given = encode(list(arguments), MAX_DEPTH + 1)
+                given = encoded(list(arguments))
             position, result, self.inside = len(self.get("observations", ())), self, True
             named = self["solve"]
             if named is recorded:  # or each step of a recursion would take two frames
@@ -74,7 +82,7 @@ def take_printed(file: int) -> str:
     return printed.decode(errors="replace").replace(os.linesep, "\n")
 
 
-def execute(parts: tuple[types.CodeType, ...], namespace: Any) -> "dict[str, Any]":
+def execute(parts: tuple[types.CodeType, ...], namespace: Any) -> dict[str, Any]:
     """Do what `python script.py` does."""
     namespace.update(__name__="__main__", __file__="solver.py")
     sys.modules["__main__"] = Main(namespace)  # type: ignore[assignment]
@@ -97,13 +105,13 @@ def execute(parts: tuple[types.CodeType, ...], namespace: Any) -> "dict[str, Any
             places = trace.tb_frame.f_code.co_positions()
             _, line, _, column = next(itertools.islice(places, trace.tb_lasti // 2, None))
             ending["failed_lookup"] = trace.tb_frame.f_code.co_filename, line or 0, column or 0
-    for name, stream, file in zip(("stdout", "stderr"), (sys.stdout, sys.stderr)):  # noqa: B905
+    for name, stream, file in (("stdout", sys.stdout, 1), ("stderr", sys.stderr, 2)):
         stream.flush()
         ending[name] = take_printed(file)
     return ending
 
 
-def captured(recorder: Recorder, printed: str) -> "list[dict[str, Any]]":
+def captured(recorder: Recorder, printed: str) -> list[dict[str, Any]]:
     """For each observation: its input, and what its printed form does not tell."""
     rows = recorder.get("observations")
     calls: dict[int, list[Any]] = {}
@@ -120,22 +128,22 @@ def captured(recorder: Recorder, printed: str) -> "list[dict[str, Any]]":
         entry = {"input": arguments, "indirect": not direct}
         text = repr(row["expected"])
         if "(" in text or "{" in text:  # a tuple, or a dict whose keys may not be text
-            entry["expected"] = encode(row["expected"])
+            entry["expected"] = encode_plain(row["expected"])
         found.append(entry)
     return found
 
 
-def ending_of(run: "dict[str, Any]") -> tuple[str, int]:
+def ending_of(run: dict[str, Any]) -> tuple[str, int]:
     """What must repeat: the last line of output and the exit code."""
     return run["stdout"].rstrip().rpartition("\n")[2], run["exit_code"]
 
 
-def record_calls(parts: "tuple[types.CodeType, ...]") -> "dict[str, Any]":
+def record_calls(parts: tuple[types.CodeType, ...]) -> dict[str, Any]:
     recorder = Recorder()
     run = execute(parts, recorder)
     try:
         run["captured"] = captured(recorder, ending_of(run)[0])
-    except (Exception, OverLimit):
+    except Exception:
         run["captured"] = []  # the builder says what is wrong with such output
     return run
 
@@ -160,8 +168,7 @@ def answer(job: dict[str, Any]) -> dict[str, Any]:
 
 
 def run(job: dict[str, Any], report: Any) -> None:
-    stdout = nameless_file("stdout")
     report({"count": 1})
-    os.dup2(stdout, 1)  # the record keeps it apart from stderr
+    os.dup2(nameless_file("stdout"), 1)  # the record keeps it apart from stderr
     random.seed(0)
     report(answer(job))

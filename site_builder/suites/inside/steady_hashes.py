@@ -28,7 +28,7 @@ def _scatter_addresses() -> None:
     ]
 
 
-def _hash_tasks(by_number: "Any") -> None:
+def _hash_tasks(by_number: Any) -> None:
     """Tasks and futures are written in C, so event loops are given subclasses to make instead."""
     for module, name in (("tasks", "Task"), ("futures", "Future")):
         real = vars(sys.modules[f"asyncio.{module}"])
@@ -44,7 +44,7 @@ def install() -> None:
     def by_number(value: object) -> int:
         return numbers.setdefault(id(value), (len(numbers), value))[0]
 
-    def build_class(body: "Any", /, *arguments: "Any", **keywords: "Any") -> "Any":
+    def build_class(body: Any, /, *arguments: Any, **keywords: Any) -> Any:
         made, code = BUILD_CLASS(body, *arguments, **keywords), body.__code__
         if code.co_name == "BaseEventLoop" and made.__module__ == EVENT_LOOPS:
             _hash_tasks(by_number)
