@@ -17,6 +17,19 @@ from typing import Any
 from site_builder.runner.comparing import Named, Raised, same
 
 MAX_DEPTH, MAX_BYTES = 100, 1 << 20
+CONTAINERS = (list, dict, tuple, set, frozenset, collections.deque)
+SCALARS: Any = {float: float.__float__, int: int.__int__, str: str.__str__, bytes: bytes}
+
+
+def rebuilt(container: Any, convert: Any, *more: Any) -> Any:
+    """A container as its built-in base, with each entry converted."""
+    base: Any = next(kind for kind in CONTAINERS if isinstance(container, kind))
+    if base is dict:
+        return {convert(key, *more): convert(entry, *more) for key, entry in container.items()}
+    entries = [convert(entry, *more) for entry in container]
+    if base in (set, frozenset):  # filled in one order, so that it is read in one
+        entries.sort(key=hash)
+    return base(entries, container.maxlen) if base is collections.deque else base(entries)
 
 
 def plain(value: Any, deepest: int = MAX_DEPTH) -> Any:
@@ -26,11 +39,11 @@ def plain(value: Any, deepest: int = MAX_DEPTH) -> Any:
     def walk(item: Any, around: Any) -> Any:
         nonlocal room
         kind = type(item)
-        room -= 2 + (item.bit_length() // 4 if kind is int else 0)
-        room -= len(item) if kind is str or kind is bytes else 0
+        room -= 2 + (item.bit_length() // 4 if isinstance(item, int) else 0)
+        room -= len(item) if isinstance(item, (str, bytes, bytearray)) else 0
         if room < 0 or len(around) > deepest:
             raise MemoryError("a value is too large, or nested more than 100 deep")
-        if kind is int or kind is str or kind is bool or item is None:
+        if kind in SCALARS or kind is bool or item is None:
             return item
         if id(item) in around:
             return Named("object", f"cyclic {kind.__name__}")
@@ -40,14 +53,9 @@ def plain(value: Any, deepest: int = MAX_DEPTH) -> Any:
         if dataclasses.is_dataclass(kind):
             fields = {each.name: getattr(item, each.name) for each in dataclasses.fields(item)}
             return Named("dataclass", kind.__name__, walk(fields, around[:-1]))
-        if isinstance(item, dict):
-            return {walk(key, around): walk(entry, around) for key, entry in item.items()}
-        if isinstance(item, collections.deque):
-            return collections.deque([walk(entry, around) for entry in item], item.maxlen)
-        for base in (list, tuple, set, frozenset):
-            if isinstance(item, base):
-                return base([walk(entry, around) for entry in item])
-        for scalar, convert in SCALARS:
+        if isinstance(item, CONTAINERS):
+            return rebuilt(item, walk, around)
+        for scalar, convert in SCALARS.items():
             if isinstance(item, scalar):
                 return convert(item)
         return [walk(entry, around) for entry in item] if hasattr(kind, "__next__") else item
@@ -55,20 +63,11 @@ def plain(value: Any, deepest: int = MAX_DEPTH) -> Any:
     return walk(value, ())
 
 
-SCALARS: Any = ((float, float.__float__), (int, int.__int__), (str, str.__str__), (bytes, bytes))
-
-
 def fresh(value: Any, names: Any) -> Any:
     """A copy in which no two parts are one object. A class gives way to its namesake in `names`."""
     kind, own = type(value), names.get(type(value).__name__)
-    if kind is dict:
-        return {fresh(key, names): fresh(entry, names) for key, entry in value.items()}
-    if kind is list or kind is tuple:
-        return kind([fresh(entry, names) for entry in value])
-    if kind is set or kind is frozenset:  # filled in one order, so that it is read in one
-        return kind(sorted([fresh(entry, names) for entry in value], key=hash))
-    if kind is collections.deque:
-        return kind([fresh(entry, names) for entry in value], value.maxlen)
+    if kind in CONTAINERS:
+        return rebuilt(value, fresh, names)
     if isinstance(value, enum.Enum):
         return own(value.value) if isinstance(own, enum.EnumMeta) else value
     if dataclasses.is_dataclass(kind):
@@ -149,12 +148,8 @@ def call(rules: Any, given: Any, modules: "set[str]") -> Any:
 
 def revived(value: Any) -> Any:
     """A plain value with a stand-in class for each dataclass and enum, as `fresh` takes it."""
-    if isinstance(value, dict):
-        return {revived(key): revived(entry) for key, entry in value.items()}
-    if isinstance(value, collections.deque):
-        return collections.deque(map(revived, value), value.maxlen)
-    if isinstance(value, (list, tuple, set, frozenset)):
-        return type(value)(map(revived, value))
+    if isinstance(value, CONTAINERS):
+        return rebuilt(value, revived)
     if not isinstance(value, Named):
         return value
     inner = revived(value.value)
@@ -179,7 +174,5 @@ def accepts(code: str, arguments: Any, result: Any) -> bool:
 
 
 def expectation(expected: Any) -> Any:
-    is_error = isinstance(expected, type) and issubclass(expected, BaseException)
-    return (
-        as_raised(expected) if is_error or isinstance(expected, BaseException) else plain(expected)
-    )
+    kind = expected if isinstance(expected, type) else type(expected)
+    return as_raised(expected) if issubclass(kind, BaseException) else plain(expected)

@@ -6,7 +6,6 @@ import os
 import signal
 import sys
 import threading
-import time
 import traceback
 from typing import Any
 
@@ -17,12 +16,12 @@ STOPPED_BY = {-27: "timeout", -25: "limit", 98: "limit"}  # SIGPROF, SIGXFSZ, Me
 
 def work(run: Any, job: Any, write: Any) -> None:
     """Do a job, and write a line of JSON for each reply. Its stderr must be a file."""
-    pid, output, started, stream = os.getpid(), os.dup(2), 0.0, sys.stdout
-    to_json, clock = json.JSONEncoder().encode, time.process_time  # case code may patch them
+    pid, output, stream = os.getpid(), os.dup(2), sys.stdout
+    to_json = json.JSONEncoder().encode  # bound now, since case code may patch json
     frames = len(list(traceback.walk_stack(None))) + 1000
 
     def start_clock(seconds: float) -> None:
-        nonlocal started, stream
+        nonlocal stream
         os.dup2(output, 1)
         os.lseek(output, 0, os.SEEK_SET)
         if stream.closed:
@@ -31,7 +30,6 @@ def work(run: Any, job: Any, write: Any) -> None:
         sys.setrecursionlimit(frames)
         if hasattr(signal, "setitimer"):
             signal.setitimer(signal.ITIMER_PROF, seconds)  # it ends the process, in C code too
-        started = clock()
 
     def report(reply: Any) -> None:
         if os.getpid() != pid:  # case code has forked, and both halves have returned
@@ -41,7 +39,7 @@ def work(run: Any, job: Any, write: Any) -> None:
         size = os.lseek(output, 0, os.SEEK_CUR)
         os.lseek(output, max(size - 2000, 0), os.SEEK_SET)
         printed = os.read(output, min(size, 2000)).decode(errors="replace")
-        write(to_json({**reply, "printed": printed, "cpu": clock() - started}).encode() + b"\n")
+        write(to_json({**reply, "printed": printed}).encode() + b"\n")
         start_clock(job["seconds"])
 
     sys.argv[:] = ["solver.py"]

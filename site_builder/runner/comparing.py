@@ -4,7 +4,7 @@ import collections
 import contextlib
 import dataclasses
 import decimal
-import math
+from math import isclose  # bound now, since case code may patch math
 from typing import Any
 
 
@@ -39,17 +39,17 @@ def same(actual: Any, expected: Any, tolerance: Any = None, in_order: bool = Fal
         return str(actual) == str(expected)
     if kinds == {float} or (tolerance is not None and kinds == {float, int}):
         with contextlib.suppress(OverflowError):
-            return math.isclose(actual, expected, rel_tol=tolerance or 0, abs_tol=tolerance or 0)
+            return isclose(actual, expected, rel_tol=tolerance or 0, abs_tol=tolerance or 0)
     if len(kinds) > 1:
         return False
+    if kinds <= {set, frozenset} or (kinds == {dict} and not in_order):
+        return same_in_any_order(by_hash(actual), by_hash(expected), tolerance)
     if kinds == {Named}:
         actual, expected = ([each.kind, each.name, each.value] for each in (actual, expected))
     elif kinds == {complex}:
         actual, expected = ([each.real, each.imag] for each in (actual, expected))
     elif kinds == {dict}:
         actual, expected = list(actual.items()), list(expected.items())
-    if kinds <= {set, frozenset} or (kinds == {dict} and not in_order):
-        return same_in_any_order(list(actual), collections.deque(expected), tolerance)
     if isinstance(expected, (list, tuple, collections.deque)):
         pairs = zip(actual, expected)
         return len(actual) == len(expected) and all(same(*p, tolerance, in_order) for p in pairs)
@@ -58,8 +58,13 @@ def same(actual: Any, expected: Any, tolerance: Any = None, in_order: bool = Fal
     return bool(actual == expected)
 
 
+def by_hash(value: Any) -> Any:
+    keys = sorted(value, key=hash)
+    return collections.deque(zip(keys, map(value.get, keys)) if type(value) is dict else keys)
+
+
 def same_in_any_order(entries: Any, unpaired: Any, tolerance: Any) -> bool:
-    """Sorting would not do: values that match, such as 0.0 and -0.0, may sort apart."""
+    """Sorting only makes this quick: values that match, such as two NaNs, may sort apart."""
     for entry in entries:
         for _ in range(len(unpaired)):
             if same(entry, unpaired[0], tolerance):
@@ -81,6 +86,5 @@ def outcome_of(result: Any, expected: Any, tolerance: Any = None, accept: Any = 
         return "passed" if is_right else "raised"
     if wants_error or (isinstance(result, Named) and result.kind == "changed"):
         return "wrong"
-    return (
-        "passed" if (accept(result) if accept else same(result, expected, tolerance)) else "wrong"
-    )
+    is_right = accept(result) if accept else same(result, expected, tolerance)
+    return "passed" if is_right else "wrong"

@@ -95,11 +95,11 @@ class Plugin:
             self.errors.append(error)
             return
         name = type(error).__name__
+        is_failure = isinstance(error, (AssertionError, pytest.fail.Exception))
         if isinstance(error, MemoryError):
             self.reply.update(outcome="limit", is_last=True)
-        elif not isinstance(error, (AssertionError, pytest.fail.Exception)):  # noqa: SIM102
-            if name != "DocTestFailure":
-                self.reply.update(outcome="raised", error=name)
+        elif not is_failure and name != "DocTestFailure":
+            self.reply.update(outcome="raised", error=name)
         self.reply["actual"] = call.excinfo.exconly()[:2000]
 
     @pytest.fixture(scope="session")
@@ -114,13 +114,7 @@ def run_tests(job: "dict[str, Any]", report: Any, plugin: Any = None) -> None:
     plugin = plugin or Plugin(job, report)
     paths = dict.fromkeys("./" + selector.partition("::")[0] for selector in job["tests"])
     options = ["--rootdir=.", "--confcutdir=.", "--basetemp=.tmp", "--maxfail=0", "-q", "--tb=no"]
-    options += [
-        "-p",
-        "no:cacheprovider",
-        "-p",
-        "no:faulthandler",
-        "--continue-on-collection-errors",
-    ]
+    options += ["-pno:cacheprovider", "-pno:faulthandler", "--continue-on-collection-errors"]
     random.seed(0)
     pytest.main([*options, *job["options"], *paths], [plugin])
     if not plugin.has_opened:  # pytest gave up, over a conftest.py or its settings

@@ -5,11 +5,13 @@ import hashlib
 import json
 import os
 import pathlib
+import re
 import site
 import subprocess
 import sys
 import tempfile
 import threading
+import time
 import traceback
 import types
 from typing import Any
@@ -25,9 +27,8 @@ def text_above() -> str:
 
 def solver_above() -> Any:
     """The top of this script, without the two lines that are not its author's."""
-    lines = text_above().split("\n")[1:]
-    lines.remove(next(line for line in lines if line.startswith('if __name__ == "__main__": exec')))
-    return {"solver.py": "\n".join(lines).encode()}
+    lines = re.sub('if __name__ == "__main__": exec.*\n', "", text_above(), count=1)
+    return {"solver.py": lines.partition("\n")[2].encode()}
 
 
 def call_in_a_debugger(rules: Any, fixtures: Any) -> None:
@@ -69,11 +70,12 @@ def observation(rules: Any, fixture: Any, modules: Any) -> Any:
     result = call(rules, list(arguments) if type(arguments) is tuple else arguments, modules)
     accept = rules["accepting"](rules["accept"], arguments) if "accept" in rules else None
     outcome = outcome_of(result, expectation(expected), rules.get("tolerance"), accept)
+    row = {"check": label, "outcome": outcome}
     if isinstance(result, Raised):
         result = result.error
-        if outcome != "passed":
-            traceback.print_exception(type(result), result, result.__traceback__, limit=-3)
-    row = {"check": label, "outcome": outcome}
+        if outcome != "passed":  # as text, since case code may have closed stderr
+            lines = traceback.format_exception(type(result), result, result.__traceback__, -3)
+            row["trace"] = "".join(lines)
     with contextlib.suppress(Exception):  # Python refuses to print some values
         row.update(expected=repr(expected), actual=repr(result))
     return row
@@ -104,14 +106,15 @@ def end(child: Any) -> None:
 
 def next_reply(child: Any, seconds: float) -> Any:
     """A reply, or else why there is none. Code may sleep for twice as long as it may work."""
-    is_late = threading.Event()
-    timer = threading.Timer(2 * seconds + 1, lambda: (is_late.set(), end(child)))
+    deadline = time.monotonic() + 2 * seconds + 1
+    timer = threading.Timer(2 * seconds + 1, end, [child])
     timer.start()
     try:
         return json.loads(child.stdout.readline())
     except ValueError:
-        why = STOPPED_BY.get(child.wait(), "timeout" if is_late.is_set() else "crashed")
-        return {"outcome": why, "is_last": True}
+        is_late = child.wait() in (-9, 1) and time.monotonic() >= deadline  # as `end` ends it
+        why = STOPPED_BY.get(child.returncode, "crashed")
+        return {"outcome": "timeout" if is_late else why, "is_last": True}
     finally:
         timer.cancel()
 
@@ -128,10 +131,9 @@ def new_process(files: Any, *arguments: str) -> Any:
         env = {name: os.environ[name] for name in kept if name in os.environ}
         env.update(SETTINGS, HOME=tempfile.mkdtemp(dir=top), PYTHONUSERBASE=site.getuserbase())
         command = [sys.executable, os.path.abspath(__file__), "--child", *arguments]
-        pipes: Any = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": output}
-        with subprocess.Popen(
-            command, cwd=f"{top}/case", env=env, start_new_session=True, **pipes
-        ) as child:
+        options: Any = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": output}
+        options.update(cwd=f"{top}/case", env=env, start_new_session=True)
+        with subprocess.Popen(command, **options) as child:
             try:
                 yield child
             finally:
@@ -149,11 +151,10 @@ def observations(rules: Any, files: Any, *arguments: str) -> Any:
             names = reply["names"]
             while len(rows) < len(names) and not reply.get("is_last"):
                 reply = next_reply(child, rules["seconds"])
-                sys.stderr.write(reply.get("printed", ""))
+                check, passed = names[len(rows)], reply["outcome"] == "passed"
+                sys.stderr.write(reply.get("printed", "") + reply.get("trace", ""))
                 row = {key: reply.get(key) for key in ("actual", "expected", "outcome")}
-                rows.append(
-                    {"check": names[len(rows)], **row, "passed": row["outcome"] == "passed"}
-                )
+                rows.append({"check": check, **row, "passed": passed})
     return [row for row in rows if row["outcome"] != "skipped"]
 
 

@@ -123,7 +123,10 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
         said = {"actual": reply.actual, "bases": reply.bases, "message": reply.message}
         answer = self._ask_accept(fixture, said) if self.accept else None
         accepted = bool(answer and answer.actual is True)
-        return reply.observation(matching.observe(fixture, said, self.rules, accepted))
+        row = matching.observe(fixture, said, self.rules, accepted)
+        if answer and answer.stopped:  # as in the script, where `accept` shares the call's process
+            row["outcome"] = answer.actual["$stopped"]
+        return reply.observation(row)
 
     def run(self, tree: Tree, only: Sequence[str] = ()) -> Generator[Observation, None, None]:
         fixtures = list(self.fixtures)

@@ -31,6 +31,7 @@ from site_builder.sandbox import python_jobs
 from site_builder.sandbox.python_jobs import Ended, Python, Said
 from site_builder.sandbox.runtime import Runtime, builders_python
 from site_builder.suites import environments
+from site_builder.values import matching
 from site_builder.values.encoding import split_tag
 from site_builder.values.validity import well_formed
 
@@ -77,7 +78,10 @@ class Reply(python_jobs.Reply, frozen=True, kw_only=True):
         """A value with no path of this machine in it."""
         text = original = msgspec.json.encode(value).decode()
         for path in sorted(self.aliases, key=len, reverse=True):
-            text = text.replace(msgspec.json.encode(path).decode()[1:-1], self.aliases[path])
+            alias = self.aliases[path]
+            text = text.replace(msgspec.json.encode(path).decode()[1:-1], alias)
+            if '"$byte' in text:
+                text = text.replace(os.fsencode(path).hex(), alias.encode().hex())
         return value if text == original else msgspec.json.decode(text)
 
     @property
@@ -91,10 +95,12 @@ class Reply(python_jobs.Reply, frozen=True, kw_only=True):
 
     def observation(self, row: dict[str, Any]) -> Observation:
         """The observation for what the runner's comparing half has made of this reply."""
-        if not row["passed"]:
-            given = repr((row["input"], row["expected"]))
-            if not any(path in given for path in self.aliases):  # or the path is only data
-                row["actual"] = self.public(row["actual"])
+        tag, payload = split_tag(row["actual"])
+        given = repr((row["input"], row["expected"]))
+        if not any(path in given for path in self.aliases):  # or the path is only data
+            row["actual"] = self.public(row["actual"])
+            if tag == "$error" and self.message:  # cut anew, or half of a path would be left
+                row["actual"] = matching.error_value(payload[0], self.public(self.message))
         seen = Observation(**row, note=self.note)
         if self.denied and not seen.passed:
             raise Denied(self.denied, seen)

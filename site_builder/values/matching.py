@@ -26,6 +26,10 @@ def expects_error(expected: Any) -> bool:
     return split_tag(expected)[0] in ("$raises", "$error")
 
 
+def error_value(name: str, message: str) -> dict[str, Any]:
+    return {"$error": [name, message[:300].partition(" at 0x")[0]]}
+
+
 def asks_accept(fixture: Any, reply: dict[str, Any], rules: dict[str, Any]) -> bool:
     has_returned = split_tag(reply["actual"])[0] not in ("$stopped", "$raises", "$changed")
     return bool(rules.get("accept")) and has_returned and not expects_error(fixture[2])
@@ -50,7 +54,7 @@ def observe(
         elif expected_tag == "$error":
             wanted = Raised(error[:1], Exception(error[1]))
             if tag == "$raises":  # only here is an exception's text part of the value
-                actual = {"$error": [payload, result.text[:300].partition(" at 0x")[0]]}
+                actual = error_value(payload, result.text)
         accept = (lambda _: accepted) if rules.get("accept") else None
         outcome = outcome_of(result, wanted, tolerance_of(rules), accept)
     except FORGED:

@@ -9,6 +9,7 @@ import inspect
 import os
 import random
 import sys
+import time
 import traceback
 import types
 from typing import Any
@@ -202,8 +203,22 @@ def record(job: dict[str, Any], given: Any, modules: set[str]) -> dict[str, Any]
     return {**reply, "is_last": never_ends}
 
 
+def timed(report: Any) -> Any:
+    """A way of reporting that adds the CPU time since the reply before."""
+    clock = time.process_time  # bound now, since case code may patch time
+    started = clock()
+
+    def report_with_time(reply: dict[str, Any]) -> None:
+        nonlocal started
+        report({**reply, "cpu": clock() - started})
+        started = clock()
+
+    return report_with_time
+
+
 def run(job: dict[str, Any], report: Any) -> None:
     """Report whether the code loads, and then what each of the job's `calls` gives."""
+    report = timed(report)
     task = job.get("task", "call")
     if task == "script":
         script_jobs.run(job, report)
