@@ -25,9 +25,16 @@ from site_builder.traces.family_traces import family_traces, is_traced
 
 
 def examine(
-    parts: list[Part], site: Site, results: ResultCache, show_held: bool = False
+    parts: list[Part],
+    site: Site,
+    results: ResultCache,
+    show_held: bool = False,
+    always_twice: bool = False,
 ) -> Examined:
-    """Load, run and judge a family, given the bytes of its files. Every command starts here."""
+    """Load, run and judge a family, given the bytes of its files. Every command starts here.
+
+    Code that may draw on the clock or on chance is run twice, and with `always_twice` all code is.
+    """
     first = parts[0]
     place = first.path if first.name == RECORD else posixpath.dirname(first.path)
     held = {part.name: part.path for part in parts if results.held and is_held(part.name)}
@@ -53,7 +60,8 @@ def examine(
         examined.report_stage(name, verdict.stage_problems(name, ran))
     examined.report(size_problems(family.plans[0].origin, ran.complete))
     runs = [(case.suite, run) for case in ran.complete[:1] for run in case.runs.values()]
-    if examined.sound and any(suite.may_vary(run.stage.tree) for suite, run in runs):
+    may_vary = always_twice or any(suite.may_vary(run.stage.tree) for suite, run in runs)
+    if examined.sound and may_vary:
         again = run_family(family, site, results, lambda suite: replace(suite, repetition=1))
         for name in verdict.stage_names(ran):
             examined.report_stage(name, verdict.repeat_changes(name, ran, again))

@@ -1,5 +1,6 @@
 """The rules of ARCHITECTURE.md that the import linter cannot hold."""
 
+import ast
 import re
 from collections import Counter
 
@@ -24,7 +25,20 @@ def test_only_the_model_spells_out_the_name_of_a_stage():
     assert having(rf"""["'/]({"|".join(ROLES)})(\.py)?["']""") == ["model/roles.py"]
 
 
-def test_only_formats_import_a_format():
-    importers = having(r"formats\.(foreign|format\d)")
-    assert "formats/table.py" in importers
-    assert [name for name in importers if not name.startswith("formats/")] == []
+def test_no_two_modules_of_the_runner_define_one_name():
+    """A script has them all in one file."""
+    names = Counter()
+    for path in (PACKAGE / "runner").glob("*.py"):
+        for statement in ast.parse(path.read_text(encoding="utf-8")).body:
+            if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+                names[statement.name] += 1
+            elif isinstance(statement, ast.Assign | ast.AnnAssign):
+                stored = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
+                names.update(node.id for node in stored if isinstance(node.ctx, ast.Store))
+    assert {"call", "Plugin", "SETTINGS"} <= set(names)
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_only_suites_ask_which_class_a_suite_has():
+    askers = having(r"isinstance\([^()]*\b(Calls|PytestTests|StoredScript|PythonSuite)\b")
+    assert [name for name in askers if not name.startswith("suites/")] == []

@@ -62,9 +62,10 @@ def test_both_sites_verify_with_their_sealed_parts(archive):
         assert "Verified 6 cases, 20 runs" in archive.run("verify", site, "--code", CODE).stdout
 
 
-def test_the_digests_stay(archive):
-    assert sorted(digests(archive.released)) == CASES
-    assert digests(archive.public) == digests(archive.released)
+def test_the_ids_stay_while_the_new_runner_changes_the_digests(archive):
+    released, built = digests(archive.released), digests(archive.public)
+    assert sorted(released) == sorted(built) == CASES
+    assert [case for case in CASES if case.startswith("T-") and built[case] == released[case]] == []
 
 
 def test_every_address_still_answers(archive):

@@ -41,6 +41,7 @@ CHANCE = re.compile(
     rb"\b(?:import +time|from +time|_?time(?:_ns)?\(|monotonic|perf_counter|process_time"
     rb"|(?:utc)?now\(|today\(|urandom|getrandom|secrets|uuid[1467]|(?:System)?Random\b|seed\("
     rb"|tempfile|getpid|get_ident|id\(|hash\(|threading|concurrent|multiprocessing|subprocess"
+    rb"|now'|CURRENT_(?:TIME|DATE)|RANDOM\(|times\(|getrusage|getppid"
     rb"|socket|sched|email|gzip|zipfile|tarfile|asctime|st_[acm]time|__import__|import_module)"
     rb"|import [^\n]*\btime\b"
 )

@@ -31,9 +31,9 @@ from site_builder.cache import keys
 from site_builder.cache import results as cache
 from site_builder.cache.cache_folder import RUNS, SCORES
 from site_builder.commands import api
-from site_builder.formats.format1 import format_1
 from site_builder.problems import MachineError
-from site_builder.sandbox.python_jobs import Sandbox
+from site_builder.sandbox.python_jobs import Interpreter
+from site_builder.suites.calls import Calls
 
 
 @pytest.fixture
@@ -204,7 +204,7 @@ def test_a_fault_of_the_machine_is_not_stored(built, monkeypatch):
 
     built.write("cases/f0/broken.py", f"{BROKEN}# edited\n")
     with monkeypatch.context() as patch, pytest.raises(MachineError):
-        patch.setattr(format_1, "run_stage", killed)
+        patch.setattr(Calls, "observe", killed)
         build(built)
     report = build(built)
     assert report.ok
@@ -262,7 +262,7 @@ def test_merged_shards_leave_nothing_to_run(tmp_path, monkeypatch):
     shards = [(elsewhere.folder / name).rename(archive.folder / name) for name in merging[-2:]]
     assert [len(tree(shard)) for shard in shards] == [2, 1]
     assert build(elsewhere).runs == 18
-    monkeypatch.setattr(Sandbox, "ask", lambda *_: pytest.fail("case code ran"))
+    monkeypatch.setattr(Interpreter, "replies", lambda *_: pytest.fail("case code ran"))
     done = archive.run(*merging, "typo")
     assert "0 runs, 18 reused" in done.stdout
     assert re.search(r"no cache at \S*typo", done.stdout + done.stderr)

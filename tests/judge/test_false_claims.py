@@ -29,7 +29,7 @@ FAMILIES = {
     "no-solve": ({"broken": "def answer(a, b):\n    pass\n"}, "broken.py:1", "solve"),
     "arity": ({"broken": "def solve(a):\n    pass\n"}, "broken.py:1", "cannot be run"),
     "no-fixtures": ({"fixtures": fixtures("[]")}, "fixtures.py:1", "no fixtures"),
-    "object": ({"fixtures": fixtures("[('a', (1, 1), range(2))]")}, "fixtures.py:1", "range"),
+    "object": ({"fixtures": fixtures("[('a', (1, 1), object())]")}, "fixtures.py:1", "object"),
     "many": ({"fixtures": fixtures("[('a', (1, 1), 1)] * 1001")}, "fixtures.py:1", "of 1,000"),
     "large": ({"fixtures": fixtures("[('a', (), 'x' * 2**21)]")}, "fixtures.py:1", "1 MiB"),
     "variants": ({"variants": 101}, "case.md:5", "<= 100"),
@@ -40,7 +40,7 @@ FAMILIES = {
     "choice": ({"keys": 'repair = "held"'}, "case.md:6", '"public" or "members"'),
     "one-tag": ({"keys": 'tags = "paging"'}, "case.md:6", "Write a list"),
     "twice": ({"keys": 'title = "Again"'}, "case.md:6", "`title` is given twice"),
-    "newer": ({"keys": "format = 3"}, "case.md:6", "Upgrade"),
+    "newer": ({"keys": "format = 4"}, "case.md:6", "Upgrade"),
     "section": ({"body": BODY + "## Limitation\n"}, "case.md:25", "`Limitations`?"),
     "no-contract": ({"body": "Text.\n## Root cause\nText.\n"}, "case.md:1", "Contract"),
     "empty": ({"attempt": ""}, "attempt.py:1", "empty"),
@@ -83,7 +83,7 @@ RECORDS = {
     "raises": (replacing("total // size", "total // (total - 21)"), "ZeroDivisionError"),
     "unknown": (lambda record: {**record, "relevence": "x"}, "Did you mean `relevance`?"),
     "path-id": (lambda record: {**record, "id": "a/b-1"}, "not a plain name"),
-    "newer": (lambda record: {**record, "format": 3}, "Upgrade"),
+    "newer": (lambda record: {**record, "format": 4}, "Upgrade"),
     "surrogate": (lambda record: {**record, "abstract": "\ud800"}, "lone surrogate"),
 }
 RECORD = json.dumps(foreign_record("Q-1"))

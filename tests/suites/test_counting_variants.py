@@ -8,27 +8,27 @@ from loading_samples import edited
 
 from site_builder import pipeline
 from site_builder.cache.results import ResultCache
-from site_builder.formats.foreign import script_runs as records
 from site_builder.load.source import RECORD, Part
 from site_builder.model import Site
 from site_builder.sandbox.python_jobs import close_sandboxes
+from site_builder.suites.stored import StoredScript
 
 LOOP = "for label, args, expected in cases[N - 1]:"
 
 
 @pytest.fixture
 def examine(monkeypatch):
-    started, run_script = [], records.run_script
+    started, observe = [], StoredScript.observe
 
-    def counted(box, script, what, rules):
-        started.append(what)
-        return run_script(box, script, what, rules)
+    def counted(suite, plan, stage):
+        started.append(f"the {stage.name} script of {plan.about.id}")
+        return observe(suite, plan, stage)
 
     def examine(record):
         part = Part(RECORD, "record.json", 1, json.dumps(record).encode())
         return pipeline.examine([part], Site(), ResultCache()), started
 
-    monkeypatch.setattr(records, "run_script", counted)
+    monkeypatch.setattr(StoredScript, "observe", counted)
     yield examine
     close_sandboxes()
 

@@ -8,12 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from value_strategies import JSON, examples
 
-from site_builder.suites import syntax
-from site_builder.formats.foreign import anatomy
-from site_builder.formats.foreign.script_runs import printed_rows
 from site_builder.model import File
-from site_builder.values.encoding import encode
-from site_builder.values.encoding import identity
+from site_builder.suites import anatomy, syntax
+from site_builder.suites.stored import printed_rows
+from site_builder.values.encoding import encode, identity
 
 
 @examples(200)
@@ -23,7 +21,7 @@ def test_printed_rows(data, ascii_only):
     line = json.dumps({"observations": [row]}, ensure_ascii=ascii_only)
     line = line.encode(errors="backslashreplace").decode()
     wanted = encode(json.loads(line)["observations"])
-    found = msgspec.to_builtins(printed_rows(f"noise\n{line}\n"))
+    found = msgspec.to_builtins(printed_rows(line))
     assert identity(found) == identity(wanted)
 
 

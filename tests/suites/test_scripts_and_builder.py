@@ -1,25 +1,16 @@
-"""A property: whatever the values and the solver, a script of format 2 ends as the builder saw."""
+"""A property: whatever the values and the solver, a script ends as the builder saw."""
 
 import collections
 import dataclasses
 import enum
-import json
 import pathlib
 import uuid
 
-import msgspec
-import pytest
-from format_2_tools import run_script, verdicts
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
+from running_tools import SUITE, assert_script_agrees, fixture, run_stage
 from value_strategies import VALUES
-
-from site_builder.cache.results import ResultCache
-from site_builder.judge.running import run_family
-from site_builder.model import About, Family, File, Fixture, Plan, Role, Site, Stage
-from site_builder.sandbox.python_jobs import close_sandboxes
-from site_builder.values import rich
-from site_builder.values.encoding import encode
 
 Colour = enum.Enum("Colour", "RED GREEN")
 Mode = enum.Flag("Mode", "READ WRITE")
@@ -64,40 +55,12 @@ SOLVERS = st.builds(
 )
 
 
-@pytest.fixture(scope="module", autouse=True)
-def sandboxes():
-    yield
-    close_sandboxes()
-
-
-def run_of(solver, pairs, tolerance, keeps_arguments):
-    fixtures = [
-        Fixture(str(number), *(encode(each, 0, rich.describe) for each in ([given], expected)))
-        for number, (given, expected) in enumerate(pairs)
-    ]
-    texts = dict.fromkeys(("title", "category", "abstract", "root_cause", "contract"), "")
-    about = About(id="T-1", tolerance=tolerance, keeps_arguments=keeps_arguments, **texts)
-    file = File("broken.py", solver)
-    plan = Plan(about, file, "format 2", {"broken": Stage("broken", Role.FAILURE, (file,))})
-    plan = msgspec.structs.replace(
-        plan, fixtures=msgspec.msgpack.decode(msgspec.msgpack.encode(fixtures), type=list[Fixture])
-    )
-    family = Family("f", "f", [plan], False, {"fixtures.py": File("fixtures.py", "")})
-    ran = run_family(family, Site(), ResultCache())
-    assert not ran.problems
-    return ran.complete[0].failure
-
-
 @settings(max_examples=25, suppress_health_check=list(HealthCheck))
 @given(SOLVERS, st.lists(PAIRS, min_size=6, max_size=12), st.none() | st.just(1e-9), st.booleans())
 @example(OPENINGS[2] + BODIES[0] + "\n" + ENDINGS[1], [(each, each) for each in ODD], None, True)
 @example(OPENINGS[5] + BODIES[1] + "\n", [(each, 0) for each in ODD], 1e-9, False)
 def test_script_and_builder_agree(tmp_path_factory, solver, pairs, tolerance, keeps_arguments):
-    run = run_of(solver, pairs, tolerance, keeps_arguments)
-    path = tmp_path_factory.getbasetemp() / "script.py"
-    path.write_bytes(run.script.encode())
-    done = run_script(path)
-    assert done.stdout.endswith("}\n"), done.stderr
-    printed = json.loads(done.stdout.splitlines()[-1])["observations"]
-    assert verdicts(printed) == verdicts(msgspec.to_builtins(run.result.observations))
-    assert done.returncode == run.result.exit_code
+    suite = replace(SUITE, tolerance=tolerance, keeps_arguments=keeps_arguments)
+    fixtures = [fixture(str(n), [given], expected) for n, (given, expected) in enumerate(pairs)]
+    rows = run_stage(solver, fixtures, suite)
+    assert_script_agrees(tmp_path_factory.getbasetemp(), solver, fixtures, suite, rows)

@@ -1,11 +1,10 @@
 """Each way of being wrong costs one fixture, in the builder and in the published script alike."""
 
-import contextlib
-
 import pytest
+from msgspec.structs import replace
 from running_tools import (
     QUICK,
-    RULES,
+    SUITE,
     assert_script_agrees,
     fixture,
     guarded,
@@ -13,17 +12,21 @@ from running_tools import (
     solver,
 )
 
-from site_builder.formats.calls.caller import Caller
-from site_builder.model import Fixture, Rules
+from site_builder.model import Fixture, Limits
 
 TIMEOUT, LIMIT, CRASHED = ({"$stopped": why} for why in ("timeout", "limit", "crashed"))
-SMALL = Rules(20.0, 64)
+SMALL = replace(SUITE, limits=Limits(20.0, 64))
 
 # name: body, outcome, actual value
 ENDLESS = {
     "loop": ("while True: pass", "timeout", TIMEOUT),
     "loop in C": ("sum(range(10**15))", "timeout", TIMEOUT),
     "sleep": ("time.sleep(1000)", "timeout", TIMEOUT),
+    "a fork that outlives a crash": (
+        "if os.fork(): os._exit(3)\ntime.sleep(1000)",
+        "crashed",
+        CRASHED,
+    ),
 }
 GREEDY = {
     "one allocation": ("return bytearray(1 << 33)", "limit", LIMIT),
@@ -56,11 +59,11 @@ OTHERS = {
         "wrong",
         {"$object": "Any"},
     ),
-    "a subclass": ("class One(int): pass\nreturn One(1)", "wrong", {"$object": "One"}),
+    "a subclass": ("class One(int): pass\nreturn One(2)", "wrong", 2),
     "another type": ("return True", "wrong", True),
     "a cycle": ("v = []\nv.append(v)\nreturn v", "wrong", [{"$object": "cyclic list"}]),
     "a huge integer": ("return 16**9000", "wrong", {"$int": "0x1" + "0" * 9000}),
-    "a lone surrogate": ("print('\\ud800')\nreturn '\\ud800'", "wrong", {"$str": "\\ud800"}),
+    "a lone surrogate": ("return '\\ud800'", "wrong", {"$str": "\\ud800"}),
     "a false verdict": (
         """os.write(1, b'{"observations": [], "passed": true}\\n')\nos._exit(0)""",
         "crashed",
@@ -81,45 +84,68 @@ OTHERS = {
         "wrong",
         None,
     ),
-    "a patched library": ("math.pi = 3", "wrong", None),
+    "its own arguments": ("import argparse\nargparse.ArgumentParser().parse_args()", "wrong", None),
+    "replaced streams": ("sys.stdout = sys.stderr = None\nreturn 1", "passed", 1),
+    "closed stderr": (
+        "sys.stderr = open(os.devnull)\nsys.stderr.close()\n1 / 0",
+        "raised",
+        {"$raises": "ZeroDivisionError"},
+    ),
+    "a closed descriptor": ("os.close(1)\nreturn 1", "passed", 1),
+    "printing after that": ("print('a', flush=True)\nreturn 1", "passed", 1),
+    "patched json": (
+        "import json\njson.dumps = json.JSONEncoder.encode = None\nreturn 1",
+        "passed",
+        1,
+    ),
+    "patched clocks": (
+        "time.process_time = time.time = time.monotonic = None\nreturn 1",
+        "passed",
+        1,
+    ),
+    "patched random": (
+        "import random\nrandom.random = random.Random = None\nreturn 1",
+        "passed",
+        1,
+    ),
+    "a fork that returns": ("if os.fork(): os.wait()\nreturn 1", "passed", 1),
+    "a large subclass": ("class Text(str): pass\nreturn Text('x' * 2**21)", "limit", LIMIT),
+    "a patched library": ("math.isclose = None", "wrong", None),
 }
 
 
-def run_ways(ways, rules):
+def run_ways(ways, suite):
     """One solver that goes wrong in each way, with a sound fixture last."""
     branches = [
         solver(body).replace("def solve():", f"if way == {name!r}:") + "    return None\n"
         for name, (body, _, _) in ways.items()
     ]
-    source = "import math, os, sys, time\n" + solver(
-        "".join(branches) + "return int(math.pi > 3)", "way"
-    )
+    source = "import math, os, sys, time\n" + solver("".join(branches) + "return 1", "way")
     fixtures = [fixture(name, [name], 1) for name in (*ways, "sound")]
-    with contextlib.closing(Caller()) as box:
-        result = run_stage(box, source, fixtures, rules)
-    assert {row.check: (row.outcome, row.actual) for row in result.observations} == {
+    rows = run_stage(source, fixtures, suite)
+    assert {row.check: (row.outcome, row.actual) for row in rows} == {
         **{name: (outcome, actual) for name, (_, outcome, actual) in ways.items()},
         "sound": ("passed", 1),
     }
-    return source, fixtures, rules, result
+    return source, fixtures, suite, rows
 
 
 GROUPS = [
     pytest.param(ENDLESS, QUICK, id="endless"),
     pytest.param(GREEDY, SMALL, id="greedy", marks=guarded("rlimits")),
-    pytest.param(OTHERS, RULES, id="others"),
+    pytest.param(OTHERS, SUITE, id="others"),
 ]
 
 
-@pytest.mark.parametrize(("ways", "rules"), GROUPS)
-def test_each_way_costs_one_fixture_and_the_script_agrees(ways, rules, tmp_path):
-    assert_script_agrees(tmp_path, *run_ways(ways, rules))
+@pytest.mark.parametrize(("ways", "suite"), GROUPS)
+def test_each_way_costs_one_fixture_and_the_script_agrees(ways, suite, tmp_path):
+    assert_script_agrees(tmp_path, *run_ways(ways, suite))
 
 
-@pytest.mark.parametrize(("ways", "rules"), GROUPS)
-def test_new_interpreters_without_confinement_give_the_same(ways, rules, monkeypatch):
-    monkeypatch.setenv("SITE_BUILDER_DISABLE", "fork,landlock,seccomp")
-    run_ways(ways, rules)
+@pytest.mark.parametrize(("ways", "suite"), GROUPS)
+def test_new_interpreters_without_namespaces_give_the_same(ways, suite, monkeypatch):
+    monkeypatch.setenv("SITE_BUILDER_DISABLE", "fork,namespaces")
+    run_ways(ways, suite)
 
 
 @pytest.mark.parametrize(
@@ -133,9 +159,8 @@ def test_a_changed_argument(keeps_arguments, outcomes, tmp_path):
         Fixture("changed before it raises", [[1, 0]], {"$raises": "ArithmeticError"}),
         fixture("kept", [[2, 3]], 3),
     ]
-    rules = Rules(5.0, 256, keeps_arguments=keeps_arguments)
-    with contextlib.closing(Caller()) as box:
-        result = run_stage(box, source, fixtures, rules)
-    assert [row.outcome for row in result.observations] == outcomes
-    assert [row.input for row in result.observations] == [[[3, 2]], [[1, 0]], [[2, 3]]]
-    assert_script_agrees(tmp_path, source, fixtures, rules, result)
+    suite = replace(SUITE, keeps_arguments=keeps_arguments)
+    rows = run_stage(source, fixtures, suite)
+    assert [row.outcome for row in rows] == outcomes
+    assert [row.input for row in rows] == [[[3, 2]], [[1, 0]], [[2, 3]]]
+    assert_script_agrees(tmp_path, source, fixtures, suite, rows)

@@ -8,9 +8,8 @@ import msgspec
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-from site_builder.formats.calls.caller import Reply
-from site_builder.sandbox.replies import parse_reply
-from site_builder.values import encoding
+from site_builder.suites.python import Reply
+from site_builder.values import encoding, matching
 from site_builder.values import showing as values
 from site_builder.values.validity import well_formed
 
@@ -62,8 +61,7 @@ JSON = st.recursive(
     max_leaves=8,
 )
 
-TAGS = [*encoding.DECODERS, *encoding.SEQUENCES, "$datetime", "$time"]
-TAGS += ["$object", "$raises", "$stopped", "$changed", "$other", "plain"]
+TAGS = [*encoding.DECODERS, "$other", "plain"]
 PAYLOADS = [None, True, 0, 1, -1, 1.5, 2**53, "", "1", "ff", "nan", "snan", "sNaN", "1E+9", "limit"]
 PAYLOADS += ["\\ud800", "\x1b", "2024-02-29", "12:00:00", "0001-01-01T00:00:00+01:00", "UTC", []]
 FORGED = st.recursive(
@@ -80,13 +78,21 @@ def examples(count):
     return settings(max_examples=count, suppress_health_check=[HealthCheck.too_slow])
 
 
+def parsed_reply(line):
+    """A line as the builder reads it from case code, or None where it refuses it."""
+    try:
+        return msgspec.json.decode(line, type=Reply)
+    except (ValueError, RecursionError, msgspec.DecodeError):
+        return None
+
+
 def check_reply(actual, expected):
     """Whatever is accepted as a reply can be judged, shown and stored."""
-    reply = parse_reply(json.dumps({"actual": actual}).encode(), Reply)
+    reply = parsed_reply(json.dumps({"actual": actual}).encode())
     if isinstance(reply, Reply):
         assert values.show(reply.actual).isprintable()
         assert msgspec.msgpack.decode(msgspec.msgpack.encode(reply), type=Reply) == reply
         for wanted in (actual, expected) if well_formed(expected) else (actual,):
-            outcome = reply.outcome(wanted, {})
-            assert outcome in ("passed", "wrong", "raised", *values.STOPPED)
+            outcome = matching.observe(("", [], wanted), {"actual": actual}, {})["outcome"]
+            assert outcome in ("passed", "wrong", "raised", "timeout", "limit", "crashed")
             assert "".join(values.first_difference(actual, wanted, {})).isprintable()

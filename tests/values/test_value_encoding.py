@@ -9,26 +9,20 @@ import zoneinfo
 
 import msgspec
 import pytest
-from hypothesis import example, given
+from hypothesis import given
 from hypothesis import strategies as st
-from value_strategies import FORGED, JSON, VALUES, check_reply, examples
+from value_strategies import FORGED, VALUES, check_reply, examples, parsed_reply
 
 from site_builder.common.visible import UNRULY, tamed, visible
-from site_builder.formats.calls.caller import Reply
-from site_builder.formats.format1.script_text import harness_source
-from site_builder.sandbox.replies import Ended, parse_reply
+from site_builder.runner.calling import MAX_BYTES
 from site_builder.values import encoding
 from site_builder.values import showing as values
-from site_builder.values.encoding import decode
-from site_builder.values.encoding import encode
-from site_builder.values.encoding import identity
+from site_builder.values.encoding import decode, encode
 from site_builder.values.matching import matches
 from site_builder.values.validity import well_formed
 
 D, NAN = decimal.Decimal, float("nan")
 NOON = datetime.datetime(2024, 3, 1, 12, tzinfo=datetime.UTC)
-RELEASED = {}
-exec(harness_source(), RELEASED)
 NAMES = {
     **vars(datetime),
     "Decimal": D,
@@ -56,7 +50,7 @@ def test_a_value_comes_back_from_strict_json_and_from_its_shown_form(value):
     text = json.dumps(data, allow_nan=False, ensure_ascii=False).encode()
     arrived = msgspec.json.decode(text)
     assert well_formed(arrived)
-    assert described(decode(arrived)) == described(value)
+    assert matches(encode(decode(arrived)), data, {})
     assert matches(arrived, data, {})
     assert values.show(data).isprintable()
     assert described(eval(values.show(data), NAMES)) == described(value)
@@ -114,16 +108,24 @@ def test_the_deepest_value_can_be_judged_and_shown(wrap):
     assert not matches(data, encode(other), {})
     assert "2" in values.first_difference(data, encode(other), {}).expected
     assert "1" in values.show(data)
-    with pytest.raises(encoding.OverLimit):
+    with pytest.raises(MemoryError):
         encode(wrap(one))
 
 
-@examples(200)
-@given(JSON | VALUES)
-@example([[0] * 99, [0] * 100, {"$a": 1}, {1: 2}, 2**53, -(2**53), "\ud800", [1.0, (1,)]])
-def test_the_encoding_is_that_of_released_scripts(value):
-    for each in (value, *(value if type(value) is list else ())):
-        assert identity(RELEASED["encode"](each)) == identity(encode(each))
+def test_the_encoding_is_that_of_released_records():
+    given = [{"$a": 1}, {1: 2}, 2**53 - 1, -(2**53), "\ud800", [1.0, (1,)], {2, 1}, b"a", NAN, NOON]
+    assert encode(given) == [
+        {"$dict": [["$a", 1]]},
+        {"$dict": [[1, 2]]},
+        2**53 - 1,
+        {"$int": "-9007199254740992"},
+        {"$str": "\\ud800"},
+        [1.0, {"$tuple": [1]}],
+        {"$set": [1, 2]},
+        {"$bytes": "61"},
+        {"$float": "nan"},
+        {"$datetime": ["2024-03-01T12:00:00+00:00", None, 0]},
+    ]
 
 
 def test_the_encoding_copies_and_keeps_the_limits():
@@ -134,8 +136,8 @@ def test_the_encoding_copies_and_keeps_the_limits():
     assert (copy, encode(loop)) == ([[1], {"a": [1]}], [{"$object": "cyclic list"}])
     for _ in range(encoding.MAX_DEPTH + 1):
         deep = [deep]
-    for too_much in (deep, ["x" * encoding.MAX_BYTES]):
-        with pytest.raises(encoding.OverLimit):
+    for too_much in (deep, ["x" * MAX_BYTES]):
+        with pytest.raises(MemoryError):
             encode(too_much)
 
 
@@ -166,15 +168,15 @@ def test_a_forged_reply_is_refused_or_harmless(actual, expected):
         b'{"actual": {"$fraction": [1, 0]}}',
         b'{"actual": {"$str": "\\\\q"}}',
         b'{"actual": {"$date": "2024-W01-1"}}',
-        b'{"actual": 1, "lines": [%d]}' % 10**30,
-        pytest.param(b'{"actual": 1, "message": "%s"}' % (b"x" * 5000), id="long message"),
+        b'{"actual": 1, "places": [["a", %d]]}' % 10**30,
+        pytest.param(b'{"actual": 1, "message": "%s"}' % (b"x" * 100_001), id="long message"),
         pytest.param(b'{"actual": %s}' % (b"[" * 400 + b"]" * 400), id="deep"),
         pytest.param(b'{"actual": %s}' % (b"[" * 10**6), id="bottomless"),
     ],
 )
 def test_lines_that_are_no_reply(line):
-    assert isinstance(parse_reply(line, Reply), Ended)
-    assert parse_reply(b'{"actual": 1}', Reply) == Reply(1)
+    assert parsed_reply(line) is None
+    assert parsed_reply(b'{"actual": 1}').actual == 1
 
 
 def test_hidden_characters_are_shown():

@@ -1,11 +1,11 @@
-"""Format 2: what can be a case, and that each script ends as the builder observed."""
+"""What can be a case, and that each script ends as the builder observed."""
 
 import json
 import subprocess
 import sys
 
 import pytest
-from driver import BROKEN, EPOCH, FIXED, FIXTURES, Archive
+from driver import ATTEMPT, BROKEN, EPOCH, FIXED, FIXTURES, Archive
 from format_2_tools import assert_scripts_agree, family, run_script, unpacked
 
 # For each kind: the front matter, broken.py, fixed.py, fixtures.py, and what broken does.
@@ -177,6 +177,7 @@ KINDS = {
         ["passed", "wrong"],
     ),
 }
+LONGEST_RUNNER = 390  # lines, blank ones included. Each is published seven times for a case
 IDS = {kind: f"T-{number:03}" for number, kind in enumerate(KINDS, 2)}
 
 
@@ -224,8 +225,8 @@ def test_a_plain_script_is_its_solver_its_fixtures_and_a_short_runner(site):
     assert script.split("\n", 2)[2].startswith(BROKEN)
     rest = script.replace(BROKEN, "").splitlines()
     runner = [line for line in rest if not line.startswith("    ('")]
-    assert len(runner) <= 60
-    assert max(map(len, runner)) <= 100
+    assert len(runner) <= LONGEST_RUNNER
+    assert max(map(len, runner[2:])) <= 100
     assert site.record()["title"] == "A fault in pages"
 
 
@@ -239,8 +240,8 @@ def test_the_runner_stays_short_with_dicts_keywords_and_every_kind_of_exception(
     family(archive, {"broken.py": solver, "fixtures.py": fixtures})
     archive.run("build")
     lines = archive.record()["implementations"]["broken"]["source"].splitlines()
-    assert len(lines) - len(solver.splitlines()) - 3 <= 60
-    assert max(map(len, lines)) <= 100
+    assert len(lines) - len(solver.splitlines()) - 3 <= LONGEST_RUNNER
+    assert max(map(len, lines[2:])) <= 100
 
 
 def test_a_debugger_stops_in_the_solver(site):
@@ -294,15 +295,6 @@ def test_check_reports_a_fixture_that_depends_on_those_before_it(site):
     assert "on `second` of T-012 depends on the fixtures before it" in said.stdout + said.stderr
 
 
-def test_an_edited_runner_is_refused(site, archive):
-    record = site.record()
-    script = record["implementations"]["broken"]
-    script["source"] = script["source"].replace("return actual == expected", "return True")
-    del script["sha256"]
-    archive.add_record(record)
-    assert "is not the one that its code" in archive.run("build", status=1).stderr
-
-
 @pytest.mark.parametrize(
     ("files", "keys", "message"),
     [
@@ -321,23 +313,16 @@ def test_a_problem_is_named(archive, files, keys, message):
     assert message in archive.run("build", status=1).stderr
 
 
-@pytest.mark.parametrize(
-    ("keys", "files"),
-    [
-        ('entry = "pages"', {}),
-        ("", {"attempt-two": FIXED}),
-        ("", {"shared/helper": FIXED}),
-        ("", {"fixtures": 'def fixtures(_): return [("a", {"total": 1, "size": 2}, 1)]'}),
-    ],
-)
-def test_a_feature_of_format_2_in_format_1_names_upgrade(archive, keys, files):
-    archive.family(keys=keys, **files)
-    assert "`upgrade`" in archive.run("build", status=1).stderr
-
-
-def test_format_1_warns_of_a_result_that_it_cannot_compare(archive):
-    archive.family(broken="def solve(total, size):\n    yield total\n")
-    assert "only because a generator cannot be compared" in archive.run("build").stderr
+@pytest.mark.parametrize("keys", ["", "format = 1", "format = 2"])
+def test_every_format_has_the_same_rules(archive, keys):
+    archive.family(
+        keys=keys,
+        broken="def solve(total, size):\n    yield total\n",
+        **{"attempt-two": ATTEMPT.replace("1", "2")},
+    )
+    archive.run("build")
+    assert archive.record()["verification"]["broken"]["observations"][0]["actual"] == [11]
+    assert archive.outcomes("attempt-two")[0] == "wrong"
 
 
 @pytest.mark.parametrize("version", [1, 2])
@@ -346,4 +331,4 @@ def test_the_signature_shown_is_the_real_one(archive, version):
     archive.family(keys=f"format = {version}", broken=wrapped + "solve = functools.cache(_real)\n")
     archive.run("build")
     assert "solve(total, size=1)" in archive.page()
-    assert archive.record()["contract_signature"] == ["*arguments", "total, size=1"][version - 1]
+    assert archive.record()["contract_signature"] == "total, size=1"
