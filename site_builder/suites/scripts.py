@@ -159,8 +159,11 @@ def _script(case_id: str, stage: Stage, data: str, child: str, packages: Sequenc
         steps.append("conclude(observations(RULES, solver_above()))")
     lines = ['if "--child" in sys.argv:', f"    be_the_child({child})", *steps]
     ending = 'if __name__ == "__main__":\n' + "".join(f"    {line}\n" for line in lines)
+    heading = f"# {case_id}, {stage.name}. {ADVICE}"
+    if re.match(r"\s*#.*coding[:=]", top):  # or the solver's own would apply to the whole script
+        heading += " coding: utf-8"
     return (
-        f"# {case_id}, {stage.name}. {ADVICE}\n{top}{FIXTURES_MARK}{data}\n"
+        f"{heading}\n{top}{FIXTURES_MARK}{data}\n"
         f"{RUNNER_MARK}{runner_source(ending)}{_metadata(packages)}"
     )
 

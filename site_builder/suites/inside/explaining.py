@@ -21,6 +21,8 @@ from site_builder.suites.inside import SETTINGS_FILES
 
 LONGEST = 2000
 ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{8,}(?=[>,; ])| id='\d+'(?=>)")  # in a default repr
+QUOTED = r"'(?:[^'\\]|\\.)*'" + r'|"(?:[^"\\]|\\.)*"'
+ADDRESS_OUTSIDE_TEXT = re.compile(f"{ADDRESS.pattern}|({QUOTED})")
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -77,7 +79,7 @@ class Explainer:
             text = repr(value)
         except Exception:
             return f"<{type(value).__name__}>"
-        return self._tidy(text if isinstance(value, (str, bytes)) else ADDRESS.sub("", text))
+        return self._tidy(ADDRESS_OUTSIDE_TEXT.sub(r"\1", text))
 
     def _summary(self, error: BaseException) -> str:
         cause, text = cause_of(error), ""
