@@ -119,6 +119,13 @@ class Suite(Struct, frozen=True, kw_only=True, tag=True):
         """The case with what is known only once its failure has run, such as its tests' names."""
         return case
 
+    def of_tests(self, tests: Sequence[str], required: bool = False) -> "Suite | None":
+        """The suite for other tests, such as a held-out folder. None unless its fixtures are tests.
+
+        Tests that are `required` are given by their names, and fail by skipping or vanishing.
+        """
+        return None
+
     def generated(self, file: File, sources: list[Any], shared: Tree) -> Iterable[tuple[Any, Any]]:
         """For each seed or list of draws, the arguments that generate.py gives, and its draws."""
         return ()

@@ -154,6 +154,9 @@ class PytestTests(PythonSuite, frozen=True, kw_only=True):
     def settled(self, case: Case, cache: Cache) -> Case:
         return replace(case, suite=replace(self, required=tuple(row.check for row in case.rows)))
 
+    def of_tests(self, tests: Sequence[str], required: bool = False) -> "PytestTests":
+        return replace(self, tests=tuple(tests), required=tuple(tests) if required else ())
+
     def record(self, tree: Tree, rows: list[Observation], follow: Follow) -> list[Recording | None]:
         return [self._record_test(tree, row, follow) for row in rows]
 
