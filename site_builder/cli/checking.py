@@ -15,7 +15,7 @@ from site_builder.common import ids
 from site_builder.common.visible import visible
 from site_builder.judge.comparison import change
 from site_builder.judge.verdict import is_as_its_role_says
-from site_builder.model import Case, Note, Observation, TestDetail
+from site_builder.model import Case, Observation, Stage, TestDetail
 from site_builder.options import Report
 from site_builder.problems import ContentError, errors
 from site_builder.values.showing import show, show_arguments
@@ -127,20 +127,21 @@ def _print_matrix(case: Case) -> None:
 
 def _print_failures(case: Case) -> None:
     for name, run in case.runs.items():
-        for index, row in enumerate(run.result.observations):
+        for row in run.result.observations:
             if row.passed:
                 continue
             say(f"\n  {name}: {visible(row.check)}")
-            if test := run.result.tests.get(row.check):
-                _print_failed_test(row, test)
+            if row.note.test:
+                _print_failed_test(row, row.note.test)
             else:
-                note, solver = run.result.notes.get(index, Note()), run.stage.solver
-                _print_failure(row, note, solver.path, solver.text)
+                _print_failure(row, run.stage)
 
 
 def _print_values(values: dict[str, str]) -> None:
     for name, text in values.items():
-        say(f"    {name:9} {visible(text[:WIDEST_VALUE])}{'...' * (len(text) > WIDEST_VALUE)}")
+        if len(text) > WIDEST_VALUE:
+            text = f"{text[:WIDEST_VALUE]}..."
+        say(f"    {name:9} {visible(text)}")
 
 
 def _print_failed_test(row: Observation, test: TestDetail) -> None:
@@ -152,13 +153,16 @@ def _print_failed_test(row: Observation, test: TestDetail) -> None:
     _print_values(values)
 
 
-def _print_failure(row: Observation, note: Note, path: str, source: str) -> None:
-    actual = show(row.actual) + f": {note.message}" * bool(note.message)
+def _print_failure(row: Observation, stage: Stage) -> None:
+    note, actual = row.note, show(row.actual)
+    if note.message:
+        actual += f": {note.message}"
     given, expected = show_arguments(row.input), show(row.expected)
     _print_values({"input": given, "expected": expected, "actual": actual})
-    lines = source.split("\n")
-    for number in dict.fromkeys(note.lines):
+    for path, number in dict.fromkeys(note.places):
+        lines = stage.tree.get(path, b"").splitlines()
         if 0 < number <= len(lines):
-            say(f"    {path}:{number}: {lines[number - 1].strip()}")
+            source = lines[number - 1].decode(errors="replace").strip()
+            say(f"    {stage.origins.get(path, path)}:{number}: {source}")
     for line in note.printed.splitlines()[-5:]:
         say(f"    printed   {line[:WIDEST_VALUE]}")

@@ -2,7 +2,7 @@
 
 from site_builder.cache.results import ResultCache
 from site_builder.model import HELD, Case, Family, Strength
-from site_builder.strength.killers import killer
+from site_builder.strength.killers import killer, published_judges
 from site_builder.strength.mutants import mutants
 from site_builder.strength.scope import Region, regions
 
@@ -20,9 +20,10 @@ def repaired_regions(case: Case) -> list[Region]:
     return regions(case.repair.stage, case.failure.stage)
 
 
-def scripts_of(cases: list[Case]) -> list[str]:
-    """Every script, as a key for the cache: they cover all code, fixtures and rules."""
-    return [run.script for case in cases for run in case.runs.values()]
+def cache_key(cases: list[Case]) -> object:
+    """All of a family's code, fixtures and rules."""
+    trees = {name: run.stage.tree for name, run in cases[0].runs.items()}
+    return trees, [case.suite for case in cases]
 
 
 def _count(cases: list[Case]) -> Strength:
@@ -31,12 +32,15 @@ def _count(cases: list[Case]) -> Strength:
     tried = mutants(repaired_regions(cases[0]))
     if not tried:
         return Strength(0, 0)
-    if not cases[0].suite.fixtures and len(tried) > (most := SESSIONS_FOR_A_PAGE):
-        tried = [tried[number * len(tried) // most] for number in range(most)]
-    return Strength(sum(bool(killer(cases, each.tree(repair.stage))) for each in tried), len(tried))
+    if not cases[0].suite.fixtures and len(tried) > SESSIONS_FOR_A_PAGE:
+        step = len(tried) / SESSIONS_FOR_A_PAGE
+        tried = [tried[int(number * step)] for number in range(SESSIONS_FOR_A_PAGE)]
+    judges = published_judges(cases)
+    killed = [mutant for mutant in tried if killer(judges, mutant.tree(repair.stage))]
+    return Strength(len(killed), len(tried))
 
 
 def strength(family: Family, cases: list[Case], results: ResultCache) -> Strength | None:
     if not is_measurable(cases):
         return None
-    return results.get(f"{HELD}kills", scripts_of(cases), Strength, lambda: _count(cases))[0]
+    return results.get(f"{HELD}kills", cache_key(cases), Strength, lambda: _count(cases))[0]

@@ -22,8 +22,7 @@ from site_builder.model import Case, Family, Findings, Site, Suite
 from site_builder.options import Options, Report
 from site_builder.pipeline import examine, shown_strength
 from site_builder.problems import Problem, UsageError
-from site_builder.strength.held_out import generator_warnings, held_out
-from site_builder.strength.held_out_tests import held_out_tests, weak_test_warnings
+from site_builder.strength.held_out import held_out, held_out_warnings
 from site_builder.strength.measure import Measurement, measure
 from site_builder.strength.mutants import short_key
 from site_builder.traces.family_traces import family_traces, is_traced
@@ -92,9 +91,8 @@ class CheckFamily:
         _run_again(examined, self.site)
         checked = Checked(examined.findings, withheld=examined.held and not self.show_held)
         if (found := examined.with_repair(held_out)) and examined.family:
-            examined.report(generator_warnings(examined.family, found))
-        if (tests := examined.with_repair(held_out_tests)) and examined.family:
-            examined.report(weak_test_warnings(examined.family, tests), about_repair=True)
+            warnings = held_out_warnings(examined.family, found)
+            examined.report(warnings, about_repair=bool(found.files))
         if self.detail:
             checked.cases = examined.public_cases if checked.withheld else examined.cases
         if self.is_shard and examined.sound:
