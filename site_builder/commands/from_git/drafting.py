@@ -34,12 +34,13 @@ from site_builder.load.secrets import looks_secret
 from site_builder.load.source import Part
 from site_builder.load.stages import path_clashes
 from site_builder.load.text import read_text
-from site_builder.model import File, Rules, Site, Tree
+from site_builder.model import File, Site, Tree
 from site_builder.options import Options
 from site_builder.pipeline import examine
-from site_builder.problems import UsageError, errors
+from site_builder.problems import GET_NAMESPACES, Denied, UsageError, errors
 from site_builder.sandbox.python_jobs import close_sandboxes
 from site_builder.suites import environments
+from site_builder.suites.pytest_tests import PytestTests
 
 REPAIR_NOTE = "repair.md"
 
@@ -100,6 +101,7 @@ def _fault(files: Tree, include: list[str], chosen: Chosen, site: Site) -> str:
 
 def _notices(chosen: Chosen, metadata: Metadata) -> list[str]:
     notices = [f"Left out {name}, whose outcome varies." for name in chosen.dropped]
+    notices += [f"Left out {name}, which needs namespaces." for name in chosen.denied]
     notices += [
         f"The project does not declare {pin}: check that it is the package that its tests mean."
         for pin in chosen.pinned.undeclared(metadata)
@@ -166,8 +168,8 @@ class Drafter:
         metadata = Metadata(versions.trees[REPAIR])
         for stage, tree in versions.trees.items():
             versions.trees[stage] = with_stand_ins(tree, metadata, versions.sources)
-        rules = Rules(float(site.limits.seconds), site.limits.memory_mb)
-        chosen = choose(versions, metadata, rules, self.installer)
+        suite = PytestTests(limits=site.limits, tests=())
+        chosen = choose(versions, metadata, suite, self.installer)
         forms = needed_files(versions, chosen)
         refuse_secrets(versions, forms, self.included)
         files = lay_out(versions, forms)
@@ -235,6 +237,10 @@ def drafts_from(
                     tried = tried._replace(draft=drafter.draft(commit, earlier))
                 except UnfitError as error:
                     tried = tried._replace(reason=str(error))
+                except Denied as error:
+                    if not is_range(revision):
+                        raise Denied(error.tried, family=commit.short) from None
+                    tried = tried._replace(reason=f"{error.cause}. {GET_NAMESPACES}")
                 except GitError as error:
                     tried = tried._replace(reason=f"git cannot read it: {error}")
                 yield tried

@@ -1,6 +1,7 @@
 """Choose a draft's fixtures: the tests that a fix made pass, and some that always did."""
 
 import bisect
+import dataclasses
 import sys
 import sysconfig
 from typing import NamedTuple
@@ -10,12 +11,13 @@ from msgspec.structs import replace
 from site_builder.commands.from_git import dependencies, trials
 from site_builder.commands.from_git.dependencies import Installer, Pinned
 from site_builder.commands.from_git.metadata import Metadata
-from site_builder.commands.from_git.trials import Trial
+from site_builder.commands.from_git.trials import DENIED, Trial
 from site_builder.commands.from_git.unfit import UnfitError
 from site_builder.commands.from_git.versions import FAILURE, REPAIR, Versions
 from site_builder.common import limits
-from site_builder.model import Rules
 from site_builder.options import Options
+from site_builder.problems import Denied
+from site_builder.suites.pytest_tests import PytestTests
 from site_builder.version import PACKAGE
 
 CONTROLS = 5
@@ -27,21 +29,19 @@ Trials = dict[str, Trial]  # by stage
 class Chosen(NamedTuple):
     tests: list[str]
     trials: Trials  # of exactly those
-    rules: Rules  # under which they ran
+    suite: PytestTests  # with the limits and packages under which they ran
     pinned: Pinned
     dropped: list[str]  # those whose outcome varied
+    denied: list[str]  # those that cannot be judged without namespaces
 
 
-def _survey(versions: Versions, rules: Rules) -> Trials:
+def _survey(versions: Versions, suite: PytestTests) -> Trials:
     """The repair runs only the tests that may be chosen."""
     wrong = {name: tree for name, tree in versions.trees.items() if name != REPAIR}
-    found = {name: trials.run(tree, versions.test_files, rules) for name, tree in wrong.items()}
+    found = {name: trials.run(tree, versions.test_files, suite) for name, tree in wrong.items()}
     failing = list(dict.fromkeys(name for trial in found.values() for name in trial.failing))
     wanted = failing + _nearest(found[FAILURE], failing, 3 * CONTROLS)
-    nothing = Trial({}, [], set(), set(), set())
-    return found | {
-        REPAIR: trials.run(versions.trees[REPAIR], wanted, rules) if wanted else nothing
-    }
+    return found | {REPAIR: trials.run(versions.trees[REPAIR], wanted, suite)}
 
 
 def _nearest(trial: Trial, failing: list[str], count: int) -> list[str]:
@@ -80,30 +80,32 @@ def _lacking(found: Trials, metadata: Metadata) -> tuple[set[str], set[str]]:
 
 
 def _why_none(found: Trials) -> str:
+    """Why no test is mended. Raises Denied if this machine cannot tell whether one is."""
+    for trial in found.values():
+        if trial.denied:
+            raise Denied(trial.denied)
     before, after = found[FAILURE], found[REPAIR]
     for error in before.errors:
         return f"pytest cannot collect {error.path or 'the tests'} before it: {error.message}"
     for error in after.errors:
         return f"pytest cannot collect {error.path or 'the tests'} on it: {error.message}"
-    for test in after.tests.values():
-        if test.reply.outcome not in ("passed", "skipped") and test.name in before.failing:
-            how = test.detail.message or test.reply.outcome
-            return f"no test goes from failing to passing, and {test.name} still fails: {how}"
-    for test in before.tests.values():
-        if test.reply.denied:
-            return f"no test goes from failing to passing in the sandbox, which stops {test.name}"
+    for name in after.failing:
+        if name in before.failing:
+            outcome, reply = after.tests[name]
+            how = (reply.note.test and reply.note.test.message) or outcome
+            return f"no test goes from failing to passing, and {name} still fails: {how}"
     if not before.passing and not before.failing:
         return "none of its tests runs"
     return "no test goes from failing to passing"
 
 
 def _survey_with_packages(
-    versions: Versions, metadata: Metadata, rules: Rules, installer: Installer
+    versions: Versions, metadata: Metadata, suite: PytestTests, installer: Installer
 ) -> tuple[Trials, Pinned]:
     wanted: set[str] = set()
     pinned = Pinned()
     for _ in range(INSTALLING_ROUNDS):
-        found = _survey(versions, replace(rules, requires=pinned.locked))
+        found = _survey(versions, replace(suite, requires=pinned.locked))
         needed, helpful = (each - wanted for each in _lacking(found, metadata))
         works = bool(_mended(found, FAILURE))
         more = needed or (set() if works else helpful)
@@ -117,6 +119,10 @@ def _survey_with_packages(
     return found, pinned
 
 
+def _only(trial: Trial, names: list[str]) -> Trial:
+    return dataclasses.replace(trial, tests={name: trial.tests[name] for name in names})
+
+
 def _without_local_names(found: Trials, options: Options) -> Trials:
     """Leave out tests with a path of this machine in their names, which case.md would publish."""
     places = [sys.executable, sysconfig.get_path("stdlib"), sysconfig.get_path("purelib")]
@@ -124,22 +130,24 @@ def _without_local_names(found: Trials, options: Options) -> Trials:
     kept = {}
     for stage, trial in found.items():
         names = [name for name in trial.tests if not any(place in name for place in places)]
-        kept[stage] = trial._replace(tests={name: trial.tests[name] for name in names})
+        kept[stage] = _only(trial, names)
     return kept
 
 
-def _candidates(found: Trials, versions: Versions, rules: Rules) -> list[str]:
+def _candidates(found: Trials, versions: Versions, suite: PytestTests) -> list[str]:
     if not _mended(found, FAILURE):
         raise UnfitError(_why_none(found))
     mended = [name for stage in versions.trees for name in _mended(found, stage)]
     mended = list(dict.fromkeys(mended))[: limits.FIXTURES - CONTROLS]
     steady = set.intersection(*(set(trial.passing) for trial in found.values()))
-    controls = [
-        name
-        for name in _nearest(found[FAILURE], mended, len(found[FAILURE].tests))
-        if name in steady
-        and all(trial.tests[name].reply.cpu < rules.seconds / 8 for trial in found.values())
-    ]
+    controls = []
+    for name in _nearest(found[FAILURE], mended, len(found[FAILURE].tests)):
+        if name in steady:
+            replies = [trial.tests[name].reply for trial in found.values()]
+            is_quick = all(reply.cpu < suite.limits.seconds / 8 for reply in replies)
+            # One that gets over a denial would leave the failures after it in doubt.
+            if is_quick and not any(reply.denied for reply in replies):
+                controls.append(name)
     chosen = {*mended, *controls[:CONTROLS]}
     return [name for name in found[FAILURE].tests if name in chosen]
 
@@ -149,12 +157,16 @@ def _check_roles(found: Trials, versions: Versions, dropped: list[str]) -> None:
         raise UnfitError(f"{dropped[0]} gives different outcomes from one run to the next")
     for stage, commit in versions.commits.items():
         if stage != REPAIR and not _mended(found, stage):
+            if found[stage].denied:
+                raise Denied(found[stage].denied)
             raise UnfitError(f"the attempt {commit.short} fails none of its tests")
 
 
-def choose(versions: Versions, metadata: Metadata, rules: Rules, installer: Installer) -> Chosen:
+def choose(
+    versions: Versions, metadata: Metadata, suite: PytestTests, installer: Installer
+) -> Chosen:
     """Each chosen test gives the same in every run, with and without the tests around it."""
-    first, pinned = _survey_with_packages(versions, metadata, rules, installer)
+    first, pinned = _survey_with_packages(versions, metadata, suite, installer)
     first = _without_local_names(first, installer.options)
     for stage, trial in first.items():
         if trial.errors and not trial.tests and stage not in (FAILURE, REPAIR):
@@ -162,15 +174,13 @@ def choose(versions: Versions, metadata: Metadata, rules: Rules, installer: Inst
             raise UnfitError(
                 f"pytest cannot collect the tests on {where}: {trial.errors[0].message}"
             )
-    rules = replace(rules, requires=pinned.locked)
-    tests, dropped = _candidates(first, versions, rules), list[str]()
+    suite = replace(suite, requires=pinned.locked)
+    tests, dropped = _candidates(first, versions, suite), list[str]()
     _check_roles(first, versions, dropped)
     seeds = list(HASH_SEEDS)
     while seeds:
-        seed = seeds.pop(0)
-        again = {
-            name: trials.run(tree, tests, rules, seed) for name, tree in versions.trees.items()
-        }
+        seeded = replace(suite, hash_seed=seeds.pop(0))
+        again = {name: trials.run(tree, tests, seeded) for name, tree in versions.trees.items()}
         varying = [
             name
             for name in tests
@@ -180,6 +190,7 @@ def choose(versions: Versions, metadata: Metadata, rules: Rules, installer: Inst
             dropped += varying
             tests = [name for name in tests if name not in varying]
             seeds = list(HASH_SEEDS)  # the others may have depended on these
-            kept = {s: t._replace(tests={n: t.tests[n] for n in tests}) for s, t in first.items()}
+            kept = {stage: _only(trial, tests) for stage, trial in first.items()}
             _check_roles(kept, versions, dropped)
-    return Chosen(tests, again, rules, pinned, dropped)
+    denied = {name for trial in first.values() for name in trial.having(DENIED)}
+    return Chosen(tests, again, suite, pinned, dropped, sorted(denied))

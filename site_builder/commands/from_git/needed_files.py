@@ -9,9 +9,9 @@ from site_builder.commands.from_git.licences import licence_files
 from site_builder.commands.from_git.stand_ins import NO_SETTINGS, SETTINGS_FILE
 from site_builder.commands.from_git.unfit import UnfitError
 from site_builder.commands.from_git.versions import REPAIR, Versions
-from site_builder.formats.pytest_tests.settings import SETTINGS_FILES
 from site_builder.load.secrets import looks_secret
 from site_builder.model import Tree
+from site_builder.suites.inside import SETTINGS_FILES
 
 MOST_TRIALS = 500
 
@@ -54,7 +54,7 @@ class _Search:
             raise UnfitError("its tests depend on too many files that they are not seen to open")
         tests = self.chosen.tests
         for stage, before in self.chosen.trials.items():
-            now = trials.run(cut_down(self.versions.trees[stage], forms), tests, self.chosen.rules)
+            now = trials.run(cut_down(self.versions.trees[stage], forms), tests, self.chosen.suite)
             if any(now.verdict(name) != before.verdict(name) for name in tests):
                 return False
         return True

@@ -1,31 +1,40 @@
 """Run a project's tests in the sandbox, on one version of it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
-from site_builder.formats.pytest_tests.tester import CollectionError, Tested, Tester
-from site_builder.model import Rules, Tree
-from site_builder.sandbox.python_jobs import sandbox
+from msgspec.structs import replace
+
+from site_builder.model import Tree
+from site_builder.suites.pytest_tests import SKIPPED, CollectionError, PytestTests, TestReply
 
 MOST_TESTS = 50_000  # in the files that are searched for one commit
+DENIED = "denied"  # it failed after the sandbox had refused it something, which is no verdict
 
 
-class Trial(NamedTuple):
-    tests: dict[str, Tested]  # in pytest's order
-    errors: list[CollectionError]
-    opened: set[str]
-    sought: set[str]  # the paths of which a test asked whether they exist, or what they are
-    absent: set[str]  # the modules that were looked for in vain
+class Tested(NamedTuple):
+    outcome: str
+    reply: TestReply
 
-    def verdict(self, name: str) -> tuple[str, str]:
+
+@dataclass
+class Trial:
+    tests: dict[str, Tested] = field(default_factory=dict)  # in pytest's order
+    errors: list[CollectionError] = field(default_factory=list)
+    denied: str = ""  # what was refused before a test failed or could not be collected
+    opened: set[str] = field(default_factory=set)
+    sought: set[str] = field(default_factory=set)  # a test asked whether they exist, or what as
+    absent: set[str] = field(default_factory=set)  # the modules that were looked for in vain
+
+    def verdict(self, name: str) -> tuple[str, object]:
         """All of a test's result that enters a digest."""
         found = self.tests.get(name)
-        return (found.reply.outcome, found.reply.error) if found else ("skipped", "")
+        return (found.outcome, found.reply.actual) if found else (SKIPPED, SKIPPED)
 
     def having(self, *outcomes: str) -> list[str]:
-        """The sandbox's own refusals show nothing about the code, so those tests are left out."""
-        replies = ((name, each.reply) for name, each in self.tests.items())
-        return [name for name, reply in replies if reply.outcome in outcomes and not reply.denied]
+        return [name for name, test in self.tests.items() if test.outcome in outcomes]
 
     @property
     def passing(self) -> list[str]:
@@ -35,16 +44,41 @@ class Trial(NamedTuple):
     def failing(self) -> list[str]:
         return self.having("wrong", "raised", "timeout", "limit", "crashed")
 
+    def note_files(self, reply: TestReply) -> None:
+        self.opened.update(reply.opened)
+        self.sought.update(reply.sought)
+        self.absent.update(reply.absent)
 
-def run(tree: Tree, selection: Sequence[str], rules: Rules, hash_seed: int = 0) -> Trial:
-    box = sandbox(Tester, hash_seed)
-    with box.session(tree, selection, rules, most=MOST_TESTS, watch=True) as (collected, results):
-        tests = {each.name: each for each in results}
-    replies = [collected, *(each.reply for each in tests.values())]
-    return Trial(
-        tests,
-        collected.errors,
-        {path for reply in replies for path in reply.opened},
-        {path for reply in replies for path in reply.sought},
-        {module for reply in replies for module in reply.absent},
-    )
+
+def _session(trial: Trial, suite: PytestTests, tree: Tree) -> list[str]:
+    """Add results up to the first test that is denied something, and give the tests after it.
+
+    A denial casts doubt on every later failure in its process, so those need another.
+    """
+    with suite.session(tree, watch=True) as (collected, results):
+        trial.note_files(collected)
+        trial.errors += [error for error in collected.errors if error not in trial.errors]
+        if collected.errors:
+            trial.denied = trial.denied or collected.denied
+        for done, (name, reply) in enumerate(islice(results, MOST_TESTS), 1):
+            trial.note_files(reply)
+            outcome = SKIPPED
+            if reply.actual != SKIPPED:
+                outcome = suite.judged(name, replace(reply, denied="")).outcome
+            if reply.denied and outcome not in ("passed", SKIPPED):
+                outcome, trial.denied = DENIED, trial.denied or reply.denied
+            trial.tests[name] = Tested(outcome, reply)
+            if reply.denied and not collected.denied:
+                return collected.names[done:MOST_TESTS]
+    return []
+
+
+def run(tree: Tree, selection: Sequence[str], suite: PytestTests) -> Trial:
+    """`suite` gives the limits, the packages and the hash seed."""
+    files = {name.partition("::")[0] for name in selection}
+    if any(path.endswith(".py") and b">>> " in tree.get(path, b"") for path in files):
+        suite = replace(suite, options=("--doctest-modules",))
+    trial = Trial()
+    while selection:
+        selection = _session(trial, suite.of_tests(selection), tree)
+    return trial

@@ -9,11 +9,12 @@ from __future__ import annotations
 import collections
 import enum
 import os
+import pkgutil
 import re
 import sys
 import types
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 LONGEST, MOST_ENTRIES, DEEPEST = 200, 24, 3
 SCALARS = frozenset({int, float, bool, str, bytes, complex, type(None)})
@@ -30,10 +31,18 @@ TRUSTED = {
     "uuid",
     "zoneinfo",
 }
-FOREIGN = (sys.stdlib_module_names - {"types"}) | {"_pytest", "pluggy"}
+if hasattr(sys, "stdlib_module_names"):
+    STANDARD_LIBRARY = set(sys.stdlib_module_names)
+else:  # before Python 3.10
+    LIBRARY = os.path.dirname(os.__file__)
+    MODULES = pkgutil.iter_modules([LIBRARY, os.path.join(LIBRARY, "lib-dynload")])
+    STANDARD_LIBRARY = {*sys.builtin_module_names, *(module.name for module in MODULES)} - {"test"}
+FOREIGN = (STANDARD_LIBRARY - {"types"}) | {"_pytest", "pluggy"}
 PLAIN = (range, slice, bytearray, *SCALARS)
 BRACKETS: dict[type, str] = {list: "[]", tuple: "()", dict: "{}", set: "{}"}
 ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}")
+if TYPE_CHECKING:
+    Aliases = dict[str, str]  # what a page calls each folder of this machine, the longest first
 
 
 def attributes(value: object) -> dict[str, Any]:
@@ -47,18 +56,18 @@ def attributes(value: object) -> dict[str, Any]:
                 except AttributeError:
                     continue
     try:
-        return found | object.__getattribute__(value, "__dict__")  # type: ignore[no-any-return]
+        return {**found, **object.__getattribute__(value, "__dict__")}
     except AttributeError:
         return found
 
 
-def _ends(entries: Any, base: Any, size: int, depth: int) -> list[str]:
+def _ends(entries: Any, base: Any, size: int, depth: int, aliases: Aliases) -> list[str]:
     """The first and last entries of a container."""
 
     def shown(entry: Any) -> str:
         if base is dict:
-            return f"{_text(entry[0], depth)}: {_text(entry[1], depth)}"
-        return _text(entry, depth)
+            return f"{_text(entry[0], depth, aliases)}: {_text(entry[1], depth, aliases)}"
+        return _text(entry, depth, aliases)
 
     most = MOST_ENTRIES // depth**2
     if base in (set, frozenset):
@@ -74,22 +83,37 @@ def _ends(entries: Any, base: Any, size: int, depth: int) -> list[str]:
     return [*map(shown, islice(forward, most // 2)), "…", *reversed(list(map(shown, last)))]
 
 
-def _container(value: Any, base: Any, depth: int) -> str:
+def _container(value: Any, base: Any, depth: int, aliases: Aliases) -> str:
     kind, size = type(value), base.__len__(value)
     if kind in (list, tuple) and size <= MOST_ENTRIES and SCALARS.issuperset(map(type, value)):
         return repr(value)
     if issubclass(kind, collections.OrderedDict):  # its order is not that of the dict beneath it
         value = dict(collections.OrderedDict.items(value))
-    inner = ", ".join(_ends(value, base, size, depth + 1)) if depth < DEEPEST else "…" * bool(size)
+    inner = "…" if size else ""
+    if depth < DEEPEST:
+        inner = ", ".join(_ends(value, base, size, depth + 1, aliases))
+    if base is tuple and size == 1:
+        inner += ","
     opening, closing = tuple(BRACKETS.get(base, "{}" if base is frozenset else "[]"))
-    text = f"{opening}{inner}{',' * (base is tuple and size == 1)}{closing}"
+    text = f"{opening}{inner}{closing}"
     if kind in BRACKETS and (size or kind is not set):
         return text
-    return f"{kind.__name__}({text if size else ''})" if base is not tuple else kind.__name__ + text
+    if base is tuple:
+        return kind.__name__ + text
+    return f"{kind.__name__}({text if size else ''})"
 
 
-def _text(value: Any, depth: int) -> str:
+def _text(value: Any, depth: int, aliases: Aliases) -> str:
     kind = type(value)
+    # Paths are renamed before a text is cut, perhaps through one.
+    if kind is str:
+        value = _renamed(value, aliases)
+    elif kind is bytes:
+        value = os.fsencode(_renamed(os.fsdecode(value), aliases))
+    elif kind is re.Match and _has_path(value[0], aliases):  # these two cut their own text
+        return f"<re.Match object; match={_text(value[0], depth, aliases)}>"
+    elif kind is re.Pattern and _has_path(value.pattern, aliases):
+        return f"re.compile({_text(value.pattern, depth, aliases)})"
     if kind in (str, bytes) and len(value) > LONGEST:
         return f"{value[: LONGEST // 2]!r}…{value[-LONGEST // 4 :]!r}"
     if kind is int and value.bit_length() > 4000:
@@ -100,23 +124,23 @@ def _text(value: Any, depth: int) -> str:
         return f"{kind.__name__}.{value._name_}"
     for base in (list, tuple, dict, set, frozenset, collections.deque):
         if issubclass(kind, base):
-            return _container(value, base, depth)
+            return _container(value, base, depth, aliases)
     if str(kind.__module__).partition(".")[0] in TRUSTED:
         return re.sub(r"\n\s*", " ", repr(value)).replace("datetime.", "")  # numpy breaks lines
     if issubclass(kind, CODE):
         return f"<{getattr(value, '__name__', kind.__name__)}>"
     if issubclass(kind, BaseException):
-        return kind.__name__ + _text(value.args, depth).replace(",)", ")")
+        return kind.__name__ + _text(value.args, depth, aliases).replace(",)", ")")
     for scalar in (str, bytes, int, float):
         if issubclass(kind, scalar):
             return f"{kind.__name__}({scalar.__repr__(value)})"
     fields = attributes(value) if depth < DEEPEST and is_case_object(value) else {}
-    shown = [f"{name}={_text(each, depth + 1)}" for name, each in islice(fields.items(), 8)]
-    return (
-        f"{kind.__name__}({', '.join(shown)}{', …' * (len(fields) > 8)})"
-        if shown
-        else f"<{kind.__name__}>"
-    )
+    shown = [
+        f"{name}={_text(each, depth + 1, aliases)}" for name, each in islice(fields.items(), 8)
+    ]
+    if len(fields) > len(shown):
+        shown.append("…")
+    return f"{kind.__name__}({', '.join(shown)})" if shown else f"<{kind.__name__}>"
 
 
 def is_case_object(value: object) -> bool:
@@ -125,19 +149,26 @@ def is_case_object(value: object) -> bool:
     return package not in FOREIGN and package not in TRUSTED
 
 
-def _renamed(text: str, aliases: dict[str, str]) -> str:
+def _renamed(text: str, aliases: Aliases) -> str:
     for path, alias in aliases.items():
         if path in text:
-            text = re.sub(rf"(?<![\w./]){re.escape(path)}", alias, text)
+            pattern = re.escape(path)
+            if not path.endswith(os.sep):
+                pattern += r"(?![\w-])"
+            if path.count(os.sep) < 3:  # so short a path may be the end of one that is only data
+                pattern = rf"(?:(?<![\w./])|(?<=://)|(?<=\\n)){pattern}"
+            text = re.sub(pattern, alias, text)
     return text
 
 
-def glimpse(value: object, aliases: dict[str, str]) -> str:
-    """`aliases` are what a page calls each folder of this machine."""
-    if type(value) is str:  # before it is cut, perhaps through a path
-        value = _renamed(value, aliases)
+def _has_path(value: str | bytes, aliases: Aliases) -> bool:
+    text = os.fsdecode(value)
+    return _renamed(text, aliases) != text
+
+
+def glimpse(value: object, aliases: Aliases) -> str:
     try:
-        text = _text(value, 0)
+        text = _text(value, 0, aliases)
     except Exception:  # such as a list that another thread changes
         text = f"<{type(value).__name__}>"
     if " at 0x" in text:

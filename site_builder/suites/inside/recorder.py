@@ -14,6 +14,7 @@ from site_builder.suites.inside.glimpse import (
     CODE,
     LONGEST,
     SCALARS,
+    STANDARD_LIBRARY,
     attributes,
     glimpse,
     is_case_object,
@@ -27,9 +28,19 @@ CLOCKS = ("time", "monotonic", "perf_counter", "process_time", "thread_time", "c
 UNSTEADY = {*CLOCKS, *(f"{name}_ns" for name in CLOCKS), "now", "utcnow", "today"}
 UNSTEADY |= {"urandom", "getrandom", "seed", "getpid", "get_ident", "id"}
 # These use such built-ins for their own ends.
-SELF_CONTAINED = {*sys.stdlib_module_names, "_pytest", "pluggy"}
+SELF_CONTAINED = {*STANDARD_LIBRARY, "_pytest", "pluggy"}
 SELF_CONTAINED -= {"random", "uuid", "secrets", "tempfile", "sched", "email"}
 EXPLAINERS = ("reprlib", "_pytest._io.saferepr")  # pytest calls `__repr__` through these
+ITERATING = ("FOR_ITER", "SEND", "END_SEND", "END_FOR", "YIELD_FROM")  # they catch StopIteration
+YIELDING = ("YIELD_VALUE", "RESUME", "YIELD_FROM")
+
+
+def _instruction(frame: types.FrameType) -> str:
+    """The name of the one that the frame is at."""
+    code = frame.f_code.co_code
+    names = [opcode.opname[number] for number in code[frame.f_lasti : frame.f_lasti + 4 : 2]]
+    # Up to Python 3.10, a frame that waits steps back, so as to repeat YIELD_FROM when it resumes.
+    return "YIELD_FROM" if "YIELD_FROM" in names else names[0]
 
 
 class Stop(BaseException):
@@ -65,10 +76,10 @@ class Recorder:
         self.loading: types.FrameType | None = None
         self.characters = self.idle_ticks = 0
         self.folder = os.getcwd()
-        self.aliases = {self.folder + os.sep: "./", repr(self.folder): "'.'", **aliases}
-        self.aliases.update(
-            {os.getenv("TMPDIR", "/tmp"): "/tmp", os.getenv("HOME", "~"): "/home/case"}
-        )
+        aliases = {self.folder + os.sep: "./", self.folder: ".", **aliases}
+        aliases[os.getenv("TMPDIR", "/tmp")] = "/tmp"
+        aliases[os.getenv("HOME", "~")] = "/home/case"
+        self.aliases = {path: aliases[path] for path in sorted(aliases, key=len, reverse=True)}
 
     def recording(self) -> dict[str, Any]:
         return {"steps": self.steps, "end": self.end}
@@ -160,7 +171,8 @@ class Recorder:
         self.stack.append(call)
         changes = self._changes(call)
         given = {name: changes[name] for name in changes if name not in call.globals}
-        self._add(call, given, "call", code.co_qualname.replace("<locals>.", ""))
+        name = getattr(code, "co_qualname", code.co_name)  # the first came with Python 3.11
+        self._add(call, given, "call", name.replace("<locals>.", ""))
         return self._on_event
 
     def _on_loading(self, _: types.FrameType, event: str, __: object) -> Any:
@@ -193,9 +205,9 @@ class Recorder:
 
     def _on_end(self, call: Call, event: str, value: Any) -> None:
         frame = call.frame
-        doing = opcode.opname[frame.f_code.co_code[frame.f_lasti]]
+        doing = _instruction(frame)
         if event == "exception":
-            if not self.end and doing not in ("FOR_ITER", "SEND", "END_SEND", "END_FOR"):
+            if not self.end and doing not in ITERATING:
                 self._mark(call, "raise", value[1])
             return
         self.stack.pop()
@@ -204,7 +216,7 @@ class Recorder:
             self._add(call, self._changes(call))
         if doing.startswith("RETURN"):
             self._mark(call, "return", value)
-        elif doing in ("YIELD_VALUE", "RESUME") and not self.end and call.step[4] != "raise":
+        elif doing in YIELDING and not self.end and call.step[4] != "raise":
             is_coroutine = frame.f_code.co_flags & 0x280
             self._mark(call, *(("wait", "") if is_coroutine else ("yield", value)))
 
@@ -239,7 +251,9 @@ class Recorder:
             fields = [(f"self.{name}", each) for name, each in attributes(own).items()]
             if hasattr(type(own), "assertEqual"):  # the private fields of a test are unittest's
                 fields = [each for each in fields if not each[0].startswith("self._")]
-            variables = variables[not isinstance(own, dict | list | set | tuple) :] + fields
+            if not isinstance(own, (dict, list, set, tuple)):  # its fields are all that it has
+                del variables[0]
+            variables += fields
         variables += [(name, frame.f_globals.get(name)) for name in call.globals]
         for name, value in variables[:MOST_VARIABLES]:
             before, kind = seen.get(name), type(value)

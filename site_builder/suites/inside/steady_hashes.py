@@ -33,7 +33,8 @@ def _hash_tasks(by_number: Any) -> None:
     for module, name in (("tasks", "Task"), ("futures", "Future")):
         real = vars(sys.modules[f"asyncio.{module}"])
         numbered = type(name, (real[name],), {"__hash__": by_number, "__module__": "asyncio"})
-        setattr(sys.modules[EVENT_LOOPS], module, types.SimpleNamespace(**real | {name: numbered}))
+        stand_in = types.SimpleNamespace(**{**real, name: numbered})
+        setattr(sys.modules[EVENT_LOOPS], module, stand_in)
 
 
 def install() -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 # Pytest and the import system look at every file near a test, without needing any of them.
 OWN_PACKAGES = ("_pytest", "importlib", "site_builder")
 PASSERS_ON = ("os", "posixpath", "genericpath", "glob", "pathlib")
+STARTS_A_PROGRAM = ("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork")
 
 
 def _is_asked_by_a_test() -> bool:
@@ -21,7 +23,10 @@ def _is_asked_by_a_test() -> bool:
 
 
 class Watcher:
-    """It sees only what Python does in this process, and not a C library or another program."""
+    """It sees what Python does in this process, but not what a C library does.
+
+    It also sees which files a program reads during the test that starts it, by their access times.
+    """
 
     def __init__(self) -> None:
         self.top = os.getcwd() + os.sep
@@ -29,6 +34,7 @@ class Watcher:
         self.sought: set[str] = set()
         self.absent: set[str] = set()
         self.listed: set[str] = set()
+        self.access_times: dict[str, int] = {}  # from before a program was started
         sys.addaudithook(self._heard)
         sys.meta_path.append(self)
         self._watch_stat()
@@ -48,6 +54,17 @@ class Watcher:
             self.opened.update(self._inside(arguments[0]))
         elif event in ("os.listdir", "os.scandir") and _is_asked_by_a_test():
             self.listed.update(self._inside(arguments[0] or "."))
+        elif event in STARTS_A_PROGRAM and not self.access_times:
+            self.access_times = self._access_times()
+
+    def _access_times(self) -> dict[str, int]:
+        found = {}
+        for folder, _, names in os.walk(self.top):
+            for name in names:
+                path = os.path.join(folder, name)
+                with contextlib.suppress(OSError):  # a program has just removed it
+                    found[path] = os.lstat(path).st_atime_ns
+        return found
 
     def _watch_stat(self) -> None:
         """`exists` and its kin call os.stat, which has no audit event."""
@@ -73,6 +90,11 @@ class Watcher:
 
     def news(self) -> dict[str, list[str]]:
         """What it has seen since it was last asked."""
+        if self.access_times:
+            before, self.access_times = self.access_times, {}
+            for path, time in self._access_times().items():
+                if before.get(path, time) != time:
+                    self.opened.update(self._inside(path))
         seen = {"opened": self.opened, "sought": self.sought, "absent": self.absent}
         self.opened, self.sought, self.absent = set(), set(), set()
         return {kind: sorted(names) for kind, names in seen.items()}
