@@ -8,9 +8,9 @@ from site_builder.cache.results import ResultCache
 from site_builder.commands.archive import excuse
 from site_builder.load.source import Part, Source
 from site_builder.members.sealing import Key
-from site_builder.model import Neighbours, Published
+from site_builder.model import Findings, Neighbours, Published
 from site_builder.output.staging import Staging
-from site_builder.problems import ContentError
+from site_builder.problems import GET_NAMESPACES, ContentError, Denied, Problem
 from site_builder.render.theme import Theme
 from site_builder.render.withdrawn import notice_files, notice_summary
 
@@ -23,8 +23,20 @@ class MakeFiles:
 
     theme: Theme
     show_held: bool = False
+    keep_going: bool = False  # a denial is then this family's problem, and stops no other
 
     def __call__(
+        self, parts: list[Part], results: ResultCache, context: tuple[Neighbours, Key | None]
+    ) -> Made:
+        try:
+            return self._make(parts, results, context)
+        except Denied as denied:
+            if not self.keep_going:
+                raise
+            problem = Problem(parts[0].path, denied.cause, GET_NAMESPACES)
+            return Entry(findings=Findings(problems=[problem])), {}
+
+    def _make(
         self, parts: list[Part], results: ResultCache, context: tuple[Neighbours, Key | None]
     ) -> Made:
         examined = pipeline.examine(parts, self.theme.site, results, self.show_held)

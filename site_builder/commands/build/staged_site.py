@@ -55,7 +55,7 @@ class StagedSite:
     def add_families(self, keep_going: bool) -> None:
         """Run every family and stage its files. With `keep_going`, leave out the unsound ones."""
         archive, sources = self.archive, self.archive.sources
-        entries = self._stage_families(sources)
+        entries = self._stage_families(sources, keep_going)
         found = {index: entry.findings.ids for index, entry in enumerate(entries)}
         clashes, clashing = archive.overlaps(found)
         archive.report.problems += clashes
@@ -68,7 +68,8 @@ class StagedSite:
                 self._discard(sources[index], entries[index])
             sources = [sources[index] for index in sound]
             self.linker = Linker(self.frame, sources)
-            entries = self._stage_families(sources)  # some pages link to those that are gone
+            # Some pages link to those that are gone.
+            entries = self._stage_families(sources, keep_going)
             if problems := [
                 problem for entry in entries for problem in errors(entry.findings.problems)
             ]:
@@ -90,7 +91,7 @@ class StagedSite:
         self.staging.discard(entry.files)
         self.last.new.pop(source.cache_name, None)
 
-    def _stage_families(self, sources: list[Source]) -> list[Entry]:
+    def _stage_families(self, sources: list[Source], keep_going: bool) -> list[Entry]:
         access = self.frame.access
         keys, assignments, entries = [], {}, {}
         for index, (source, near) in enumerate(zip(sources, neighbours(sources), strict=True)):
@@ -113,7 +114,8 @@ class StagedSite:
             from site_builder.commands.build.family_step import MakeFiles, StageFiles
 
             self.frame.theme.compile_shared_templates()
-            step, keep = MakeFiles(self.frame.theme), StageFiles(self.staging, self.frame.theme)
+            step = MakeFiles(self.frame.theme, keep_going=keep_going)
+            keep = StageFiles(self.staging, self.frame.theme)
             entries.update(
                 zip(
                     assignments,
