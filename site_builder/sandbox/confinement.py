@@ -12,6 +12,7 @@ import os
 import queue
 import signal
 import socket
+import stat
 import subprocess
 import sys
 import threading
@@ -159,7 +160,7 @@ class Confined:
         self.folders = dict(zip(namespaces.SCRATCH, paths, strict=True))
         for name, path in self.folders.items():
             self.mounts[name] = os.listdir(path)
-            self._hand_over(path)
+            self._hand_over(path, 0o755)
         self.lay_out(tree)
 
     def _start_without_namespaces(self, tree: Tree, on_denial: Callable[[str], None]) -> None:
@@ -171,6 +172,7 @@ class Confined:
             self.folders[name] = os.path.join(top, folder)
             self.aliases[self.folders[name]] = name
             os.mkdir(self.folders[name])
+            self._hand_over(self.folders[name], 0o755)
         self.lay_out(tree)
         self._set_environment(self.folders[HOME], self.folders[TEMPORARY])
         if sys.platform == "win32":
@@ -194,8 +196,9 @@ class Confined:
             pid = self.process.pid
             self.supervisor = Supervisor(listener, pid, self.runtime, guarded, on_denial)
 
-    def _hand_over(self, path: str) -> None:
-        """Under root, case code is another user than the builder."""
+    def _hand_over(self, path: str, mode: int) -> None:
+        """No mode may come of the builder's umask. Under root, case code is another user."""
+        os.chmod(path, mode)
         if self.in_namespaces and os.geteuid() == 0:
             os.chown(path, USER_ID, USER_ID)
 
@@ -210,13 +213,11 @@ class Confined:
                     if folder not in made:
                         made.add(folder)
                         os.mkdir(self.folders[WORK] + folder)
-                        self._hand_over(self.folders[WORK] + folder)
+                        self._hand_over(self.folders[WORK] + folder, 0o755)
                 target = f"{self.folders[WORK]}/{path}"
-                with open(target, "wb", buffering=0) as file:
+                with open(target, "wb") as file:
                     file.write(data)
-                # Neither the builder's umask nor a bundle may decide a file's mode.
-                os.chmod(target, 0o755 if data.startswith(b"#!") else 0o644)
-                self._hand_over(target)
+                self._hand_over(target, 0o755 if data.startswith(b"#!") else 0o644)
             except OSError as error:
                 if not self.in_namespaces:
                     machine.check_room()
@@ -227,6 +228,8 @@ class Confined:
         """Empty the scratch folders, while no case code runs. False if something stays."""
         try:
             for name, path in self.folders.items():
+                if self.in_namespaces and _has_attributes(path):
+                    return False
                 os.chmod(path, 0o755)
                 empty_folder(path, keep=self.mounts.get(name, ()))
         except OSError:
@@ -285,6 +288,11 @@ class Confined:
 
     def close(self) -> None:
         self.closing.close()
+
+
+def _has_attributes(folder: str) -> bool:
+    """Whether a job has left a note or an access list on the folder itself."""
+    return any(not name.startswith("security.") for name in os.listxattr(folder))
 
 
 # It forks, since before Linux 5.14 the limit on processes counts the user's own too.
@@ -376,13 +384,17 @@ class Finished(NamedTuple):
 
 
 def _report_in(folder: str) -> bytes:
-    """The name may be a link or a pipe, neither of which the builder must read."""
-    path = os.path.join(folder, REPORT)
-    if os.path.islink(path) or not os.path.isfile(path):
-        return b""
-    os.chmod(path, 0o644)
-    with open(path, "rb") as file:
-        return file.read(OUTPUT_BYTES)
+    """The name may be a link or a pipe, or be made one by a process that is only now ending."""
+    flags = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+    try:
+        with open(
+            os.path.join(folder, REPORT), "rb", opener=lambda path, _: os.open(path, flags)
+        ) as file:
+            if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+                return file.read(OUTPUT_BYTES)
+    except OSError:
+        pass
+    return b""
 
 
 def run(runtime: Runtime, tree: Tree, limits: Limits) -> Finished:

@@ -29,8 +29,8 @@ SIGNALS = {"kill", "tkill", "tgkill"}
 PATH_CALLS = {
     **dict.fromkeys(["open", "stat", "lstat", "access", "readlink", "chdir", "mkdir"], 0),
     **dict.fromkeys(["openat", "newfstatat", "statx", "faccessat", "readlinkat", "mkdirat"], 1),
-    **dict.fromkeys(["stat64", "lstat64"], 0),
-    "fstatat64": 1,
+    **dict.fromkeys(["stat64", "lstat64", "statfs", "unlink", "rmdir"], 0),
+    **dict.fromkeys(["fstatat64", "unlinkat"], 1),
 }
 WHAT_IT_TRIED = {
     **dict.fromkeys([*FORKS, "execve", "execveat"], "start a process"),

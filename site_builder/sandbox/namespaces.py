@@ -70,7 +70,8 @@ def _mounts(runtime: Runtime) -> list[str]:
 
     for name, path in runtime.programs.items():
         options += ["--symlink", path, f"{PROGRAMS}/{name}"]
-    options += ["--symlink", TEMPORARY, "/var/tmp"]
+    if not any(is_inside(path, "/var/tmp") for path in mounted):
+        options += ["--symlink", TEMPORARY, "/var/tmp"]
     for path in sorted(hidden):
         options += ["--remount-ro", path]
     return options

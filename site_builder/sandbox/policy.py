@@ -19,8 +19,8 @@ from site_builder.sandbox.runtime import SYSTEM_PATHS, Runtime, is_inside, users
 # ruff: noqa: SIM905 (lists of this length read worse than words)
 ALLOWED = """
     read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek _llseek close
-    close_range dup dup2 dup3 pipe pipe2 fstat fstat64 fstatfs statfs getdents getdents64 getcwd
-    fchdir umask rmdir unlink unlinkat symlink symlinkat mknod mknodat ftruncate fsync fdatasync
+    close_range dup dup2 dup3 pipe pipe2 fstat fstat64 fstatfs getdents getdents64 getcwd
+    fchdir umask symlink symlinkat mknod mknodat ftruncate fsync fdatasync
     flock sendfile copy_file_range fadvise64 memfd_create eventfd2 mmap mmap2 munmap mremap
     mprotect madvise msync brk futex set_robust_list set_tid_address arch_prctl rseq rt_sigaction
     rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigpending rt_sigtimedwait sigaltstack pause

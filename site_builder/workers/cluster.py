@@ -25,7 +25,8 @@ def identity() -> str:
 def _refusal(worker: str, theirs: object, ours: str) -> MachineError:
     has = theirs if isinstance(theirs, str) else f"no builder that works ({theirs})"
     return MachineError(
-        f"{worker} is refused: it has {has}, and this machine has {ours}. Install the same on both."
+        f"{worker} is refused: it has {has}, and this machine has {ours}. "
+        "Install the same on both. For the sandbox, that is bubblewrap and libseccomp."
     )
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import posixpath
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +12,9 @@ from site_builder.cache.cache_folder import RUNS, save
 from site_builder.cache.results import ResultCache, Vault
 from site_builder.common.files import read_if_present
 from site_builder.load.file_names import is_held
-from site_builder.load.source import Part, Source
+from site_builder.load.source import RECORD, Part, Source
 from site_builder.options import Options
-from site_builder.problems import MachineError
+from site_builder.problems import Denied, MachineError
 from site_builder.workers.spread import Trip, spread
 
 Made = TypeVar("Made")
@@ -37,6 +38,18 @@ class Parcel:
     extra: Any
 
 
+def _perform(
+    step: Callable[[list[Part], ResultCache, Any], Made], parcel: Parcel, results: ResultCache
+) -> Made:
+    """A denial may come of any run: a stage, a repeat, a mutant or a trace."""
+    try:
+        return step(parcel.parts, results, parcel.extra)
+    except Denied as denied:
+        first = parcel.parts[0]
+        place = first.path if first.name == RECORD else posixpath.dirname(first.path)
+        raise Denied(denied.tried, family=place) from None
+
+
 @dataclass(frozen=True)
 class Remote(Generic[Made]):
     """The work on one family as a cluster does it: bytes in, and a result and its cache out."""
@@ -46,7 +59,7 @@ class Remote(Generic[Made]):
 
     def __call__(self, parcel: Parcel) -> tuple[Made, bytes]:
         results = ResultCache(parcel.cached, parcel.held, self.vault, parcel.edition)
-        return self.step(parcel.parts, results, parcel.extra), results.dump()
+        return _perform(self.step, parcel, results), results.dump()
 
 
 @dataclass(frozen=True)
@@ -86,7 +99,7 @@ class FamilyWork(Generic[Made, Kept]):
         parcel = self.pack(assignment)
         results = ResultCache(parcel.cached, parcel.held, self.vault, parcel.edition)
         try:
-            made = self.step(parcel.parts, results, parcel.extra)
+            made = _perform(self.step, parcel, results)
             self._save(assignment[0], results.dump())
         except BaseException:  # such as Ctrl-C: the runs that are finished are still sound
             with contextlib.suppress(OSError):

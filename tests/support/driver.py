@@ -118,6 +118,12 @@ def foreign_record(case_id="XR-0101", broken=BROKEN, attempt=ATTEMPT, variants=3
 def environment(**extra):
     outside = ("SITE_BUILDER_", "GITHUB_", "SOURCE_DATE_EPOCH")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(outside)}
+    for name in (
+        "SITE_BUILDER_DISABLE",
+        "SITE_BUILDER_REQUIRE_SANDBOX",
+    ):  # they tell of the machine
+        if name in os.environ:
+            kept[name] = os.environ[name]
     return {**kept, "PYTHONPATH": str(ROOT), **extra}
 
 
