@@ -1,4 +1,4 @@
-"""Judge someone's solver, reply by reply. The scorer and the browser share this rule."""
+"""Judge someone's code, observation by observation. The scorer and the browser share this rule."""
 
 import json
 from typing import Any
@@ -22,28 +22,22 @@ def as_printed(data: Any) -> Any:
 class Trial:
     """`known` has, for each wrong stage, what it gave on each of the published fixtures."""
 
-    def __init__(
-        self, expected: list[Any], known: dict[str, list[Any]], rules: dict[str, Any]
-    ) -> None:
-        self.expected, self.known, self.rules = expected, known, rules
-        self.alike = list(known)
+    def __init__(self, known: dict[str, list[Any]], rules: dict[str, Any]) -> None:
+        self.alike = dict(known)  # the stages that have given the same so far
+        self.rules = rules
         self.seen = 0
         self.first_failure: tuple[int, str] | None = None
 
-    def add(self, reply: dict[str, Any]) -> str:
-        index = self.seen
-        actual = matching.observed(reply, self.expected[index])
+    def add(self, row: dict[str, Any]) -> None:
+        """Take the next observation, as a record has it."""
+        self.alike = {
+            name: given
+            for name, given in self.alike.items()
+            if self._same(row["actual"], given[self.seen])
+        }
+        if not row["passed"] and not self.first_failure:
+            self.first_failure = self.seen, row["outcome"]
         self.seen += 1
-        try:
-            outcome = matching.outcome(reply, self.expected[index], self.rules)
-            self.alike = [
-                name for name in self.alike if self._same(actual, self.known[name][index])
-            ]
-        except ArithmeticError:  # a forged reply can hold a Decimal that raises when compared
-            outcome, self.alike = "crashed", []
-        if outcome != "passed" and not self.first_failure:
-            self.first_failure = index, outcome
-        return outcome
 
     def _same(self, actual: Any, theirs: Any) -> bool:
         if actual == theirs and repr(actual) == repr(theirs):
@@ -53,13 +47,15 @@ class Trial:
 
     @property
     def decided(self) -> bool:
-        return self.seen == len(self.expected) or bool(self.first_failure and not self.alike)
+        """Whether no further observation can change the result."""
+        return bool(self.first_failure and not self.alike)
 
     @property
     def result(self) -> str:
         if not self.first_failure:
             return "passed"
-        if self.alike and self.seen == len(self.expected):
-            return f"repeats_{self.alike[0]}"
+        for name, given in self.alike.items():
+            if self.seen == len(given):
+                return f"repeats_{name}"
         outcome = self.first_failure[1]
         return "raised" if outcome in ("crashed", "limit") else outcome
