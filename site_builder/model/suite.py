@@ -64,6 +64,7 @@ class Suite(Struct, frozen=True, kw_only=True, tag=True):
     repetition: int = 0  # runs with different numbers share no process, and so no address
 
     language: ClassVar[str] = "python"  # only Python has mutants, traces and the page's editor
+    program: ClassVar[str] = ""  # in Python, the module of suites/inside/ that does its jobs
     noun: ClassVar[str] = "fixture"  # what pages and messages call one of its fixtures
     writes_scripts: ClassVar[bool] = True  # or else they come with a record, and stay as they are
     forgeable: ClassVar[bool] = False  # whether the code shares a process with what judges it

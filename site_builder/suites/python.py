@@ -161,7 +161,6 @@ def check_installed(plan: Plan) -> None:
 
 
 class PythonSuite(Suite, frozen=True, kw_only=True):
-    program: ClassVar[str]  # the module of suites/inside/ that does its jobs
     libraries: ClassVar[tuple[str, ...]] = ()  # the builder's own packages that it needs there
 
     @property
