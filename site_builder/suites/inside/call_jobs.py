@@ -55,9 +55,9 @@ def arguments_from(data: Any) -> Any:
     return arguments
 
 
-def places_of(error: BaseException) -> list[tuple[str, int]]:
+def places_of(error: BaseException, folder: str) -> list[tuple[str, int]]:
     """The last lines of case code that an exception passed through."""
-    top, places = sys.path[0] + os.sep, []
+    top, places = folder + os.sep, []
     for frame, line in traceback.walk_tb(error.__traceback__):
         if frame.f_code.co_filename.startswith(top):
             places.append((frame.f_code.co_filename[len(top) :].replace(os.sep, "/"), line or 0))
@@ -78,7 +78,7 @@ def reply_for(action: Any, *arguments: Any) -> dict[str, Any]:
     if isinstance(result, Raised):
         top = sys.path[0]  # it has another name in every host
         text = result.text.replace(top + os.sep, "./").replace(repr(top), "'.'")
-        reply.update(bases=result.names, places=places_of(result.error))
+        reply.update(bases=result.names, places=places_of(result.error, top))
         reply["message"] = text.encode(errors="backslashreplace").decode()
     return reply
 

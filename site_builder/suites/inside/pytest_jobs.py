@@ -60,7 +60,7 @@ class Explaining(Plugin):
             self.collection_errors.append(self.explainer.collection_error(node.nodeid, error))
         elif not self.failure:
             self.failure = self.explainer.failure(node, error)
-            self.reply["places"] = places_of(error)
+            self.reply["places"] = places_of(error, self.top)
 
     def finish(self, item: Any) -> None:
         test, self.failure = {**self.explainer.place(item), **self.failure}, {}
