@@ -1,71 +1,49 @@
 """Run a reader's code on the published fixtures, and say only what the browser can know."""
 
-import itertools
 import json
 import re
 from typing import Any
 
 from site_builder.browser import gaps
-from site_builder.browser.published import (
-    Asking,
-    Code,
-    Published,
-    Reply,
-    Variant,
-    expected_of,
-    stopped,
-)
-from site_builder.browser.rows import row_of
+from site_builder.browser.published import Asking, Code, Published, Reply, Row, Variant
+from site_builder.browser.rows import result_of, row_of
+from site_builder.common.visible import visible
 from site_builder.judge.trial import Trial
-from site_builder.values import matching
 
 UNDECIDED = "undecided"
 CHECKING = "Checking the browser"
 STOPS = ("timeout", "limit", "crashed")
 UNLIKE_THE_RECORD = "does not give the recorded result even for this case's own code"
+NEVER_LOADS = "cannot load even this case's own code"
+SKIPS = "skips this test"
 HIDES_THE_FAULT = "does not show this fault: the broken code passes there too"
-
-
-class Uncollected(Exception):
-    """pytest could not collect the tests. The argument is its reply."""
 
 
 def _stops(variant: Variant, stage: str) -> int:
     return sum(row["outcome"] in STOPS for row in variant.rows[stage])
 
 
-def _replies(family: Published, code: Code, variant: Variant, doing: str) -> Asking[list[Reply]]:
-    """Waiting out loops pays only while the code may be repeating a recorded stage."""
+def _run(
+    family: Published, code: Code, variant: Variant, doing: str
+) -> Asking[list[tuple[Row, Reply]]]:
+    # Waiting out loops pays only while the code may be repeating a recorded stage.
     patience = max(_stops(variant, stage) for stage in variant.rows)
-    if not family.pytest_arguments:
-        calls = [row["input"] for row in variant.fixtures]
-        return (yield from family.run(code, calls, doing, patience))
-    collected, *ran = yield from family.run_tests(code, variant, doing, patience)
-    if stopped(collected) or collected["errors"]:
-        raise Uncollected(collected)
-    by_name = dict(zip(collected["actual"], ran, strict=False))
-    not_run = set(collected["actual"]) - set(by_name)
-    names = itertools.takewhile(
-        lambda name: name not in not_run, (row["check"] for row in variant.fixtures)
-    )
-    return [by_name.get(name, {"actual": "not found", "gap": collected["gap"]}) for name in names]
+    replies = yield from family.run(code, variant, doing, patience)
+    rows = yield from family.observe(variant.fixtures, replies, doing)
+    return list(zip(rows, replies, strict=True))
 
 
-def _outcomes(family: Published, variant: Variant, replies: list[Reply]) -> list[str]:
-    return [
-        matching.outcome(reply, expected_of(row), family.rules)
-        for row, reply in zip(variant.fixtures, replies, strict=False)
-    ]
-
-
-def gap_in(reply: Reply, outcome: str, code: Code, values: Any) -> str:
+def gap_in(row: Row, reply: Reply, code: Code) -> str:
     """Why this outcome may be the browser's doing. Code that got round a gap has passed."""
-    if outcome == "passed" and reply["actual"] != {"$raises": reply.get("gap_error")}:
+    if row["passed"] and reply["actual"] != {"$raises": reply.get("gap_error")}:
         return ""
-    uses_maxsize = any("maxsize" in text for text in code.edits.values())
-    if outcome != "passed" and uses_maxsize and re.search(r"\d{10}", json.dumps(values)):
+    if reply.get("outcome") == "skipped":
+        return reply["gap"] or SKIPS
+    uses_maxsize = code.is_edited and any("maxsize" in text for text in code.texts.values())
+    values = json.dumps([row["input"], row["expected"]])
+    if not row["passed"] and uses_maxsize and re.search(r"\d{10}", values):
         return gaps.NARROW
-    return str(reply.get("gap", ""))
+    return str(reply["gap"])
 
 
 def _unlike_the_record(family: Published, variant: Variant) -> Asking[list[int]]:
@@ -73,12 +51,11 @@ def _unlike_the_record(family: Published, variant: Variant) -> Asking[list[int]]
     stage = family.repair or family.failure
     if stage not in variant.rows or _stops(variant, stage):
         return []
-    replies = yield from _replies(family, Code(stage, {}), variant, CHECKING)
-    outcomes = _outcomes(family, variant, replies)
+    ran = yield from _run(family, family.code(stage), variant, CHECKING)
     return [
         index
-        for index, (outcome, reply) in enumerate(zip(outcomes, replies, strict=True))
-        if outcome != variant.rows[stage][index]["outcome"] and not reply["gap"]
+        for index, (row, reply) in enumerate(ran)
+        if row["outcome"] != variant.rows[stage][index]["outcome"] and not reply["gap"]
     ]
 
 
@@ -87,9 +64,8 @@ def _hides_the_fault(family: Published) -> Asking[bool]:
         recorded = variant.rows[family.failure]
         if _stops(variant, family.failure) or all(row["passed"] for row in recorded):
             continue
-        code = Code(family.failure, {})
-        replies = yield from _replies(family, code, variant, CHECKING)
-        return set(_outcomes(family, variant, replies)) == {"passed"}
+        ran = yield from _run(family, family.code(family.failure), variant, CHECKING)
+        return all(row["passed"] for row, _ in ran)
     return False
 
 
@@ -99,22 +75,22 @@ def _trial(family: Published) -> Trial:
         for name, stage in family.stages.items()
         if stage["role"] != "repair" and all(name in each.rows for each in family.variants)
     }
-    expected = [expected_of(row) for variant in family.variants for row in variant.fixtures]
-    return Trial(expected, known, family.rules)
+    return Trial(known, family.rules)
 
 
-def _variant_rows(
-    family: Published, code: Code, variant: Variant, trial: Trial
-) -> Asking[list[dict[str, Any]]]:
-    rows = []
-    replies = yield from _replies(family, code, variant, f"Running {variant.id}")
-    for fixture, reply in zip(variant.fixtures, replies, strict=False):
-        given, expected, outcome = fixture["input"], expected_of(fixture), trial.add(reply)
-        row = row_of(family, fixture["check"], given, expected, reply, outcome)
-        rows.append(
-            row | {"id": variant.id, "gap": gap_in(reply, outcome, code, [given, expected])}
-        )
-    return rows
+def _unloaded(family: Published, variant: Variant, reply: Reply) -> Asking[dict[str, Any]]:
+    """The report on code that does not load, or whose tests cannot be collected."""
+    error, gap = result_of(reply), reply["gap"]
+    for cause in reply.get("errors", [])[:1]:
+        error |= {**cause, "actual": "", "message": visible(cause["message"])}
+    if not gap:
+        own, *_ = yield from family.run(family.code(family.failure), variant, CHECKING, 0)
+        if own.get("unloaded"):
+            gap = NEVER_LOADS
+    if gap:
+        return {"verdict": UNDECIDED, "gap": gap, "error": error}
+    is_endless = reply["actual"] == {"$stopped": "timeout"}
+    return {"verdict": "endless" if is_endless else "unloaded", "error": error}
 
 
 def _fails(rows: list[dict[str, Any]]) -> bool:
@@ -125,7 +101,13 @@ def run_fixtures(family: Published, code: Code) -> Asking[dict[str, Any]]:
     trial = _trial(family)
     rows: list[dict[str, Any]] = []
     for variant in family.variants:
-        own = yield from _variant_rows(family, code, variant, trial)
+        own = []
+        for row, reply in (yield from _run(family, code, variant, f"Running {variant.id}")):
+            if reply.get("unloaded"):
+                return (yield from _unloaded(family, variant, reply))
+            trial.add(row)
+            shown = row_of(family, code, row, reply)
+            own.append(shown | {"id": variant.id, "gap": gap_in(row, reply, code)})
         # Once one failure is the code's own, those that repeat a recorded stage need no check.
         if _fails(own) and not (trial.alike and _fails(rows)):
             for index in (yield from _unlike_the_record(family, variant)):
@@ -137,9 +119,10 @@ def run_fixtures(family: Published, code: Code) -> Asking[dict[str, Any]]:
             break
     for row in rows:
         row["outcome"] = UNDECIDED if row["gap"] else row["outcome"]
-    report = {"rows": rows, "total": len(trial.expected)}
+    total = sum(len(variant.fixtures) for variant in family.variants)
+    report = {"rows": rows, "total": total}
     if _fails(rows):
-        repeats = trial.alike[0] if trial.alike and trial.seen == len(trial.expected) else ""
+        repeats = next(iter(trial.alike), "") if trial.seen == total else ""
         return {**report, "verdict": "failed", "repeats": repeats}
     if gap := next((row["gap"] for row in rows if row["gap"]), ""):
         return {**report, "verdict": UNDECIDED, "gap": gap}

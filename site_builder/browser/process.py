@@ -5,6 +5,7 @@ The page restores Python's memory before each job, which is as good as a fork.
 
 import contextlib
 import importlib
+import io
 import json
 import os
 import shutil
@@ -16,37 +17,43 @@ from pathlib import Path
 from typing import Any
 
 from site_builder.browser import adjustments, gaps
-from site_builder.browser.published import BUNDLE, FOLDER, stopped
-from site_builder.formats.calls import calling
+from site_builder.browser.published import Code, Reply, stopped
 
 WORK = Path("/work")
+SLOWER = 2  # than the builder's Python
 OPENING_SECONDS = 60  # for what no fixture is to blame for: compiling, and collecting tests
 FORWARDED_BYTES = 2000
-# Each kind's program, as sandbox/inside/job_loop.py describes one.
-PROGRAMS = {
-    "tests": "site_builder.browser.pytest_program",
-    "typed arguments": "site_builder.browser.typed_input",
-    "typed code": "site_builder.browser.typed_input",
-}
-USUAL_PROGRAM = "site_builder.formats.calls.call_jobs"
 
 page: Any = importlib.import_module("page") if sys.platform == "emscripten" else None
 
 
-class Forwarded(calling.Printed):
-    """Also gives the page the start of what is printed, in case the call never ends."""
+class Forwarded(io.RawIOBase):
+    """Gives the page the start of what is printed at once, in case the call never ends."""
+
+    room = FORWARDED_BYTES  # for all streams, until the next reply
+
+    def writable(self) -> bool:
+        return True
 
     def write(self, data: Any) -> int:
-        if self.tell() < FORWARDED_BYTES:
-            page.printed(bytes(data[:FORWARDED_BYTES]).decode(errors="replace"))
-        return super().write(data)
+        if Forwarded.room > 0:
+            page.printed(bytes(data[: Forwarded.room]).decode(errors="replace"))
+            Forwarded.room -= len(data)
+        return len(data)
+
+
+def _catch_output() -> None:
+    Forwarded.room = FORWARDED_BYTES
+    stream: Any = Forwarded()
+    sys.stdout = sys.stderr = io.TextIOWrapper(
+        stream, "utf-8", "backslashreplace", write_through=True
+    )
 
 
 def prepare(_: str) -> None:
     """Done once, before the memory is saved."""
     adjustments.apply(alarm.paused)
-    vars(calling).update(Printed=Forwarded)
-    importlib.import_module(USUAL_PROGRAM)
+    importlib.import_module("site_builder.suites.inside.call_jobs")
 
 
 def add_pytest(archive: str) -> None:
@@ -54,10 +61,12 @@ def add_pytest(archive: str) -> None:
     with zipfile.ZipFile(archive) as libraries:
         libraries.extractall(gaps.PYTEST_FOLDER)
     sys.path.append(gaps.PYTEST_FOLDER)
-    importlib.import_module(PROGRAMS["tests"])
+    importlib.import_module("site_builder.suites.inside.pytest_jobs")
+    # A test's output has to reach the page even if the test never ends.
+    os.environ["PYTEST_ADDOPTS"] = "--capture=tee-sys -p site_builder.browser.quiet_pytest"
 
 
-def _lay_out(places: dict[str, str], edits: dict[str, str]) -> None:
+def _lay_out(code: Code) -> None:
     """Files outlive memory, so what the last process left is removed first."""
     os.closerange(3, 256)
     os.chdir("/")
@@ -65,11 +74,7 @@ def _lay_out(places: dict[str, str], edits: dict[str, str]) -> None:
         shutil.rmtree(folder, ignore_errors=True)
         os.makedirs(folder, exist_ok=True)
     os.chdir(WORK)
-    files = {path: text.encode(errors="replace") for path, text in edits.items()}
-    if places:
-        with zipfile.ZipFile(FOLDER / BUNDLE) as bundle:
-            files = {path: bundle.read(place) for path, place in places.items()} | files
-    for path, data in files.items():
+    for path, data in code.read(*code.places, *code.texts).items():
         (WORK / path).parent.mkdir(parents=True, exist_ok=True)
         (WORK / path).write_bytes(data)
 
@@ -109,36 +114,37 @@ alarm = Alarm()
 
 
 def perform(text: str) -> None:
-    """Answer the calls in order, up to the first that hangs, crashes or goes over a limit."""
+    """Run a job's program, up to the first reply that is a hang, a crash or over a limit."""
     job = json.loads(text)
-    job["calls"] = list(map(json.loads, job["calls"]))
-    job |= json.loads(job["job"])
-    _lay_out(job["places"], job["edits"])
-    program: Any = importlib.import_module(PROGRAMS.get(job["kind"], USUAL_PROGRAM))
+    _lay_out(Code(*job["code"]))
+    program = importlib.import_module(job["program"])
     gap = gaps.watch()
     dumps = json.JSONEncoder().encode  # now, since case code may replace it
+    has_ended = False
 
-    def each_call() -> None:
-        for call in job["calls"]:
-            reply: dict[str, Any] = {}
-            with contextlib.suppress(KeyboardInterrupt):
-                collects = job["kind"] == "tests" and call == program.COLLECT
-                alarm.set(OPENING_SECONDS if collects else job["seconds"])
-                reply = program.answer(job, call, None)
-                alarm.clear()
-            if alarm.rang or not reply:
-                where: dict[str, Any] = {
-                    key: reply[key] for key in ("lines", "file") if key in reply
-                }
-                reply = {"actual": {"$stopped": "timeout" if alarm.rang else "crashed"}, **where}
+    def report(reply: Reply) -> None:
+        nonlocal has_ended
+        alarm.clear()
+        if alarm.rang:
+            reply = {"actual": {"$stopped": "timeout"}, "places": reply.get("places", [])}
+        if not has_ended:
+            has_ended = stopped(reply) or bool(reply.get("is_last") or reply.get("errors"))
             page.reply(dumps({"gap": "", **reply, **gap}), stopped(reply))
-            gap.clear()
-            if stopped(reply):
-                return
+        if has_ended:
+            raise KeyboardInterrupt  # pytest, too, ends its session on this
+        gap.clear()
+        _catch_output()
+        alarm.set(SLOWER * job["seconds"])
 
-    if hasattr(program, "around"):
-        alarm.set(OPENING_SECONDS)
-        program.around(job, each_call)
-    else:
-        each_call()
+    sys.argv[:] = ["solver.py"]
+    _catch_output()
+    with contextlib.suppress(KeyboardInterrupt):
+        if "opening_seconds" in job:
+            alarm.set(max(SLOWER * job["opening_seconds"], OPENING_SECONDS))
+        else:
+            alarm.set(SLOWER * job["seconds"])
+        program.run(job, report)
     alarm.clear()
+    if alarm.rang:  # between two calls, where the runner does not catch it
+        with contextlib.suppress(KeyboardInterrupt):
+            report({})

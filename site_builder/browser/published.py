@@ -1,4 +1,4 @@
-"""What a site publishes of a family, as the page's Python reads it."""
+"""What a site publishes of a family, and the way to run any code on it in the page."""
 
 import json
 import zipfile
@@ -6,46 +6,61 @@ from collections.abc import Generator
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from site_builder.values import matching
 from site_builder.values.encoding import split_tag
 
 T = TypeVar("T")
-Reply = dict[str, Any]
-Files = dict[str, str]  # the text of a stage's own files, by path
+Reply = dict[str, Any]  # what the runner says of one fixture, or of loading the code
+Row = dict[str, Any]  # an observation, as a record has it
+Files = dict[str, str]  # by path in the working folder
 # Work that yields messages for the page, and is sent the replies to those that are jobs.
 Asking = Generator[dict[str, Any], list[Reply], T]
 
 FOLDER = Path("/case")  # where the page puts what it has fetched
 BUNDLE = "bundle.zip"
-SLOWER = 2  # than the builder's Python
+CRASHED = {"actual": {"$stopped": "crashed"}, "gap": ""}  # a process that ended without a word
 
 
 def stopped(reply: Reply) -> bool:
-    return split_tag(reply["actual"])[0] == "$stopped"
+    return split_tag(reply.get("actual"))[0] == "$stopped"
 
 
 def returned(reply: Reply) -> bool:
     return split_tag(reply["actual"])[0] not in ("$stopped", "$raises")
 
 
-class Code(NamedTuple):
-    """A stage, with any files that the reader has in place of its own."""
+class Fixture(NamedTuple):
+    label: str
+    arguments: Any  # None for a test
+    expected: Any
 
-    stage: str
-    edits: Files
+
+class Code(NamedTuple):
+    """A tree of files: those that `places` finds in the bundle, with `texts` on top."""
+
+    places: Files
+    texts: Files
+    is_edited: bool = False
+
+    def read(self, *paths: str) -> dict[str, bytes]:
+        files = {p: self.texts[p].encode(errors="replace") for p in paths if p in self.texts}
+        if bundled := [path for path in paths if path in self.places and path not in files]:
+            with zipfile.ZipFile(FOLDER / BUNDLE) as bundle:
+                files |= {path: bundle.read(self.places[path]) for path in bundled}
+        return files
 
 
 class Variant(NamedTuple):
     id: str
     number: int
-    rows: dict[str, list[dict[str, Any]]]  # each stage's observations
+    rows: dict[str, list[Row]]  # each stage's observations
 
     @property
-    def fixtures(self) -> list[dict[str, Any]]:
-        return next(iter(self.rows.values()))
-
-
-def expected_of(row: dict[str, Any]) -> Any:
-    return row.get("typed_expected") or row["expected"]
+    def fixtures(self) -> list[Fixture]:
+        return [
+            Fixture(row["check"], row["input"], row.get("typed_expected") or row["expected"])
+            for row in next(iter(self.rows.values()))
+        ]
 
 
 def _records(folder: Path) -> list[dict[str, Any]]:
@@ -63,11 +78,10 @@ class Published:
         self.entry: str = kit["entry"]
         self.signature: str | None = kit["signature"]
         self.generator: str = kit["generator"]
-        self.pytest_arguments: list[str] = kit["pytest"]  # empty unless the fixtures are tests
+        self.program = f"site_builder.suites.inside.{kit['program']}"
         self.stages: dict[str, dict[str, Any]] = kit["stages"]
         self.failure = next(iter(self.stages))
         self.repair = next((n for n, s in self.stages.items() if s["role"] == "repair"), None)
-        self.seconds: float = SLOWER * self.rules["seconds"]
         self.variants = [self._variant(record) for record in _records(folder)]
 
     def _variant(self, record: dict[str, Any]) -> Variant:
@@ -82,62 +96,73 @@ class Published:
         }
         return Variant(record["id"], record.get("variant") or 1, rows)
 
-    def job(
-        self,
-        kind: str,
-        code: Any,
-        calls: list[Any],
-        doing: str,
-        patience: int = 0,
-        lasting: bool = False,
-        **folder: Files,
-    ) -> Asking[list[Reply]]:
-        """Replies in order. They end early after more than `patience` hangs or crashes.
+    def code(self, stage: str, edits: Files | None = None) -> Code:
+        """A stage, with any files that the reader has in place of its own."""
+        places, files = self.stages[stage]["places"], self.stages[stage]["files"]
+        texts = {path: text for path, text in files.items() if path not in places}
+        return Code(places, texts | (edits or {}), bool(edits))
 
-        The working folder has the files that `places` finds in the bundle, with `edits` on top.
-        The page may keep the replies to a `lasting` job: one of the case's own code.
+    def replies(
+        self, code: Code, job: dict[str, Any], labels: list[str], doing: str, patience: int = 0
+    ) -> Asking[list[Reply]]:
+        """A reply for each label, in order. They end early after more than `patience` stops.
+
+        A new process takes up the fixture after a hang or a crash. If the code does not load, each
+        reply is the refusal, marked `unloaded`.
         """
-        if not calls:
-            return []
-        rules = {**self.rules, "accept": ""}
-        job = json.dumps(
-            {"kind": kind, "code": code, "rules": rules, "places": {}, "edits": {}} | folder
+        job = {**self.rules, "program": self.program, **job, "accept": "", "code": code}
+        # The page may keep what the case's own fixtures give on its own code.
+        lasting = not code.is_edited and "variant" in job
+        ran: list[Reply] = []
+        names, gap = labels, ""
+        while len(ran) < len(names) and patience >= 0:
+            text = json.dumps({**job, "first": len(ran)})
+            progress = {"doing": doing, "first": len(ran), "total": len(names)}
+            opening, *said = (yield {"job": text, "lasting": lasting, **progress}) or [CRASHED]
+            if "count" not in opening or opening.get("errors"):
+                refusal = {"actual": {"$raises": "CollectionError"}, **opening, "unloaded": True}
+                ran += [refusal] * (len(names) - len(ran))
+                break
+            names, gap = opening.get("names", labels), opening["gap"]
+            ran += (said or [CRASHED])[: len(names) - len(ran)]
+            patience -= 1
+        found, waiting = [], ran[::-1]
+        for label in labels:
+            if label not in names:
+                found.append({"actual": "not found", "gap": gap})
+            elif waiting:
+                found.append(waiting.pop())
+            else:
+                break
+        return found
+
+    def call(
+        self, code: Code, calls: list[Any], doing: str, patience: int = 0, **job: Any
+    ) -> Asking[list[Reply]]:
+        labels = [str(number) for number in range(len(calls))]
+        return (yield from self.replies(code, {"calls": calls, **job}, labels, doing, patience))
+
+    def run(self, code: Code, variant: Variant, doing: str, patience: int) -> Asking[list[Reply]]:
+        """The job names the fixtures as calls and as tests, and each program reads its own."""
+        labels = [fixture.label for fixture in variant.fixtures]
+        calls = [fixture.arguments for fixture in variant.fixtures]
+        job = {"calls": calls, "tests": labels, "only": labels, "variant": variant.number}
+        return (yield from self.replies(code, job, labels, doing, patience))
+
+    def observe(
+        self, fixtures: list[Fixture], replies: list[Reply], doing: str
+    ) -> Asking[list[Row]]:
+        """An observation for each reply. The family's `accept` runs in a process of its own."""
+        pairs = list(zip(fixtures, replies, strict=False))
+        asking = [pair for pair in pairs if matching.asks_accept(*pair, self.rules)]
+        questions = [[fixture.arguments, reply["actual"]] for fixture, reply in asking]
+        accept = Code({}, {"solver.py": self.rules.get("accept", "")})
+        answers = yield from self.call(
+            accept, questions, doing, len(questions), task="accept", entry="accept"
         )
-        asked = {"calls": list(map(json.dumps, calls)), "seconds": self.seconds, "lasting": lasting}
-        return (yield {"job": job, **asked, "patience": patience, "doing": doing})
-
-    def run(
-        self, code: Code, calls: list[Any], doing: str, patience: int = 0, kind: str = "solve"
-    ) -> Asking[list[Reply]]:
-        stage, lasting = self.stages[code.stage], not code.edits and kind == "solve"
-        if stage["places"]:
-            folder = {"places": stage["places"], "edits": code.edits}
-            replies = yield from self.job(kind, None, calls, doing, patience, lasting, **folder)
-        else:
-            [text] = (code.edits or stage["files"]).values()
-            replies = yield from self.job(kind, text, calls, doing, patience, lasting)
-        if kind == "solve" and self.rules.get("accept"):
-            yield from self._ask_accept(calls, replies, doing)
-        return replies
-
-    def _ask_accept(self, calls: list[Any], replies: list[Reply], doing: str) -> Asking[None]:
-        pairs = [pair for pair in zip(calls, replies, strict=False) if returned(pair[1])]
-        values = [[json.dumps(given), json.dumps(reply["actual"])] for given, reply in pairs]
-        answers = yield from self.job("accept", self.rules["accept"], values, doing, len(values))
-        for (_, reply), answer in zip(pairs, answers, strict=True):
+        for (_, reply), answer in zip(asking, answers, strict=True):
             reply.update(accepted=answer["actual"] is True, gap=reply["gap"] or answer["gap"])
-
-    def run_tests(
-        self, code: Code, variant: Variant, doing: str, patience: int = 0
-    ) -> Asking[list[Reply]]:
-        """What collecting the variant's tests gave, and then what each test that was found did."""
-        names = [row["check"] for row in variant.fixtures]
-        session = {
-            "arguments": self.pytest_arguments,
-            "selection": names,
-            "variant": variant.number,
-        }
-        calls = list(range(-1, len(names)))
-        folder = {"places": self.stages[code.stage]["places"], "edits": code.edits}
-        lasting = not code.edits
-        return (yield from self.job("tests", session, calls, doing, patience, lasting, **folder))
+        return [
+            matching.observe(fixture, reply, self.rules, reply.get("accepted", False))
+            for fixture, reply in pairs
+        ]

@@ -8,12 +8,13 @@ import json
 from typing import Any
 
 from site_builder.browser import counterexamples
-from site_builder.browser.fixture_run import CHECKING, UNDECIDED, Uncollected, run_fixtures
-from site_builder.browser.published import Asking, Code, Files, Published, Reply, returned, stopped
+from site_builder.browser.fixture_run import run_fixtures
+from site_builder.browser.published import Asking, Files, Published, returned
 from site_builder.browser.rows import call_text, cut, result_of
 from site_builder.common.visible import visible
 
 Report = dict[str, Any]
+TYPED_INPUT = "site_builder.browser.typed_input"
 
 _conversation: list[Asking[Report]] = []
 
@@ -30,35 +31,11 @@ def _syntax_error(files: Files) -> Report | None:
     return None
 
 
-def _unloaded(reply: Reply, error: dict[str, Any]) -> Report:
-    if reply["gap"]:
-        return {"verdict": UNDECIDED, "gap": reply["gap"], "error": error}
-    is_endless = reply["actual"] == {"$stopped": "timeout"}
-    return {"verdict": "endless" if is_endless else "unloaded", "error": error}
-
-
-def _tests(family: Published, code: Code) -> Asking[Report]:
-    try:
-        return (yield from run_fixtures(family, code))
-    except Uncollected as refusal:
-        [reply] = refusal.args
-    error = reply["errors"][0] if reply.get("errors") else result_of(reply)
-    own, *_ = yield from family.run_tests(Code(family.failure, {}), family.variants[0], CHECKING)
-    if (stopped(own) or own["errors"]) and not reply["gap"]:
-        reply["gap"] = "cannot collect these tests, even on this case's own code"
-    return _unloaded(reply, error | {"message": visible(error["message"])})
-
-
 def fix(family: Published, files: Files, stage: str = "", search: bool = True) -> Asking[Report]:
     """Judge the broken stage, or another one, with a reader's files in place of its own."""
-    code = Code(stage or family.failure, files)
     if mistake := _syntax_error(files):
         return mistake
-    if family.pytest_arguments:
-        return (yield from _tests(family, code))
-    [loaded] = yield from family.run(code, [[]], "Loading your code", kind="load")
-    if not returned(loaded):
-        return _unloaded(loaded, result_of(loaded))
+    code = family.code(stage or family.failure, files)
     report = yield from run_fixtures(family, code)
     if search and report["verdict"] == "passed" and family.generator and family.repair:
         report |= yield from counterexamples.search(family, code)
@@ -72,22 +49,24 @@ def own_input(family: Published, files: Files, text: str, stages: list[str]) -> 
     """
     if "" in stages and (mistake := _syntax_error(files)):
         return mistake
-    call: Any = [text, family.signature]
-    kind, shown = "typed code", visible(text)
-    if not family.pytest_arguments:
-        broken = Code(family.failure, {})
-        [read] = yield from family.run(broken, [call], "Reading", kind="typed arguments")
+    call: Any = text
+    job: dict[str, Any] = {"program": TYPED_INPUT, "task": "statements"}
+    shown = visible(text)
+    takes_arguments = "entry" in family.rules
+    if takes_arguments:
+        job |= {"task": "arguments", "signature": family.signature}
+        [read] = yield from family.call(family.code(family.failure), [text], "Reading", **job)
         if not returned(read):
             return {"verdict": "unreadable", "error": result_of(read)}
         if '"$object"' in json.dumps(read["actual"]):
             return {"verdict": "unreadable", "error": {"message": "it is not plain data"}}
-        kind, call, shown = "solve", read["actual"], call_text(family, read["actual"])
+        job, call, shown = {}, read["actual"], call_text(family, read["actual"])
     results = []
     for name in stages:
-        code = Code(name, {}) if name else Code(family.failure, files)
-        [reply] = yield from family.run(code, [call], "Running", kind=kind)
+        code = family.code(name) if name else family.code(family.failure, files)
+        [reply] = yield from family.call(code, [call], "Running", **job)
         result = {"stage": name, **result_of(reply)}
-        if kind == "typed code" and type(reply["actual"]) is str:
+        if not takes_arguments and type(reply["actual"]) is str:
             result["actual"] = cut(visible(reply["actual"], keep="\n"))
         results.append(result)
     return {"input": shown, "results": results}
@@ -111,10 +90,4 @@ def begin(request: str) -> str:
 
 def resume(answers: str) -> str:
     """Each answer is a reply as text, and the start of what its call printed."""
-    pairs = [(json.loads(text), printed) for text, printed in json.loads(answers)]
-    return _advance(
-        [
-            reply | {"printed": printed} if stopped(reply) else {"printed": printed} | reply
-            for reply, printed in pairs
-        ]
-    )
+    return _advance([json.loads(text) | {"printed": start} for text, start in json.loads(answers)])

@@ -18,6 +18,7 @@ def _imported(source: str) -> Iterator[str]:
     for module, names in IMPORT.findall(source):
         path = module.replace(".", "/")
         yield f"{path}.py"
+        yield f"{path}/__init__.py"
         yield from (f"{path}/{name}.py" for name in re.findall(r"\w+", names))
 
 
@@ -25,7 +26,7 @@ def sources() -> dict[str, str]:
     """The modules that the page starts, and all that they import as they load."""
     found: dict[str, str] = {}
     waiting = [f"browser/{path.name}" for path in (PACKAGE / "browser").glob("[!_]*.py")]
-    waiting += ["suites/inside/call_jobs.py"]
+    waiting += ["suites/inside/call_jobs.py", "suites/inside/pytest_jobs.py"]
     waiting.remove("browser/shipping.py")
     while waiting:
         name = waiting.pop()

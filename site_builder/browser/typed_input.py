@@ -11,8 +11,10 @@ import uuid
 import zoneinfo
 from typing import Any
 
-from site_builder.formats.calls import call_jobs, calling, loading
+from site_builder.runner.calling import MAX_DEPTH, enter_project, forget, load
+from site_builder.suites.inside.call_jobs import Encoded, reply_for
 from site_builder.values.call_text import parameter_names
+from site_builder.values.encoding import encode
 
 # The names with which a page shows values, so that what it shows can be typed back.
 NAMES = {
@@ -27,10 +29,12 @@ NAMES = {
 }
 
 
-def _arguments(text: str, signature: str | None) -> list[Any] | dict[str, Any]:
+def _arguments(
+    text: str, signature: str | None, names: dict[str, Any]
+) -> list[Any] | dict[str, Any]:
     """What stands between the brackets of a call, in the form of a fixture's arguments."""
     call = compile(f"(lambda *given, **named: (given, named))({text}\n)", "input", "eval")
-    classes = {name: kind for name, kind in loading.entry_names().items() if isinstance(kind, type)}
+    classes = {name: kind for name, kind in names.items() if isinstance(kind, type)}
     given, named = eval(call, classes | NAMES)
     given, parameters = list(given), parameter_names(signature or "")
     while len(given) < len(parameters) and parameters[len(given)] in named:
@@ -42,10 +46,9 @@ def _arguments(text: str, signature: str | None) -> list[Any] | dict[str, Any]:
     return {**dict(zip(parameters, given, strict=False)), **named}
 
 
-def _value(text: str, _: object) -> str:
+def _value(text: str) -> str:
     """Run statements in the project, and give the value of a last expression as Python shows it."""
-    loading.enter_project()
-    loading.forget_project()
+    forget(enter_project())
     module, names = ast.parse(text, "input"), {"__name__": "input"}
     last: ast.expr = ast.Constant(None, lineno=1, col_offset=0)
     if module.body and isinstance(statement := module.body[-1], ast.Expr):
@@ -55,10 +58,15 @@ def _value(text: str, _: object) -> str:
     return repr(eval(compile(ast.Expression(last), "input", "eval"), names))
 
 
-def answer(job: dict[str, Any], call: list[Any], _: object) -> dict[str, Any]:
-    function: Any = _value
-    if job["kind"] == "typed arguments":
-        call_jobs.answer({**job, "kind": "load"}, [], None)  # for the case's own classes
-        function = _arguments
-    rules = {"rich": job["rules"].get("rich"), "wrapping": 1}
-    return calling.isolated(lambda: calling.call(lambda: function, call, rules))
+def _encoded_arguments(job: dict[str, Any], text: str) -> Encoded:
+    _, names = load(job["entry"], enter_project())  # for the case's own classes
+    return Encoded(encode(_arguments(text, job["signature"], names), MAX_DEPTH + 1))
+
+
+def run(job: dict[str, Any], report: Any) -> None:
+    [text] = job["calls"]
+    report({"count": 1})
+    if job["task"] == "arguments":
+        report(reply_for(_encoded_arguments, job, text))
+    else:
+        report(reply_for(_value, text))

@@ -14,6 +14,8 @@ from site_builder.values.call_text import function_name, named_arguments
 
 KIT_FILE = "editor.zlib"
 MOST_TABS = 8
+# One kit serves every variant, so the editor takes these rules from each variant's record.
+FROM_THE_RECORDS = ("variant", "tests", "required")
 
 
 def _changed_lines(before: str, after: str) -> list[int]:
@@ -68,7 +70,9 @@ def _stage(case: Case, stage: Stage) -> dict[str, Any]:
 def checked_part(case: Case) -> dict[str, Any]:
     """The rules and the code of each stage. `verify` holds these to the record."""
     stages = {name: _stage(case, run.stage) for name, run in case.runs.items()}
-    return {"rules": {**case.suite.rules, "requires": case.about.requires}, "stages": stages}
+    rules = {key: value for key, value in case.suite.rules.items() if key not in FROM_THE_RECORDS}
+    rules["requires"] = case.about.requires
+    return {"rules": rules, "program": case.suite.program, "stages": stages}
 
 
 def kit_files(cases: list[Case], generator: File | None) -> dict[str, bytes]:
@@ -79,6 +83,7 @@ def kit_files(cases: list[Case], generator: File | None) -> dict[str, bytes]:
     kit = {
         **checked_part(case),
         "labels": {name: stage_label(name).capitalize() for name in case.runs},
+        "noun": case.suite.noun,
         "entry": function_name(case.about.entry),
         "signature": case.about.contract_signature,
         "example": _example(case),

@@ -138,7 +138,7 @@ Try.bench = (holder, kitText) => {
   const answer = output("answer", "answers");
   const outputs = [verdict, answer];
 
-  const runLabel = `Run the ${kit.pytest.length ? "tests" : "fixtures"}`;
+  const runLabel = `Run the ${kit.noun}s`;
   const run = button(`${runLabel} (loads Python, ${Try.libraries.megabytes} MB)`, runFixtures, "");
   const stop = button("Stop", () => running?.abort());
   const bar = element("progress", { ariaLabel: "Progress of the run" });
@@ -221,11 +221,11 @@ Try.bench = (holder, kitText) => {
   // The reader's own input
 
   const labels = { "": "Your code", ...kit.labels };
-  const typed = element("input", { id: "own-input", value: kit.example, ariaLabel: kit.pytest.length ? "Python to run" : "Arguments, as Python", spellcheck: false });
+  const typed = element("input", { id: "own-input", value: kit.example, ariaLabel: kit.rules.entry ? "Arguments, as Python" : "Python to run", spellcheck: false });
   Object.assign(typed, { autocapitalize: "off", autocomplete: "off" });
   const chosen = element("select", { id: "own-stage", ariaLabel: "The code to run on this input" });
-  const call = element("button", { className: "quiet" }, kit.pytest.length ? "Evaluate" : "Call");
-  const [before, after] = kit.pytest.length ? [">>>", ""] : [`${kit.entry}(`, ")"];
+  const call = element("button", { className: "quiet" }, kit.rules.entry ? "Call" : "Evaluate");
+  const [before, after] = kit.rules.entry ? [`${kit.entry}(`, ")"] : [">>>", ""];
   const brackets = element("span", { className: "call" }, element("code", {}, before), typed, element("code", {}, after));
   const form = element("form", { className: "actions" }, brackets, chosen, call);
   const offered = () => ["", ...Object.keys(kit.stages).filter((name) => Try.isTold(kit.stages[name].role))];

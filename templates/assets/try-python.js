@@ -8,7 +8,7 @@ Try.published = async (kitText, ids) => {
   const isProject = Object.values(kit.stages).some((stage) => Object.keys(stage.places).length);
   const paths = Object.fromEntries(compact ? [] : ids.map((id, number) => [`record-${number}`, `cases/${id}/case.json`]));
   if (compact || isProject) paths["bundle.zip"] = `cases/${ids[0]}/${ids[0]}.zip`;
-  if (kit.pytest.length) paths["pytest.zip"] = "assets/pytest.zip";
+  if (kit.program === "pytest_jobs") paths["pytest.zip"] = "assets/pytest.zip";
   const fetched = Object.entries(paths).map(async ([name, path]) => [name, await Case.fetchBytes(new URL(path, Case.root))]);
   return { "kit.json": kitText, ...Object.fromEntries(await Promise.all(fetched)) };
 };
@@ -93,34 +93,28 @@ Try.python = (() => {
     return JSON.parse(answer);
   }
 
-  // The one rule for state: calls run in order in one process, and a new one follows a hang or crash.
-  async function work(talk, { job, calls, seconds, patience, doing, lasting }) {
-    const name = JSON.stringify([job, calls]);
-    if (lasting && talk.known.has(name)) return talk.known.get(name);
+  // One process. Its first reply says whether the code loads, and each other is a fixture's.
+  async function work(talk, { job, first, total, doing, lasting }) {
+    if (lasting && talk.known.has(job)) return talk.known.get(job);
     const answers = [];
     let printed = "";
-    let goOn = true;
+    let stopped = false;
     function hear(news) {
       if (typeof news.printed === "string") printed = (printed + news.printed).slice(0, LONGEST_PRINTED);
-      if (typeof news.reply !== "string" || answers.length === calls.length) return;
+      if (typeof news.reply !== "string" || stopped || first + answers.length > total) return;
+      talk.progress(doing, first + answers.length, total);
       answers.push([news.reply, printed]);
       printed = "";
-      lasting &&= !news.stopped; // the device may only have been busy
-      goOn = news.stopped && patience-- > 0;
-      talk.progress(doing, answers.length, calls.length);
+      stopped = news.stopped;
     }
-    while (goOn && answers.length < calls.length) {
-      goOn = false;
-      await revive(talk);
-      talk.progress(doing, answers.length, calls.length);
-      const rest = JSON.stringify({ job, seconds, calls: calls.slice(answers.length) });
-      await ask({ action: "perform", job: rest }, talk.signal, hear).catch(({ reason }) => {
-        talk.signal.throwIfAborted();
-        const gap = reason === "crashed" ? "crashed on this code" : "";
-        hear({ reply: JSON.stringify({ actual: { $stopped: reason }, gap }), stopped: true });
-      });
-    }
-    if (lasting) talk.known.set(name, JSON.stringify(answers));
+    await revive(talk);
+    talk.progress(doing, first, total);
+    await ask({ action: "perform", job }, talk.signal, hear).catch(({ reason }) => {
+      talk.signal.throwIfAborted();
+      const gap = reason === "crashed" ? "crashed on this code" : "";
+      hear({ reply: JSON.stringify({ actual: { $stopped: reason }, gap }), stopped: true });
+    });
+    if (lasting && !stopped) talk.known.set(job, JSON.stringify(answers)); // the device may only have been busy
     return JSON.stringify(answers);
   }
 

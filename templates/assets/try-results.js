@@ -54,7 +54,7 @@ Try.results = (() => {
 
   function fixtures(report, kit, goTo) {
     const first = telling(report);
-    const all = element("details", { className: "all" }, element("summary", {}, `Every ${noun(kit)}`));
+    const all = element("details", { className: "all" }, element("summary", {}, `Every ${kit.noun}`));
     for (const id of new Set(report.rows.map((row) => row.id))) {
       const rows = report.rows.filter((row) => row.id === id);
       all.append(element("p", { className: "meta" }, `${id}: ${passing(rows)} of ${rows.length} pass`));
@@ -71,21 +71,20 @@ Try.results = (() => {
     return `${passing(rows)} of ${total} pass${unjudged}${left ? `, and ${left} were not run after your code was stopped` : ""}.`;
   }
 
-  const noun = (kit) => (kit.pytest.length ? "test" : "fixture");
   const onLine = ({ line, path }) => (line ? ` on line ${line}${fileName(path) ? ` of ${path}` : ""}` : "");
   const raisedText = ({ actual = "", message }) => [actual.replace(/^raises /, ""), message].filter(Boolean).join(": ");
 
   // Of a test, only the outcome is compared with the record.
-  function likeness(name, { stages, pytest }) {
+  function likeness(name, { stages, noun }) {
     const several = Object.values(stages).filter(({ role }) => role === "attempt").length > 1;
     const other = stages[name].role === "failure" ? "the broken code" : `the unsuccessful attempt${several ? ` “${name}”` : ""}`;
-    return pytest.length ? `This fails the same tests as ${other}.` : `This behaves like ${other} on every fixture.`;
+    return noun === "test" ? `This fails the same tests as ${other}.` : `This behaves like ${other} on every fixture.`;
   }
 
   const VERDICTS = {
     passed: (report, kit) => [
       "Repaired.",
-      `Your code passes every published ${noun(kit)}. ${tally(report)}`,
+      `Your code passes every published ${kit.noun}. ${tally(report)}`,
       report.tried ? `It also agrees with the repair on ${report.tried} generated inputs.` : "",
     ],
     refuted: (report) => ["Not repaired yet.", "Your code passes every published fixture, but differs from the repair on the input below."],

@@ -36,7 +36,7 @@ RUN_AND_CHANGE = """([source, again]) => new Promise((done) => {
   const run = document.querySelector("#try .actions > button");
   const bench = run.closest(".bench");
   new MutationObserver((_, observer) => {
-    if (!bench.textContent.includes("Loading your code")) return;
+    if (!bench.textContent.includes("Running T-")) return;
     observer.disconnect();
     ace.edit(document.querySelector("#try .ace")).setValue(source);
     done(again && run.click());
@@ -195,7 +195,9 @@ def test_nothing_that_code_does_outlives_its_run(page):
     )
     assert "like the broken code" in try_fix(page, patching + BROKEN)
     honest = (
-        "import math, os\nassert not os.listdir()\n" + HEAD + "    return math.ceil(total / size)\n"
+        "import math, os\nassert os.listdir() == ['solver.py']\n"
+        + HEAD
+        + "    return math.ceil(total / size)\n"
     )
     assert "Repaired" in try_fix(page, honest)
 
