@@ -35,6 +35,7 @@ class Options:
     strict: bool = False
     drafts: bool = False
     install: bool = False
+    show_held: bool = False  # tell all of a held file's problems, as no public log may
     announce: Callable[[str], None] = _say_nothing  # told of each slow step, such as installing
 
     @property

@@ -54,10 +54,12 @@ class GradeCache:
     def __getitem__(self, answer: object) -> Sequence[Any]:
         return self.grades[_name(answer)]
 
-    def add(self, answers: Sequence[object], grades: Sequence[Sequence[Any]]) -> None:
+    def add(self, answers: Sequence[object], grades: Sequence[Any]) -> None:
+        """A grade that a denial decided is no verdict, so it lasts only for this run."""
         new = dict(zip(map(_name, answers), grades, strict=True))
         self.grades |= new
-        entries = (json.dumps([name, *grade]).encode() for name, grade in new.items())
+        kept = [[name, *grade] for name, grade in new.items() if not grade.is_denied]
+        entries = (json.dumps(entry).encode() for entry in kept)
         with contextlib.suppress(OSError):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with self.path.open("ab") as file:

@@ -9,7 +9,6 @@ from site_builder.cli import terminal
 from site_builder.cli.changes import print_changes, write_job_summary
 from site_builder.cli.strength_report import print_strength
 from site_builder.cli.terminal import say
-from site_builder.commands.archive import ShowingHeld
 from site_builder.commands.check.checking import Checked, check_families
 from site_builder.common import ids
 from site_builder.common.visible import visible
@@ -28,7 +27,7 @@ def check(arguments: argparse.Namespace) -> int:
     try:
         with terminal.options(arguments) as options:
             report, families, changes = check_families(
-                ShowingHeld(**vars(options)) if arguments.show_held else options,
+                options,
                 arguments.targets,
                 strength=arguments.strength,
                 show_held=arguments.show_held,

@@ -9,40 +9,25 @@ from site_builder.cache.results import ResultCache
 from site_builder.commands.archive import Archive, count, excuse
 from site_builder.commands.exported_tests import own_test_warnings
 from site_builder.load.source import Part, Source
-from site_builder.model import Case, Findings, Fixture, Rules, Site, Task, TestDetail, family_title
+from site_builder.model import Case, Findings, Observation, Site, Task, family_title
 from site_builder.pipeline import examine
 from site_builder.problems import Problem
 from site_builder.render import tasks
 from site_builder.render.prompts import prompt_of, what_failed
 from site_builder.render.task_files import Workspace, workspace_of
-from site_builder.strength.held_out import held_out
-from site_builder.strength.held_out_tests import HeldOutTests, held_out_tests
-
-
-class Suite(msgspec.Struct, frozen=True):
-    """One variant's pytest tests."""
-
-    variant: int
-    names: list[str]  # node ids
-    labels: list[str]  # what the export calls them
+from site_builder.strength.held_out_parts import held_out_parts
+from site_builder.suites import exports
 
 
 class AnswerKey(msgspec.Struct, frozen=True):
-    """What a sample for one task is judged on. No fixture's label is empty."""
+    """What a sample for one task is judged on."""
 
     task_id: str
     workspace: Workspace
-    rules: Rules
-    variants: list[list[Fixture]]  # the published fixtures
-    held_out: list[Fixture]
+    published: list[exports.Part]  # one for each variant
+    held_out: list[exports.Part]
     known: dict[str, list[Any]]  # what each wrong stage gives on the published fixtures
     held: bool
-    suites: list[Suite] = []  # a task has these and held-out tests, or else fixtures
-    held_out_tests: HeldOutTests = HeldOutTests()
-
-    @property
-    def has_held_out(self) -> bool:
-        return bool(self.held_out or self.held_out_tests.names)
 
 
 class TaskFacts(msgspec.Struct, frozen=True):
@@ -63,49 +48,44 @@ class Prepared(msgspec.Struct):
     answer_key: AnswerKey | None = None
 
 
-def behaviour(actual: Any, detail: TestDetail | None) -> Any:
-    """What a stage gave. A test only says that it failed, so what it compared counts too."""
-    return (
-        [actual, what_failed(detail)]
-        if detail and type(actual) is str and what_failed(detail)
-        else actual
-    )
+def behaviour(row: Observation) -> Any:
+    """What some code gave. A test only says that it failed, so what it compared counts too."""
+    detail = row.note.test
+    if detail and not row.passed and type(row.actual) is str and what_failed(detail):
+        return [row.actual, what_failed(detail)]
+    return row.actual
 
 
-def _answer_key(
-    cases: list[Case], unseen: list[Fixture], unseen_tests: HeldOutTests, held: bool
-) -> AnswerKey:
+def _known(cases: list[Case], name: str) -> list[Any]:
+    """What a wrong stage gives on the published fixtures. It may have skipped some tests."""
+    given = []
+    for case in cases:
+        rows = case.runs[name].result.observations
+        if case.suite.fixtures:
+            given += map(behaviour, rows)
+        else:
+            by_check = {row.check: behaviour(row) for row in rows}
+            given += [by_check.get(row.check) for row in case.rows]
+    return given
+
+
+def _answer_key(cases: list[Case], held_out: list[exports.Part], held: bool) -> AnswerKey:
     first = cases[0]
-    known = {
-        name: [
-            behaviour(row.actual, result.tests.get(row.check))
-            for result in (case.runs[name].result for case in cases)
-            for row in result.observations
-        ]
-        for name in first.wrong
-        if all(name in case.runs for case in cases)
-    }
+    everywhere = [name for name in first.wrong if all(name in case.runs for case in cases)]
     return AnswerKey(
         task_id=first.about.id,
         workspace=workspace_of(first, prompt_of(first)),
-        rules=first.rules,
-        variants=[tasks.named_fixtures([case]) for case in cases],
-        held_out=unseen,
-        known=known,
+        published=tasks.published_parts(cases),
+        held_out=held_out,
+        known={name: _known(cases, name) for name in everywhere},
         held=held,
-        suites=[
-            Suite(case.about.variant or 1, [r.check for r in case.rows], tasks.fixture_names(case))
-            for case in cases
-            if case.has_tests
-        ],
-        held_out_tests=unseen_tests,
     )
 
 
 def _facts(case: Case, task: Task) -> TaskFacts:
     about = case.about
     title, group = family_title(about.title), about.evaluation_group
-    return TaskFacts(about.id, title, about.category, group, task.split, case.has_tests)
+    return TaskFacts(about.id, title, about.category, group, task.split, case.suite.forgeable)
 
 
 @dataclass(frozen=True)
@@ -131,9 +111,9 @@ class PrepareFamily:
         if self.tries_tests:
             examined.report(own_test_warnings(cases[0], task, results), about_repair=True)
         if for_scoring:
-            found, tests = examined.with_repair(held_out), examined.with_repair(held_out_tests)
-            if found and tests:
-                prepared.answer_key = _answer_key(cases, found.fixtures, tests, examined.held)
+            unseen = examined.with_repair(held_out_parts)
+            if unseen is not None:
+                prepared.answer_key = _answer_key(cases, unseen, examined.held)
         return prepared
 
 

@@ -35,10 +35,6 @@ Made = TypeVar("Made")
 Kept = TypeVar("Kept")
 
 
-class ShowingHeld(Options):
-    """The options of a command that tells all of a held file's problems, as no public log may."""
-
-
 def count(report: Report, findings: Findings) -> None:
     report.problems += findings.problems
     report.cases += 0 if errors(findings.problems) else len(findings.ids)
@@ -109,7 +105,7 @@ class Archive:
         self._may_drop = not (wanted or scanner) and self.report.ok
 
     def _for_the_log(self, problems: list[Problem]) -> list[Problem]:
-        if isinstance(self.options, ShowingHeld):
+        if self.options.show_held:
             return [self.conceal.marked(problem) for problem in problems]
         return [self.conceal(problem) for problem in problems]
 

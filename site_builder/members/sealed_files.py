@@ -9,12 +9,15 @@ from site_builder.judge.comparison import repair_column
 from site_builder.load.file_names import is_held
 from site_builder.members.sealing import Key
 from site_builder.members.snippets import result_snippets
-from site_builder.model import Case, HeldRepair, Links
+from site_builder.model import Case, HeldRepair, Links, Role
 from site_builder.render import bundle
 from site_builder.render.case_json import Record, case_record
+from site_builder.render.task_files import workspace_of
+from site_builder.render.tasks import published_parts
 from site_builder.render.theme import Theme
 from site_builder.render.view import case_view
 from site_builder.render.write_up_view import prose_view
+from site_builder.suites.exports import Part, score_script
 from site_builder.traces.family_traces import Trace, family_traces, is_traced
 
 REPAIR_FILE, BUNDLE_FILE = "repair.sealed", "bundle.sealed"
@@ -45,11 +48,20 @@ def repair_part(
     return RepairPart(page.decode(), repair_column(case), trace)
 
 
-def scoring_harness(theme: Theme, repair: HeldRepair) -> bytes:
-    return b""
+def scoring_harness(cases: list[Case], held_out: list[Part]) -> bytes:
+    first = cases[0]
+    workspace = workspace_of(first, "")
+    editable = {path for path in workspace.tree if not workspace.locks(path)}
+    for run in first.with_role(Role.REPAIR).values():
+        editable.update(run.stage.own_paths)
+    published = published_parts(cases)
+    broken = first.failure.stage
+    return score_script(first.about.id, broken, sorted(editable), published, held_out).encode()
 
 
-def sealed_files(theme: Theme, repair: HeldRepair, key: Key, links: Links) -> dict[str, bytes]:
+def sealed_files(
+    theme: Theme, repair: HeldRepair, held_out: list[Part], key: Key, links: Links
+) -> dict[str, bytes]:
     """Each file is sealed under its own path, so that a copy at another path does not open."""
     first = repair.cases[0].about.id
     plain: dict[str, bytes] = {}
@@ -66,7 +78,7 @@ def sealed_files(theme: Theme, repair: HeldRepair, key: Key, links: Links) -> di
     contents |= {name: file.text.encode() for name, file in repair.files.items()}
     contents |= repair.cases[0].bundled_files
     contents |= {
-        "score.py": scoring_harness(theme, repair),
+        "score.py": scoring_harness(repair.cases, held_out),
         "README.md": README.format(id=first).encode(),
     }
     plain[f"cases/{first}/{BUNDLE_FILE}"] = bundle.zipped(contents)
@@ -77,14 +89,16 @@ def seal_repair(
     examined: Examined, theme: Theme, key: Key, links: Links
 ) -> tuple[dict[str, bytes], bytes]:
     """The members' files, and the snippets of their results, sealed for the leak audit."""
-    from site_builder.strength.held_out import held_out
+    from site_builder.strength.held_out_parts import held_out_parts
 
-    found = examined.with_repair(held_out)
-    if not found or not examined.family:
+    parts = examined.with_repair(held_out_parts)
+    if parts is None or not examined.family:
         return {}, b""
     files = {name: file for name, file in examined.family.files.items() if is_held(name)}
     cases = examined.cases
     traces = family_traces(cases, examined.results) if is_traced(cases[0]) else {}
-    repair = HeldRepair(cases, found.fixtures, files, traces)
+    fixtures = [fixture for part in parts for fixture in part.suite.fixtures]
+    repair = HeldRepair(cases, fixtures, files, traces)
     snippets = msgspec.msgpack.encode(result_snippets(repair))
-    return sealed_files(theme, repair, key, links), key.child("audit").seal("snippets", snippets)
+    sealed = sealed_files(theme, repair, parts, key, links)
+    return sealed, key.child("audit").seal("snippets", snippets)

@@ -10,8 +10,7 @@ from site_builder.load.file_names import SHARED, is_held
 from site_builder.members.finder import SHORTEST, Finder, squeeze
 from site_builder.model import Case, Family, File, HeldRepair, Role, Stage
 from site_builder.render import prose
-from site_builder.values.encoding import identity
-from site_builder.values.showing import show
+from site_builder.values.showing import fixture_parts, show
 
 Snippets = dict[bytes, str]  # squeezed text, and the place that it comes from
 
@@ -93,7 +92,7 @@ def result_snippets(repair: HeldRepair) -> Snippets:
     """The snippets of what came of running the repair: its digests, and the held-out fixtures."""
     name = repair.cases[0].about.id
     digests = _repair_digests(repair.cases)
-    fixtures = [identity(fixture)[1:200] for fixture in repair.held_out]
+    fixtures = [", ".join(fixture_parts(fixture))[:200] for fixture in repair.held_out]
     return {squeeze(text.encode()): f"the held results of {name}" for text in digests + fixtures}
 
 

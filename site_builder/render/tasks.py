@@ -14,7 +14,7 @@ from site_builder.render import dataset_card
 from site_builder.render.prompts import prompt_of, repair_prompts
 from site_builder.render.task_files import entry_name, patch_between, text_files
 from site_builder.render.theme import Theme
-from site_builder.suites import scripts, syntax
+from site_builder.suites import exports, syntax
 
 TASK_FORMAT = 1
 MOST_PLAIN_TASKS = 5000
@@ -32,7 +32,7 @@ def check(candidate):
 @cache
 def _test_opening(format: str) -> bytes:
     """How the `test` of this format's tasks starts, as JSON. For a project, `format` is empty."""
-    return TEST_KEY + msgspec.json.encode(scripts.test_opening() if format else "")[1:-1]
+    return TEST_KEY + msgspec.json.encode(exports.test_opening() if format else "")[1:-1]
 
 
 def task_line(task: Task) -> bytes:
@@ -82,6 +82,19 @@ def fixture_names(case: Case) -> list[str]:
     return [fixture.label for fixture in named_fixtures([case])]
 
 
+def published_parts(cases: list[Case]) -> list[exports.Part]:
+    parts = []
+    for case in cases:
+        if case.suite.fixtures:
+            parts.append(exports.Part.of_calls(case.suite, named_fixtures([case])))
+        else:
+            checks = [row.check for row in case.rows if not row.indirect]
+            parts.append(
+                exports.Part(case.suite, dict(zip(checks, fixture_names(case), strict=False)))
+            )
+    return parts
+
+
 def _changed_lines(patch: str) -> int:
     """How many lines a patch adds or removes, not counting the two that head each file."""
     marked = sum(line[:1] in ("+", "-") for line in patch.split("\n"))
@@ -99,7 +112,7 @@ def _code_columns(cases: list[Case]) -> dict[str, Any]:
         columns["test"] = PROJECT_TEST
         columns["files"] = [{"path": path, "text": text} for path, text in texts.items()]
     else:
-        columns["test"] = scripts.exported_test(named_fixtures(cases), first.suite.rules)
+        columns["test"] = exports.exported_test(named_fixtures(cases), first.suite.rules)
         columns["broken_solution"] = as_completion(broken.solver.text)
     if repair:
         columns["repair_lines"] = _changed_lines(patch)

@@ -142,7 +142,7 @@ def _files_source(stage: Stage) -> str:
     return f"FILES = {{  # path in the working folder: (path in the bundle, SHA-256)\n{rows}}}\n"
 
 
-def _metadata(packages: Sequence[str]) -> str:
+def metadata(packages: Sequence[str]) -> str:
     """What has to be installed, in the form that `uv run` and `pipx run` read (PEP 723)."""
     if not packages:
         return ""
@@ -161,7 +161,7 @@ def _script(case_id: str, stage: Stage, data: str, child: str, packages: Sequenc
     ending = 'if __name__ == "__main__":\n' + "".join(f"    {line}\n" for line in lines)
     return (
         f"# {case_id}, {stage.name}. {ADVICE}\n{top}{FIXTURES_MARK}{data}\n"
-        f"{RUNNER_MARK}{runner_source(ending)}{_metadata(packages)}"
+        f"{RUNNER_MARK}{runner_source(ending)}{metadata(packages)}"
     )
 
 
@@ -181,11 +181,3 @@ def for_calls(
 
 def for_tests(case_id: str, stage: Stage, rules: dict[str, Any], requires: Sequence[str]) -> str:
     return _script(case_id, stage, _rules_source(rules), "run_tests, RULES", [*requires, "pytest"])
-
-
-def test_opening() -> str:
-    return ""
-
-
-def exported_test(fixtures: Sequence[Fixture], rules: dict[str, Any]) -> str:
-    return ""

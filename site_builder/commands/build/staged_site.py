@@ -50,6 +50,7 @@ class StagedSite:
             self.frame.theme,
             sorted(confinement.protections()),
             os.getcwd(),
+            archive.options.show_held,  # a family's warnings are kept with its files
         )
 
     def add_families(self, keep_going: bool) -> None:
@@ -75,7 +76,7 @@ class StagedSite:
                 raise ContentError(*problems)
             archive.report.cases = sum(len(entry.findings.ids) for entry in entries)
         found = {index: entry.findings.ids for index, entry in enumerate(entries)}
-        archive.report.problems += self.linker.problems(found)
+        archive.report.problems += self.linker.problems(found, show_held=archive.options.show_held)
         for source, entry in zip(sources, entries, strict=True):
             if entry.published:
                 self.families.append((source, entry.published))
@@ -113,7 +114,8 @@ class StagedSite:
             from site_builder.commands.build.family_step import MakeFiles, StageFiles
 
             self.frame.theme.compile_shared_templates()
-            step, keep = MakeFiles(self.frame.theme), StageFiles(self.staging, self.frame.theme)
+            step = MakeFiles(self.frame.theme, self.archive.options.show_held)
+            keep = StageFiles(self.staging, self.frame.theme)
             entries.update(
                 zip(
                     assignments,

@@ -33,6 +33,7 @@ class Grade(NamedTuple):
     fraction: float = 0.0  # of the published fixtures, the share that passed
     code: str = ""
     read_as: str = ""
+    is_denied: bool = False  # it failed for want of namespaces, so another machine may pass it
 
     @property
     def passed(self) -> bool:
@@ -41,6 +42,11 @@ class Grade(NamedTuple):
 
 def invalid(reason: str) -> Grade:
     return Grade("invalid", reason=reason, feedback=f"Your answer could not be run: {reason}.\n")
+
+
+def denied(cause: str, label: str) -> Grade:
+    feedback = f"Your answer could not be judged: {cause}.\n"
+    return Grade("raised", label, cause, feedback=feedback, is_denied=True)
 
 
 def overfit(in_full: Grade, label: str, held: bool) -> Grade:

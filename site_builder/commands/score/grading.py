@@ -1,129 +1,149 @@
-"""Run an answer in the sandbox. It gets the arguments; the expected values stay out here.
+"""Run an answer on a task's suites, and say how it did.
 
-A build gives each variant a process, and in format 1 each fixture. Starting those would be most of
-a grade's time, so the published fixtures share one, and a failure is confirmed in the build's way.
-Held-out fixtures never join them: the answer could read their arguments, and quote them.
+A build gives each variant a process. Starting those would be most of a grade's time, so the
+published calls share one, and an answer that first fails after the first variant is graded again
+as in a build. Held-out fixtures never join them: the answer could read their arguments, and quote
+them.
 """
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator
 from contextlib import closing
-from dataclasses import dataclass
+from typing import Any
 
-import msgspec
-
-from site_builder.commands.answer_keys import AnswerKey
+from site_builder.commands.answer_keys import AnswerKey, behaviour
 from site_builder.commands.score.answers.reading import Answer
 from site_builder.commands.score.grade import (
     HANGS_IN_A_ROW,
     Grade,
     cut,
+    denied,
     invalid,
     overfit,
     result_of,
 )
-from site_builder.commands.score.grading_tests import grade_by_tests
-from site_builder.formats.calls.call_jobs import INVALID
-from site_builder.formats.calls.caller import Caller, Code, Reply
 from site_builder.judge.trial import Trial
-from site_builder.model import Fixture
-from site_builder.render.prompts import failing_call
-from site_builder.sandbox.python_jobs import sandbox
+from site_builder.model import Note, Observation, Tree, Unrunnable
+from site_builder.problems import Denied
+from site_builder.render.prompts import failing_call, fenced, what_failed
+from site_builder.suites.exports import Part
+from site_builder.values.encoding import split_tag
 from site_builder.values.showing import show, show_arguments
 
-Failure = tuple[Fixture, Reply]
+
+def _not_run(part: Part, check: str, actual: Any, note: Note) -> Observation:
+    tag, why = split_tag(actual)
+    outcome = why if tag == "$stopped" else "raised"
+    for fixture in part.suite.fixtures:
+        if fixture.label == check:
+            arguments, expected = fixture.arguments, fixture.expected
+            return Observation(check, arguments, actual, expected, outcome, False, note=note)
+    return Observation(check, None, actual, None, outcome, False, note=note)
 
 
-@dataclass
-class Sitting:
-    """One answer on one task's fixtures."""
+def _observations(parts: list[Part], tree: Tree) -> Generator[Observation, None, None]:
+    """One for each label, in their order. Whatever else a suite runs does not count."""
+    for part in parts:
+        waiting = list(reversed(part.labels))
+        arrived: dict[str, Observation] = {}
+        actual, note = {"$stopped": "crashed"}, Note()
+        try:
+            with closing(part.suite.run(tree | part.files)) as rows:
+                for row in rows:
+                    arrived[row.check] = row
+                    while waiting and waiting[-1] in arrived:
+                        yield arrived[waiting.pop()]
+        except Unrunnable as error:
+            actual, note = error.actual, error.note
+        for check in reversed(waiting):
+            yield arrived.get(check) or _not_run(part, check, actual, note)
 
-    key: AnswerKey
-    code: Code
-    counts_all: bool  # whether to go on once the result is known, for `fraction`
-    as_built: bool = False  # whether the fixtures are divided among processes as in a build
-    failure: Failure | None = None
 
-    def _processes(self, groups: list[list[Fixture]], as_built: bool) -> list[list[Fixture]]:
-        fixtures = [fixture for group in groups for fixture in group]
-        if not as_built:
-            return [fixtures]
-        return groups if self.key.rules.shares_process else [[each] for each in fixtures]
+def _failed_call(key: AnswerKey, result: str, label: str, row: Observation) -> Grade:
+    call = f"{key.workspace.entry}({cut(show_arguments(row.input))})"
+    expected, actual = cut(show(row.expected)), cut(show(row.actual))
+    told = actual
+    if row.note.message:
+        told += f": {row.note.message}"
+    for path, line in row.note.places[-1:]:
+        told += f" ({path}, line {line})" if key.workspace.is_project else f" (line {line})"
+    is_example = "accept" in key.published[0].suite.rules
+    wanted = f"an answer such as {expected}" if is_example else expected
+    reason = f"{call}: expected {wanted}, got {told}"
+    example = failing_call(call, expected, told, is_example)
+    feedback = f"Your answer fails the check `{label}`:\n\n{example}"
+    return Grade(result, label, reason, actual, expected, feedback)
 
-    def _replies(self, processes: Iterable[list[Fixture]]) -> Generator[Reply, None, None]:
-        for fixtures in processes:
-            calls = [fixture.arguments for fixture in fixtures]
-            yield from sandbox(Caller).calls("sample", self.code, calls, self.key.rules)
 
-    def _try(self, groups: list[list[Fixture]], published: bool) -> tuple[str, int]:
-        """The result, and how many fixtures passed."""
-        fixtures = [fixture for group in groups for fixture in group]
-        known = self.key.known if published else {}
-        rules = msgspec.to_builtins(self.key.rules)
-        trial = Trial([fixture.expected for fixture in fixtures], known, rules)
-        passed = hangs = 0
-        with closing(self._replies(self._processes(groups, self.as_built))) as replies:
-            for fixture, reply in zip(fixtures, replies, strict=True):
-                if reply.actual == INVALID and published and not trial.seen:
-                    return "invalid", 0
-                outcome = trial.add(reply.facts)
-                passed += outcome == "passed"
-                hangs = hangs + 1 if outcome == "timeout" else 0
-                if outcome != "passed" and not self.failure:
-                    self.failure = fixture, reply
-                goes_on = published and self.counts_all and hangs < HANGS_IN_A_ROW
-                if trial.decided and not goes_on:
+def _failed_test(result: str, label: str, row: Observation) -> Grade:
+    detail = row.note.test
+    told = cut((detail and what_failed(detail)) or row.note.message or show(row.actual))
+    feedback = f"Your answer fails the test `{label}`:\n\n{fenced(told, 'text')}"
+    found = Grade(result, label, f"{label}: {told}", feedback=feedback)
+    if detail:
+        return found._replace(actual=cut(detail.left) or None, expected=cut(detail.right) or None)
+    return found
+
+
+def _failed(key: AnswerKey, result: str, label: str, row: Observation) -> Grade:
+    if row.input is None:
+        return _failed_test(result, label, row)
+    return _failed_call(key, result, label, row)
+
+
+def _lacks_the_function(row: Observation) -> bool:
+    note = row.note
+    return note.error == "NameError" and not note.places and "defines no function" in note.message
+
+
+def _grade_on(
+    key: AnswerKey, tree: Tree, parts: list[Part], published: bool, counts_all: bool = False
+) -> Grade:
+    labels = [label for part in parts for label in part.labels.values()]
+    trial = Trial(key.known if published else {}, key.published[0].suite.rules)
+    rows: list[Observation] = []
+    hangs = 0
+    try:
+        with closing(_observations(parts, tree)) as observations:
+            for row in observations:
+                rows.append(row)
+                trial.add({**row.recorded, "actual": behaviour(row)})
+                hangs = hangs + 1 if row.outcome == "timeout" else 0
+                if trial.decided and (not counts_all or hangs >= HANGS_IN_A_ROW):
                     break
-        return result_of(trial), passed
+    except Denied as error:
+        if not trial.decided and len(rows) < len(labels):
+            passed = sum(row.passed for row in rows) / len(labels) if published else 1.0
+            return denied(error.cause, labels[len(rows)])._replace(fraction=passed)
+    if not trial.first_failure:
+        return Grade("passed", fraction=1.0)
+    index = trial.first_failure[0]
+    label, row = labels[index], rows[index]
+    if not published:
+        return overfit(_failed(key, "overfit", row.check, row), label, key.held)
+    if index == 0 and _lacks_the_function(row):
+        return invalid(f"the code defines no function `{key.workspace.entry}`")
+    fraction = sum(row.passed for row in rows) / len(labels)
+    return _failed(key, result_of(trial), label, row)._replace(fraction=fraction)
 
-    def _failed(self, result: str) -> Grade:
-        assert self.failure
-        fixture, reply = self.failure
-        call = f"{self.key.workspace.entry}({cut(show_arguments(fixture.arguments))})"
-        expected, actual = cut(show(fixture.expected)), cut(show(reply.actual))
-        told = actual + f": {reply.message}" * bool(reply.message)
-        if reply.lines:
-            told += f" ({f'{reply.file}, ' * bool(reply.file)}line {reply.lines[-1]})"
-        is_example = bool(self.key.rules.accept)
-        reason = f"{call}: expected {'an answer such as ' * is_example}{expected}, got {told}"
-        example = failing_call(call, expected, told, is_example)
-        feedback = f"Your answer fails the check `{fixture.label}`:\n\n{example}"
-        grade = Grade(result, fixture.label, reason, actual, expected, feedback)
-        return overfit(grade, fixture.label, self.key.held) if result == "overfit" else grade
 
-    def grade(self) -> Grade:
-        result, passed = self._try(self.key.variants, published=True)
-        if result == "invalid":
-            return invalid(f"the code defines no function `{self.key.workspace.entry}`")
-        if result == "passed" and self._try([self.key.held_out], published=False)[0] != "passed":
-            result = "overfit"
-        grade = Grade(result) if result == "passed" else self._failed(result)
-        return grade._replace(fraction=passed / sum(map(len, self.key.variants)))
-
-    def failed_by_sharing(self) -> bool:
-        """Whether its first failure changes if the fixtures share processes as in a build."""
-        if not self.failure:
-            return False
-        fixture, shared = self.failure
-        for groups in (self.key.variants, [self.key.held_out]):
-            for process in self._processes(groups, as_built=True)[1:]:  # the first ran as it is
-                if fixture in process:
-                    *_, again = self._replies([process[: process.index(fixture) + 1]])
-                    return (again.actual, again.text) != (shared.actual, shared.text)
-        return False
+def _in_one_process(parts: list[Part]) -> list[Part]:
+    """Plain calls as one part. Other fixtures cannot be joined."""
+    fixtures = [fixture for part in parts for fixture in part.suite.fixtures]
+    return [Part.of_calls(parts[0].suite, fixtures)] if fixtures else parts
 
 
 def grade(key: AnswerKey, answer: Answer, counts_all: bool = False) -> Grade:
     """Without `counts_all` it stops once the result is known, and `fraction` is too low."""
     if answer.refusal:
         return invalid(answer.refusal)
-    workspace = key.workspace
-    if key.suites:
-        return grade_by_tests(key, workspace.changed(answer.changes), counts_all)
-    code = workspace.changed(answer.changes) if workspace.is_project else answer.code(workspace)
-    sitting = Sitting(key, code, counts_all)
-    found = sitting.grade()
-    if sitting.failed_by_sharing():
-        return Sitting(key, code, counts_all, as_built=True).grade()
+    tree = key.workspace.changed(answer.changes)
+    joined = _in_one_process(key.published)
+    found = _grade_on(key, tree, joined, True, counts_all)
+    failed_as_in_a_build = found.first_failure in (None, *key.published[0].labels.values())
+    if len(joined) < len(key.published) and not failed_as_in_a_build:
+        found = _grade_on(key, tree, key.published, True, counts_all)
+    if found.passed and key.held_out:
+        return _grade_on(key, tree, key.held_out, False)
     return found
 
 

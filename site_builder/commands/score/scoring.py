@@ -155,7 +155,7 @@ def score(
     for (sample, system), grade in zip(named, grades, strict=True):
         task_id = keys[ids.id_key(sample.task_id)].task_id
         systems.setdefault(system, {}).setdefault(task_id, []).append(grade)
-    with_held_out = {key.task_id for key in keys.values() if key.has_held_out}
+    with_held_out = {key.task_id for key in keys.values() if key.held_out}
     held = {key.task_id for key in keys.values() if key.held}
     scope = Scope(tasks, with_held_out, held, k, all_tasks)
     summary = {

@@ -7,21 +7,18 @@ browser asks for it.
 
 import copy
 import dataclasses
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from site_builder.cache.last_build import Entry, LastBuild
-from site_builder.commands.archive import Archive, ShowingHeld
+from site_builder.commands.archive import Archive
 from site_builder.commands.build.building import output_of
 from site_builder.commands.build.frame import Frame
-from site_builder.commands.build.links import Linker
 from site_builder.commands.build.staged_site import StagedSite
 from site_builder.commands.serve.rebuilding import Fresh
 from site_builder.load.rescan import Rescan
 from site_builder.options import Options, Report
-from site_builder.problems import ContentError, MachineError, Problem, UsageError
+from site_builder.problems import ContentError, MachineError, UsageError
 from site_builder.render.listings import PlannedFiles
 
 ON_DEMAND = ("listings", "export", "search")
@@ -31,19 +28,6 @@ class PreviewFrame(Frame):
     def _assets_version(self) -> str:
         """A preview is never cached, so a saved style sheet need not change every page."""
         return "preview"
-
-
-class PreviewArchive(Archive):
-    def work(self, step: Any, *rest: Any, **named: Any) -> list[Any]:
-        """A preview is the maintainer's own screen, so a held file's problems are told in full."""
-        return super().work(dataclasses.replace(step, show_held=True), *rest, **named)
-
-
-class PreviewLinker(Linker):
-    def problems(
-        self, found_ids: dict[int, list[str]], among: set[int] | None = None, show_held: bool = True
-    ) -> Iterator[Problem]:
-        return super().problems(found_ids, among, show_held)
 
 
 class SharedFiles:
@@ -79,7 +63,8 @@ class SharedFiles:
 
 class LiveSite:
     def __init__(self, options: Options, out: Path) -> None:
-        self.options, self.out = ShowingHeld(**vars(options)), out
+        # A preview is the maintainer's own screen, so a held file's problems are told in full.
+        self.options, self.out = dataclasses.replace(options, show_held=True), out
         self.scan = Rescan(Path(options.content), options.private_folder)
         self.last = LastBuild(None)
         self.context = b""  # of the last good build
@@ -104,10 +89,9 @@ class LiveSite:
         output, last = output_of(self.out, self.options), self.last
         last.new = {}
         with output.opened() as staging:
-            archive = PreviewArchive(self.options, scanner=self.scan)
+            archive = Archive(self.options, scanner=self.scan)
             try:
                 site = StagedSite(archive, staging, last, frame=PreviewFrame(archive))
-                site.linker = PreviewLinker(site.frame, archive.sources)
                 site.add_families(keep_going=False)
                 if archive.report.ok:
                     # New settings or templates touch every page, and may fail on any.

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import watchfiles
 
-from site_builder.load.site_files import SERVED_HIDDEN
-from site_builder.load.text import is_litter
+from site_builder.load.secrets import is_litter
 from site_builder.options import Options
 from site_builder.version import TEMPLATES
 
@@ -28,10 +27,8 @@ def _source_folders(options: Options) -> dict[Path, int]:
 
 
 def _is_source(path: Path, folders: dict[Path, int], cache: Path) -> bool:
-    inner = (path.relative_to(folder).parts for folder in folders if path.is_relative_to(folder))
-    return not path.is_relative_to(cache) and any(
-        all(name in SERVED_HIDDEN or not is_litter(name) for name in parts) for parts in inner
-    )
+    inner = (path.relative_to(folder) for folder in folders if path.is_relative_to(folder))
+    return not path.is_relative_to(cache) and any(not is_litter(each.as_posix()) for each in inner)
 
 
 def saves(options: Options, stop: threading.Event) -> Iterator[set[Path] | None]:
