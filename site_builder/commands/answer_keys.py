@@ -15,7 +15,7 @@ from site_builder.problems import Problem
 from site_builder.render import tasks
 from site_builder.render.prompts import prompt_of, what_failed
 from site_builder.render.task_files import Workspace, workspace_of
-from site_builder.strength.held_out_parts import held_out_parts
+from site_builder.strength.held_out import HeldOut, held_out
 from site_builder.suites import exports
 
 
@@ -58,7 +58,7 @@ def behaviour(row: Observation) -> Any:
 
 def _known(cases: list[Case], name: str) -> list[Any]:
     """What a wrong stage gives on the published fixtures. It may have skipped some tests."""
-    given = []
+    given: list[Any] = []
     for case in cases:
         rows = case.runs[name].result.observations
         if case.suite.fixtures:
@@ -69,14 +69,14 @@ def _known(cases: list[Case], name: str) -> list[Any]:
     return given
 
 
-def _answer_key(cases: list[Case], held_out: list[exports.Part], held: bool) -> AnswerKey:
+def _answer_key(cases: list[Case], unseen: HeldOut, held: bool) -> AnswerKey:
     first = cases[0]
     everywhere = [name for name in first.wrong if all(name in case.runs for case in cases)]
     return AnswerKey(
         task_id=first.about.id,
         workspace=workspace_of(first, prompt_of(first)),
         published=tasks.published_parts(cases),
-        held_out=held_out,
+        held_out=exports.held_out_parts(unseen.suite, unseen.files),
         known={name: _known(cases, name) for name in everywhere},
         held=held,
     )
@@ -111,8 +111,8 @@ class PrepareFamily:
         if self.tries_tests:
             examined.report(own_test_warnings(cases[0], task, results), about_repair=True)
         if for_scoring:
-            unseen = examined.with_repair(held_out_parts)
-            if unseen is not None:
+            unseen = examined.with_repair(held_out)
+            if unseen:
                 prepared.answer_key = _answer_key(cases, unseen, examined.held)
         return prepared
 

@@ -17,7 +17,7 @@ from site_builder.render.tasks import published_parts
 from site_builder.render.theme import Theme
 from site_builder.render.view import case_view
 from site_builder.render.write_up_view import prose_view
-from site_builder.suites.exports import Part, score_script
+from site_builder.suites.exports import Part, held_out_parts, score_script
 from site_builder.traces.family_traces import Trace, family_traces, is_traced
 
 REPAIR_FILE, BUNDLE_FILE = "repair.sealed", "bundle.sealed"
@@ -89,16 +89,15 @@ def seal_repair(
     examined: Examined, theme: Theme, key: Key, links: Links
 ) -> tuple[dict[str, bytes], bytes]:
     """The members' files, and the snippets of their results, sealed for the leak audit."""
-    from site_builder.strength.held_out_parts import held_out_parts
+    from site_builder.strength.held_out import held_out
 
-    parts = examined.with_repair(held_out_parts)
-    if parts is None or not examined.family:
+    found = examined.with_repair(held_out)
+    if not found or not examined.family:
         return {}, b""
     files = {name: file for name, file in examined.family.files.items() if is_held(name)}
     cases = examined.cases
     traces = family_traces(cases, examined.results) if is_traced(cases[0]) else {}
-    fixtures = [fixture for part in parts for fixture in part.suite.fixtures]
-    repair = HeldRepair(cases, fixtures, files, traces)
+    repair = HeldRepair(cases, found.fixtures, files, traces)
     snippets = msgspec.msgpack.encode(result_snippets(repair))
-    sealed = sealed_files(theme, repair, parts, key, links)
+    sealed = sealed_files(theme, repair, held_out_parts(found.suite, found.files), key, links)
     return sealed, key.child("audit").seal("snippets", snippets)

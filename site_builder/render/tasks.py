@@ -88,10 +88,8 @@ def published_parts(cases: list[Case]) -> list[exports.Part]:
         if case.suite.fixtures:
             parts.append(exports.Part.of_calls(case.suite, named_fixtures([case])))
         else:
-            checks = [row.check for row in case.rows if not row.indirect]
-            parts.append(
-                exports.Part(case.suite, dict(zip(checks, fixture_names(case), strict=False)))
-            )
+            labels = zip(exports.checks_of(case.suite), fixture_names(case), strict=False)
+            parts.append(exports.Part(case.suite, dict(labels)))
     return parts
 
 

@@ -50,13 +50,18 @@ class Part(Struct, frozen=True):
         labels = {fixture.label: fixture.label for fixture in fixtures}
         return cls(replace(suite, fixtures=tuple(fixtures)), labels)
 
-    @classmethod
-    def of_tests(cls, suite: Suite, files: Tree, names: Sequence[str]) -> "Part":
-        """The tests in these files, of which the named ones count."""
-        folders = tuple(sorted({path.partition("/")[0] for path in files}))
-        suite = replace(suite, tests=folders, required=tuple(names), variant=1)
-        labels = {name: f"held-out {number}" for number, name in enumerate(names, 1)}
-        return cls(suite, labels, files)
+
+def checks_of(suite: Suite) -> list[str]:
+    """The names of the fixtures that judge other people's code."""
+    return [fixture.label for fixture in suite.fixtures] or suite.rules.get("required", [])
+
+
+def held_out_parts(suite: Suite | None, files: Tree) -> list[Part]:
+    """A test's name may tell too much, so they go by number."""
+    if not suite:
+        return []
+    numbered = enumerate(checks_of(suite), 1)
+    return [Part(suite, {check: f"held-out {number}" for number, check in numbered}, files)]
 
 
 def _live_rules(rules: dict[str, Any]) -> dict[str, Any]:
@@ -110,7 +115,7 @@ def score_script(
     stage = {"places": broken.places, "own": broken.own_paths, "editable": list(editable)}
     text = f'"""{USAGE.format(case_id=case_id)}"""\n\n'
     text += f"STAGE = {pprint.pformat(stage, width=scripts.WIDTH)}\n\n\n"
-    calls = []
+    calls: list[str] = []
     for group, parts in (("published", published), ("held-out", held_out)):
         for part in parts:
             if part.labels:
