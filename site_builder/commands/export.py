@@ -6,6 +6,7 @@ from pathlib import Path
 from site_builder.cache.results import ResultCache
 from site_builder.commands.answer_keys import prepare
 from site_builder.commands.archive import Archive
+from site_builder.commands.build.hidden_files import refuse_unasked
 from site_builder.commands.destinations import (
     every_row,
     real,
@@ -65,6 +66,7 @@ def export(out: Path, options: Options, include_held: bool) -> Report:
             refuse_site(folder / name, options)
         refuse_foreign(folder / name, _is_tasks if name in TASK_FILES else _is_card)
     archive = Archive(options)
+    refuse_unasked(archive)
     prepared = prepare(archive, [False] * len(archive.sources), include_held, tries_tests=True)
     if not archive.report.ok:
         return archive.finish()
