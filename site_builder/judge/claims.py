@@ -30,7 +30,9 @@ def _agrees(recorded: Any, fresh: Any) -> bool:
 
 def _excerpt(text: str, start: int) -> str:
     end = start + SHOWN
-    return f"{'...' * bool(start)}{text[start:end]}{'...' * (end < len(text))}"
+    before = "..." if start else ""
+    after = "..." if end < len(text) else ""
+    return f"{before}{text[start:end]}{after}"
 
 
 def _difference(key: str, recorded: Any, fresh: Any) -> str:

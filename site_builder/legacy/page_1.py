@@ -1,14 +1,17 @@
-"""How a page of version 1 shows code and results. It is released, and so never edited."""
+"""How a page of version 1 shows prose, code and results. It is released, and so never edited."""
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from functools import cache
 
-import msgspec
+from markdown_it import MarkdownIt
 
 from site_builder.commands.verify.marked_parts import MarkedPart
 from site_builder.commands.verify.part_checks import (
     Check,
     among_words,
+    as_html,
     exactly,
     has_only,
     table,
@@ -64,7 +67,7 @@ def failure_values(case: Case) -> dict[str, Check]:
         show(row.actual),
     ]
     codes = [text for value in values for text in _value(value)]
-    place, wanted, got = first_difference(row.actual, row.expected, msgspec.to_builtins(case.rules))
+    place, wanted, got = first_difference(row.actual, row.expected, case.suite.rules)
     if place != "result":
         codes += [place, *_value(wanted), *_value(got)]
 
@@ -93,3 +96,15 @@ def stage_values(verified: Verified, run: Run) -> dict[str, Check]:
     if _lines(run) != _lines(case.failure):
         checks[f"{name} diff"] = _difference(_lines(case.failure), _lines(run))
     return checks
+
+
+@cache
+def _parser(kind: str) -> MarkdownIt:
+    if kind == "text":
+        return MarkdownIt("zero").enable("backticks")
+    return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+
+
+def prose(texts: Sequence[str], kind: str) -> list[str]:
+    parser = _parser(kind)
+    return [as_html(parser, parser.parse(text)) for text in texts]

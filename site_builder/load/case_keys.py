@@ -36,7 +36,7 @@ class Keys(msgspec.Struct, frozen=True):
     id: str
     title: str
     category: str
-    format: int = 1
+    format: int = 1  # only `upgrade` reads it
     variants: Annotated[int, msgspec.Meta(ge=1, le=limits.VARIANTS)] = 5
     family: str = ""
     evaluation_group: str = ""
@@ -96,7 +96,7 @@ def read_keys(
         data["date"] = _day_of(data["date"])
     if site:
         data.setdefault("format", site.format)
-    if data.get("format") != 1 and (has_tests or data.get("tests")):
+    if has_tests or data.get("tests"):
         data.setdefault("variants", 1)
     if site and site.variants:
         data.setdefault("variants", site.variants)

@@ -8,7 +8,7 @@ from site_builder.model import ROLES, STAGE_NAMES, Role, role_of
 
 SOLVER_FILES = {role: f"{name}.py" for role, name in STAGE_NAMES.items()}
 HELD_FILES = (SOLVER_FILES[Role.REPAIR], "generate.py", "repair.md", "equivalent.toml")
-# Those of format 1, which format 2 has too.
+# Those of the plainest family.
 FILES = (
     "case.md",
     SOLVER_FILES[Role.FAILURE],
@@ -40,12 +40,12 @@ def stage_of(name: str) -> str | None:
 
 
 def is_family_file(name: str) -> bool:
-    """Whether format 2 reads a file of this name at the top of a family."""
+    """Whether a file of this name is read at the top of a family."""
     return name in (*FILES, LOCK_FILE) or bool(stage_of(name) or TEST_FILE.fullmatch(name))
 
 
 def is_tree(name: str) -> bool:
-    """Whether format 2 takes a folder of this name whole."""
+    """Whether a folder of this name is taken whole."""
     return name in (SHARED, TESTS, HELD_OUT) or bool(STAGE_NAME.fullmatch(name))
 
 

@@ -61,7 +61,7 @@ def _first_repair_note(
     It comes from repair.md, or from the Markdown file that is named after the stage.
     """
     file = contents.text.get("repair.md")
-    note = recorded(file.text, 2) if file else None
+    note = recorded(file.text) if file else None
     first = next((stage for stage in stages.values() if stage.role is Role.REPAIR), None)
     if not first or first.note is None:
         return note, stages

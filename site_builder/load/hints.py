@@ -71,11 +71,11 @@ def stray(path: str, known: tuple[str, ...], in_family: bool) -> list[Problem]:
     if near and (ending in SOURCE_ENDINGS or nearest(name, known)):
         remedy = f"Did you mean `{stems[near]}`?"
     elif ending == ".py":
-        remedy = "Code that the stages share goes in shared/, in format 2. Or move it out."
+        remedy = "Code that the stages share goes in shared/. Or move it out."
     elif not in_family and ending in (".txt", ".zip"):
         return unused(path, "Use `import` for a bundle or page text.")
     elif ending == ".md":
         return unused(path, "Put its text in a section of case.md, or move it to pages/.")
     else:
-        return unused(path, "A solver's data goes in shared/, in format 2; a download in static/.")
+        return unused(path, "A solver's data goes in shared/; a download in static/.")
     return [Problem(shown(path), "this is not a file of a family", remedy)]

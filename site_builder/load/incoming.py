@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from site_builder.common import limits
 from site_builder.load import collection
 from site_builder.load.file_names import RECORD_ENDINGS, is_tree
-from site_builder.load.record import parse_record, plan_of
+from site_builder.load.record import parse_record
 from site_builder.load.structured import parse_json
 from site_builder.load.text import decode
 from site_builder.load.zip_file import unwrapped
@@ -77,12 +77,14 @@ def bundle_records(
 
 def project_places(record: dict[str, Any]) -> set[str]:
     """Where a project's files lie in its bundle. Other records have none."""
-    plan = plan_of(parse_record(record, File("", "")), File(record["id"], ""))
-    return {place for stage in plan.stages.values() for place in stage.places.values()}
+    if record.get("format") in (None, 1) or record.get("kind") in ("function", "script"):
+        return set()
+    stages = parse_record(record, File(record["id"], "")).implementations.values()
+    return {file.place for stage in stages for file in stage.files.values() if file.place}
 
 
 def is_project(record: dict[str, Any]) -> bool:
-    return (record.get("format") or 1) > 1 and bool(project_places(record))
+    return bool(project_places(record))
 
 
 def record_text(data: dict[str, Any]) -> bytes:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from site_builder.common import ids, limits
 from site_builder.common.digests import sha256
+from site_builder.legacy.records import has_old_scripts, restated
 from site_builder.load import structured
 from site_builder.load.checks import check_about
 from site_builder.load.file_names import BUNDLE, STAGE_NAME, stage_order
@@ -61,6 +62,7 @@ class Record(About, frozen=True, kw_only=True):
 
 
 def parse_record(data: Any, file: File) -> Record:
+    """One that an earlier release wrote is given as format 3 would state it."""
     structured.check_format(data, file)
     if isinstance(data, dict) and "implementations" not in data and "id" not in data:
         raise refuse(file.path, "this JSON is not a case record", "Move it out.", file.line)
@@ -78,7 +80,7 @@ def parse_record(data: Any, file: File) -> Record:
         report(f"the id {record.id[:80]!r} is not a plain name", ids.HINT)
     if (failure := STAGE_NAMES[Role.FAILURE]) not in record.implementations:
         report(f"`implementations` has no `{failure}`", "Every case needs the failure.")
-    if record.format and record.kind not in KINDS:
+    if record.format == 3 and record.kind not in KINDS:
         report(f"the kind {record.kind[:80]!r} is not known", "Restore it, or upgrade the builder.")
     if record.variant is not None and not 0 < record.variant < 10**6:
         report("`variant` is out of range", "Number variants from 1.")
@@ -92,6 +94,11 @@ def parse_record(data: Any, file: File) -> Record:
     except (ValueError, OverflowError):
         report("it holds a lone surrogate or a number that JSON lacks", "Remove that.")
         raise ContentError(*problems) from None
+    if not problems and (record.format in (1, 2) or has_old_scripts(data)):
+        try:
+            record = structured.convert(restated(data), Record, file)
+        except ValueError as error:
+            report(f"a script of {record.id} cannot be read: {error}", "Restore the record.")
     for stage, given in record.implementations.items():
         if len(given.source) > limits.SOLVER_BYTES and not given.files:
             size = limits.SOLVER_BYTES // limits.MIB

@@ -13,7 +13,6 @@ from site_builder.load.text import portable
 from site_builder.model import File, Limits, Site, Tree
 from site_builder.problems import refuse
 
-UPGRADE = "Run `upgrade`, or set `format = 2` in case.md."
 LOCKED_FOR = "# Locked for: "
 
 

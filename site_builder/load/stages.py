@@ -122,7 +122,7 @@ def stages_in(contents: Contents, is_project: bool = False) -> dict[str, Stage]:
                 if lone and not is_project
                 else _project_stage(name, own or {SOLVER_FILE: f"{name}.py"}, contents)
             )
-            text = recorded(contents.text[note].text, 2) if note in contents.text else None
+            text = recorded(contents.text[note].text) if note in contents.text else None
             stages[name] = replace(stage, note=text)
     if problems:
         raise ContentError(*problems)

@@ -141,7 +141,7 @@ def json_refusal(file: File, error: Exception) -> ContentError:
     return refuse(file.path, cause, "Mend it, or fetch it again.", file.line + error.lineno - 1)
 
 
-def check_format(data: Any, file: File, newest: int = 2) -> None:
+def check_format(data: Any, file: File, newest: int = 3) -> None:
     version = data.get("format", 1) if isinstance(data, dict) else 1
     if type(version) is not int or version < 1:
         cause = "`format` is not a version number"

@@ -1,4 +1,4 @@
-"""Find the files that format 2 adds to a family: more stages, shared/ and tests."""
+"""Find a family's further files: more stages, shared/ and tests."""
 
 import os
 import posixpath
@@ -71,7 +71,7 @@ def _name_problems(name: str, path: str) -> Iterator[Problem]:
 def further_files(
     folder: str, names: list[str], tops: list[str], problems: list[Problem]
 ) -> dict[str, str]:
-    """The files that only format 2 reads: each one's name in the family, and its path on disk."""
+    """Each one's name in the family, and its path on disk."""
     found = {}
     trees = (_files_of_tree(top, folder, problems) for top in tops)
     for name, path in chain(_files_at_top(folder, names), *trees):
@@ -84,9 +84,3 @@ def further_files(
         cause = f"its files are over the limit of {limits.PROJECT_BYTES // limits.MIB} MiB"
         raise refuse(shown(folder), cause, "Keep those that the fixtures need.")
     return found
-
-
-def code_among(folder: str, found: dict[str, str]) -> list[str]:
-    """The files and folders at the top of a family that hold code which only format 2 reads."""
-    code = (os.path.relpath(path, folder) for name, path in found.items() if name.endswith(".py"))
-    return sorted({os.path.join(folder, path.partition(os.sep)[0]) for path in code})

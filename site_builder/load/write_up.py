@@ -40,13 +40,12 @@ def read_prose(body: File, keys: Keys, problems: list[Problem]) -> Prose:
             cause = f"`## {name}` is given twice"
             problems.append(Problem(body.path, cause, "Keep one.", chapter.line))
         elif name is not None:
-            known[name] = recorded(chapter.body.text, 2)
+            known[name] = recorded(chapter.body.text)
     own = [chapter for chapter in found if chapter.name not in KNOWN]
     if not keys.draft:
         problems += _missing(body, known, own)
     problems += _unreadable_formulas(body)
-    # No released digest covers an own section, so it loses its comments in either format.
-    sections = (Section(recorded(each.heading, 2), recorded(each.body.text, 2)) for each in own)
+    sections = (Section(recorded(each.heading), recorded(each.body.text)) for each in own)
     return Prose(known, tuple(sections))
 
 

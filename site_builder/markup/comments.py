@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from site_builder.markup.dialect import parser
@@ -59,7 +58,7 @@ def _block(state: "StateBlock", first: int, end: int, silent: bool) -> bool:
     return True
 
 
-def without_comments(text: str, kept_if: Callable[[str], bool]) -> str:
+def without_comments(text: str) -> str:
     """The same Markdown, but for its comments. One in code is no comment."""
     if OPEN not in text:
         return text
@@ -69,8 +68,6 @@ def without_comments(text: str, kept_if: Callable[[str], bool]) -> str:
     for index, block in enumerate(tokens):
         for token in block.children or [block]:
             if token.type == "comment" and (found := NUMBERED.match(token.content)):
-                if kept_if(token.content):
-                    continue
                 start = int(found[1])
                 after = tokens[index + 1].type if token is block and block is not tokens[-1] else ""
                 ends_list = tokens[max(index - 1, 0)].type.endswith("list_close")

@@ -69,12 +69,9 @@ def take_title(file: File) -> tuple[str, File]:
     return _heading_words(tokens[1].content), File(file.path, "\n".join(lines), file.line)
 
 
-def recorded(text: str, format: int) -> str:
-    """Markdown as a record has it: no comments, and no space around it unless that has a meaning.
-
-    Format 1 keeps comments, since its digests cover them. It never had one that hides a section.
-    """
-    text = without_comments(text, lambda comment: format == 1 and "\n## " not in comment)
+def recorded(text: str) -> str:
+    """Markdown as a record has it: no comments, and no needless space around it."""
+    text = without_comments(text)
     lines = dropwhile(lambda line: not line.strip(), text.split("\n"))
     text = "\n".join(lines).rstrip()
     bare = text.lstrip()

@@ -84,7 +84,9 @@ def _needs(record: Record) -> str:
 def _readme(template: str, record: Record, is_project: bool) -> bytes:
     text = template.format(id=record["id"], failure=STAGE_NAMES[Role.FAILURE], needs=_needs(record))
     licence = record["provenance"].get("license", "not stated")
-    return (text + PROJECT_README.format(licence=licence) * is_project).encode()
+    if is_project:
+        text += PROJECT_README.format(licence=licence)
+    return text.encode()
 
 
 def family_bundle(records: list[Record], project: dict[str, bytes]) -> bytes:

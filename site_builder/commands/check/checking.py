@@ -16,12 +16,14 @@ from site_builder.common import ids
 from site_builder.examined import Examined
 from site_builder.judge import verdict
 from site_builder.judge.running import run_family
+from site_builder.judge.scripts import NOT_STARTED, script_problems
 from site_builder.load import structured
 from site_builder.load.source import Part, Source
 from site_builder.model import Case, Family, Findings, Site, Suite
 from site_builder.options import Options, Report
 from site_builder.pipeline import examine, shown_strength
 from site_builder.problems import Problem, UsageError
+from site_builder.sandbox import confinement
 from site_builder.strength.held_out import generator_warnings, held_out
 from site_builder.strength.held_out_tests import held_out_tests, weak_test_warnings
 from site_builder.strength.measure import Measurement, measure
@@ -66,6 +68,12 @@ def _run_again(examined: Examined, site: Site) -> None:
             examined.report_stage(name, found or verdict.order_changes(name, examined.ran, alone))
 
 
+def _start_scripts(examined: Examined) -> None:
+    for case in examined.cases[:1] if examined.sound else ():
+        for name, run in case.runs.items():
+            examined.report_stage(name, script_problems(case, run, examined.results))
+
+
 def _run_for_pages(examined: Examined, site: Site) -> None:
     shown_strength(examined, site)
     for cases in (examined.public_cases, examined.cases):
@@ -90,6 +98,7 @@ class CheckFamily:
     def __call__(self, parts: list[Part], results: ResultCache, _: None) -> Checked:
         examined = examine(parts, self.site, results, self.show_held)
         _run_again(examined, self.site)
+        _start_scripts(examined)
         checked = Checked(examined.findings, withheld=examined.held and not self.show_held)
         if (found := examined.with_repair(held_out)) and examined.family:
             examined.report(generator_warnings(examined.family, found))
@@ -168,6 +177,8 @@ def check_families(
     for case_id in asked.ids if archive.report.ok else ():
         if all(ids.id_key(case_id) not in map(ids.id_key, own) for own in found.values()):
             raise asked.no_case(case_id)
+    if results and not confinement.has_namespaces():
+        archive.report.notices.append(NOT_STARTED)
     changes = None
     if against is not None and shard[0] == 1 and all_read:
         from site_builder.commands.check.against import changes_since

@@ -11,7 +11,7 @@ from site_builder.commands.importing.as_records import identity_of
 from site_builder.common import ids
 from site_builder.common.files import read_if_present, shown
 from site_builder.common.locks import locked
-from site_builder.formats import table
+from site_builder.legacy.records import has_old_scripts
 from site_builder.load.case_keys import SHARED_KEYS
 from site_builder.load.file_names import REPAIR_ENDING, SOLVER_FILES
 from site_builder.load.incoming import Incoming, is_project, record_text
@@ -33,28 +33,26 @@ from site_builder.values.showing import fixture_source
 def _fixtures_file(cases: list[Case]) -> str:
     variants = "".join(
         "    [\n"
-        + "".join(f"        {fixture_source(each)},\n" for each in case.fixtures)
+        + "".join(f"        {fixture_source(each)},\n" for each in case.suite.fixtures)
         + "    ],\n"
         for case in cases
     )
-    lines = definitions([fixture for case in cases for fixture in case.fixtures])
-    modules = [name for name in ("dataclasses", "enum") if f"= {name}." in "".join(lines)]
-    imports = "".join(f"{line}\n" for line in (*(f"import {name}" for name in modules), *lines))
-    accept = f"\n\n{cases[0].rules.accept}" if cases[0].rules.accept else ""
+    lines = definitions([fixture for case in cases for fixture in case.suite.fixtures])
+    imports = "".join(f"{line}\n" for line in lines)
+    accept = f"\n\n{cases[0].about.accept}" if cases[0].about.accept else ""
     function = "def fixtures(variant):\n    return VARIANTS[variant - 1]\n"
     return f"{imports}\n\nVARIANTS = [\n{variants}]\n\n\n{function}{accept}".lstrip()
 
 
 def _case_file(cases: list[Case], site: Site, include: list[str]) -> str:
-    about, version = cases[0].about, table.named(cases[0].format).version
+    about = cases[0].about
     running = next(
         (n for n, case in enumerate(cases) if case.about.id != ids.shifted(about.id, n)), len(cases)
     )
     keys: dict[str, object] = {
         **{key: getattr(about, key) for key in SHARED_KEYS},
         "title": family_title(about.title),
-        "entry": about.entry * (about.entry != DEFAULT_ENTRY),
-        "format": version if version > 1 else None,
+        "entry": None if about.entry == DEFAULT_ENTRY else about.entry,
         "limits": msgspec.to_builtins(about.limits),
         "variants": len(cases),
         "include": include,
@@ -155,8 +153,8 @@ def _siblings(incoming: list[Incoming], problems: list[Problem]) -> list[list[In
         data, origin, _ = each
         # The ids of a family of ours need not run on: it may have `more_ids`.
         first = ids.id_key(ids.first_of(data["id"], data.get("variant")))
-        scripts = [each["source"] for each in data["implementations"].values()]
-        block = None if table.of_scripts(scripts).own_scripts else first
+        is_ours = data.get("kind", "script") != "script" or has_old_scripts(data)
+        block = None if is_ours else first
         family = families.setdefault((data.get("family"), block), {})
         twin = family.setdefault(ids.id_key(data["id"]), each)
         if twin is not each and identity_of(twin.data) != identity_of(data):

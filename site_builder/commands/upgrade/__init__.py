@@ -1,1 +1,1 @@
-"""`upgrade`: move an archive to the newest format."""
+"""`upgrade`: bring an archive from an earlier release up to date."""

@@ -45,7 +45,7 @@ def _refresh_copy(folder: Path, dry_run: bool) -> Iterator[str]:
     present = init.files_in(copy, f"{init.COPY}/") if copy.is_dir() else {}
     if not _is_untouched(copy, present):
         yield (
-            f"{shown(copy)} was edited, and stays. It must read format 2: delete it and run "
+            f"{shown(copy)} was edited, and stays. If it is of an earlier release, delete it and run "
             "`upgrade` again to get a new copy."
         )
     elif init.fingerprint(present) != init.fingerprint(fresh):

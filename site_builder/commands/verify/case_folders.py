@@ -36,10 +36,15 @@ def _check_for_strays(verification: Verification, folder: Path, known: Iterable[
         verification.mismatch(shown(folder / name), folder.name, "this file is no part of the case")
 
 
-def _check_kit(folder: Path, verified: Verified) -> None:
+def _check_kit(verification: Verification, folder: Path, verified: Verified) -> None:
     """The editor must run the code and the rules of the record. Older sites have no kit."""
     path = folder / KIT_FILE
     if not path.exists():
+        return
+    if not verified.is_current:
+        verification.leave(
+            "Not checked, as another release wrote it: the editor's file", folder.name
+        )
         return
     kit = json_in(published_bytes(path), dict[str, object], path, "the editor's file is damaged")
     ours = json.loads(json.dumps(checked_part(verified.case)))
@@ -80,7 +85,7 @@ def check_full(verification: Verification, folder: Path, first: Path) -> Verifie
         with verification.step(case_id):
             page = published_file(folder / PAGE).text
             check_page(verification, folder / PAGE, verified, page, case_values)
-            _check_kit(folder, verified)
+            _check_kit(verification, folder, verified)
     return verified
 
 
@@ -112,7 +117,7 @@ def check_compact(verification: Verification, folders: list[Path]) -> list[Verif
                 page = published_file(folder / PAGE).text
                 values = case_values if is_first else outline_values
                 check_page(verification, folder / PAGE, verified, page, values)
-                _check_kit(folder, verified)
+                _check_kit(verification, folder, verified)
     if later := [cases[folder.name] for folder in others if folder.name in cases]:
         with verification.step(first.name):
             _check_variants(verification, first / VARIANTS, later)

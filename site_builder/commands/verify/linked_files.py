@@ -17,7 +17,7 @@ def check_linked_files(verification: Verification, folder: Path, cases: list[Ver
     if not own:
         return
     wanted: dict[str, bytes] = {}
-    for each in cases if own.is_project and (own.about.variant or 1) == 1 else ():
+    for each in cases if own.bundled_files and (own.about.variant or 1) == 1 else ():
         wanted |= linked_files(each.case)
     found = (path for path in (folder / FILES, *(folder / FILES).rglob("*")) if path.is_file())
     present = {path.relative_to(folder).as_posix() for path in found if not is_litter(path.name)}

@@ -1,8 +1,12 @@
 """Ways to compare a marked part of a page with the values that it must show."""
 
+import html
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from site_builder.commands.verify.marked_parts import MarkedPart
 from site_builder.common.visible import tamed
@@ -56,3 +60,11 @@ def words_around(part: MarkedPart) -> str:
     for code in reversed(part.code_texts):
         words = " ".join(words.rsplit(code, 1)) if code else words
     return words
+
+
+def as_html(parser: MarkdownIt, blocks: list[Token]) -> str:
+    for token in (token for block in blocks for token in block.children or ()):
+        address = str(token.attrs.get("src", ""))
+        if token.type == "image" and re.match(r"https?:|//", address, re.I):  # shown as a link
+            token.type, token.content = "html_inline", html.escape(token.content or address)
+    return str(parser.renderer.render(blocks, parser.options, {}))

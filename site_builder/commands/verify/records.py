@@ -1,31 +1,54 @@
 """Check a record against a fresh run."""
 
+from functools import partial
 from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
 
 from site_builder.cache.results import ResultCache
 from site_builder.commands import packages
+from site_builder.commands.verify.messages import could_be_chance
 from site_builder.commands.verify.verification import Verification
-from site_builder.formats import table
 from site_builder.judge.claims import is_other_python
+from site_builder.judge.scripts import script_problems
+from site_builder.legacy.records import ADDED_KEYS, has_old_scripts
+from site_builder.legacy.rerun import rerun
 from site_builder.load.file_names import BUNDLE
 from site_builder.load.incoming import Incoming, is_project, record_text
-from site_builder.load.source import RECORD, Part
-from site_builder.model import Case, Run, Site
+from site_builder.load.source import RECORD, Part, load_family
+from site_builder.model import Case, Run, Site, TestDetail
 from site_builder.pipeline import examine
-from site_builder.problems import Problem, errors
-from site_builder.render.case_json import Record, case_digest, case_record
+from site_builder.problems import ContentError, Problem, errors
+from site_builder.render.case_json import FORMAT, Record, case_digest, case_record
+from site_builder.suites.scripts import RUNNER_MARK
 from site_builder.version import PYTHON
+
+TEXTS = ("left", "right", "parameters", "message")  # of a failed test
 
 
 class Verified(NamedTuple):
     record: Record
     case: Case
 
+    @property
+    def is_current(self) -> bool:
+        """Whether this release would write the same scripts, and so the same trace and editor."""
+        stages = self.record["implementations"]
+        return self.record.get("format") == FORMAT and all(
+            run.script == stages[name]["source"] for name, run in self.case.runs.items()
+        )
+
+
+class Untrue(Exception):
+    """A record says what a fresh run denies."""
+
 
 def is_ours(record: Record) -> bool:
     """Whether this builder wrote it. Its scripts still tell if its `format` key was removed."""
-    sources = [script["source"] for script in record["implementations"].values()]
-    return record.get("format") is not None or table.of_scripts(sources).own_scripts
+    if record.get("format") is not None or has_old_scripts(record):
+        return True
+    return any(RUNNER_MARK in each["source"] for each in record["implementations"].values())
 
 
 def python_note(record: Record) -> str:
@@ -35,13 +58,6 @@ def python_note(record: Record) -> str:
     return f" (recorded with Python {then}, run with Python {PYTHON}, which may be why)"
 
 
-def _prints_as_recorded(case: Case, run: Run, recorded: object) -> bool:
-    if table.named(case.format).own_scripts or not isinstance(recorded, str):
-        return recorded == run.result.stdout
-    # Above its observations, another archive's script may print what it likes, such as timings.
-    return recorded.strip().splitlines()[-1:] == run.result.stdout.strip().splitlines()[-1:]
-
-
 def _has_its_digest(record: Record) -> bool:
     try:
         return record.get("sha256") == case_digest(record)
@@ -49,39 +65,147 @@ def _has_its_digest(record: Record) -> bool:
         return False
 
 
-def _differences(record: Record, case: Case) -> list[str]:
+def _check_digest(record: Record, case: Case) -> None:
+    """A fresh run must give the same record, but for what depends on the release or the machine."""
     if not _has_its_digest(record):
-        return ["the case digest is not that of the record"]
-    if case_record(case, None)["sha256"] != record["sha256"]:
-        return [f"a fresh run gives another case digest{python_note(record)}"]
-    return [
-        f"the {name} script prints something other than is recorded{python_note(record)}"
-        for name, run in case.runs.items()
-        if not _prints_as_recorded(case, run, record["verification"][name].get("stdout"))
+        raise Untrue("the case digest is not that of the record")
+    fresh = case_record(case, None)
+    fresh["provenance"].pop("tools", None)
+    if "tools" in record.get("provenance", {}):
+        fresh["provenance"]["tools"] = record["provenance"]["tools"]
+    as_stored = ["implementations"]
+    if record.get("format") in (1, 2):
+        as_stored += ADDED_KEYS
+    for key in as_stored:
+        fresh.pop(key, None)
+        if key in record:
+            fresh[key] = record[key]
+    if case_digest(fresh) != record["sha256"]:
+        raise Untrue(f"a fresh run gives another case digest{python_note(record)}")
+
+
+def _check_script(record: Record, case: Case, run: Run) -> None:
+    name = run.stage.name
+    stored = record["implementations"][name]["source"]
+    if stored.rpartition(RUNNER_MARK)[0] != run.script.rpartition(RUNNER_MARK)[0]:
+        raise Untrue(f"the {name} script is not the one that its code and its observations give")
+    recorded, printed = str(record["verification"][name].get("stdout")), run.result.stdout
+    if not case.suite.writes_scripts:
+        # Above its observations, another archive's script may print what it likes, such as timings.
+        recorded, printed = (text.strip().rpartition("\n")[2] for text in (recorded, printed))
+    if recorded != printed:
+        cause = f"the {name} script prints something other than is recorded"
+        raise Untrue(cause + python_note(record))
+
+
+def _text_again(case: Case, run: Run, test: str, field: str) -> str:
+    for row in case.suite.run(run.stage.tree):
+        if row.check == test:
+            return str(getattr(row.note.test, field, ""))
+    return ""
+
+
+def _altered_fields(case: Case, run: Run, test: str, recorded: TestDetail) -> list[str]:
+    fresh, tree, altered = run.result.tests[test], run.stage.tree, []
+    for field in TestDetail.__struct_fields__:
+        theirs, ours = getattr(recorded, field), getattr(fresh, field)
+        if theirs == ours:
+            continue
+        may_vary = field in TEXTS and case.suite.may_vary(tree)
+        again = partial(_text_again, case, run, test, field)
+        if not (may_vary and could_be_chance(theirs, ours, tree, again)):
+            altered.append(field)
+    return altered
+
+
+def _with_recorded_tests(verification: Verification, verified: Verified, run: Run) -> Run:
+    """Check what the record says of each test, which is in no digest. Its page must say that."""
+    (record, case), name = verified, run.stage.name
+    try:
+        tests = record["verification"][name].get("tests", {})
+        recorded = msgspec.convert(tests, dict[str, TestDetail])
+    except msgspec.ValidationError:
+        raise Untrue(f"what it says of the tests of {name} is damaged") from None
+    fresh = run.result.tests
+    labels = {row.check for row in run.result.observations if row.input is None}
+    if not fresh.keys() <= recorded.keys() <= (labels if fresh else set()):
+        raise Untrue(f"it does not describe the tests that {name} runs")
+    has_same_tools = record["provenance"].get("tools", {}) == case.suite.tools()
+    for test in fresh:
+        altered = _altered_fields(case, run, test, recorded[test])
+        if not altered:
+            continue
+        is_wording = altered == ["message"] and not has_same_tools
+        if record["format"] == FORMAT and not is_wording and not python_note(record):
+            cause = f"the `{altered[0]}` of `{test}` in {name} is not what a fresh run gives"
+            raise Untrue(cause)
+        what = "Not confirmed, as other tools word it otherwise: why a test failed"
+        verification.leave(what, record["id"])
+    rows = [
+        replace(row, note=replace(row.note, test=recorded.get(row.check)))
+        for row in run.result.observations
     ]
+    return replace(run, result=replace(run.result, observations=rows))
 
 
-def check_record(verification: Verification, incoming: Incoming) -> Verified | None:
+def _start_scripts(verification: Verification, verified: Verified) -> None:
+    """Each stage's first script is started, and every script whose runner is not known."""
+    record, case = verified
+    for name, run in case.runs.items():
+        stored = record["implementations"][name]["source"]
+        if stored != run.script:
+            what = "The runner in the scripts is not this release's, so do read it"
+            verification.leave(what, record["id"])
+        is_known = stored == run.script and record.get("format") != 2
+        if is_known and (case.about.family, name) in verification.started:
+            continue
+        verification.started.add((case.about.family, name))
+        if problems := script_problems(case, replace(run, script=stored), ResultCache()):
+            raise ContentError(*problems)
+
+
+def _fresh_case(verification: Verification, incoming: Incoming) -> Case:
     record, origin, bundle = incoming
-    case_id = record["id"]
     parts = [Part(RECORD, origin.path, origin.line, record_text(record))]
     if bundle and is_project(record):
         parts.append(Part(BUNDLE, origin.path, 1, bundle))
-    if verification.options.install:
-        packages.install(record.get("requires", ()), origin.path, verification.options)
-    examined = examine(parts, Site(limits=verification.limits), ResultCache())
+    site = Site(limits=verification.limits)
+    if has_old_scripts(record):
+        case, gaps = rerun(load_family(parts, site), record)
+        verification.findings.runs += len(case.runs)
+        for gap in gaps:
+            verification.leave("Not run again, as today's runner cannot repeat it", gap)
+        return case
+    examined = examine(parts, site, ResultCache())
     verification.findings.runs += examined.findings.runs
     if not examined.sound:
-        verification.adopt(case_id, errors(examined.findings.problems))
-        return None
-    case = next(case for case in examined.cases if case.about.id == case_id)
-    if not is_ours(record):
-        cause = f"{case_id}: another builder wrote it, so its case digest cannot be recomputed"
-        warning = Problem(origin.path, cause, "Its scripts were run.", origin.line, warning=True)
-        verification.findings.problems.append(warning)
-    elif causes := _differences(record, case):
-        verification.adopt(
-            case_id, [Problem(origin.path, cause, line=origin.line) for cause in causes]
-        )
-        return None
-    return Verified(record, case)
+        raise ContentError(*errors(examined.findings.problems))
+    return next(case for case in examined.cases if case.about.id == record["id"])
+
+
+def check_record(verification: Verification, incoming: Incoming) -> Verified | None:
+    record, origin, _ = incoming
+    case_id = record["id"]
+    if verification.options.install:
+        packages.install(record.get("requires", ()), origin.path, verification.options)
+    try:
+        case = _fresh_case(verification, incoming)
+        verified, runs = Verified(record, case), dict(case.runs)
+        if is_ours(record):
+            _check_digest(record, case)
+            for name, run in case.runs.items():
+                _check_script(record, case, run)
+                runs[name] = _with_recorded_tests(verification, verified, run)
+        else:
+            cause = f"{case_id}: another builder wrote it, so its case digest cannot be recomputed"
+            warning = Problem(
+                origin.path, cause, "Its scripts were run.", origin.line, warning=True
+            )
+            verification.findings.problems.append(warning)
+        _start_scripts(verification, verified)
+        return Verified(record, replace(case, runs=runs))
+    except Untrue as error:
+        verification.adopt(case_id, [Problem(origin.path, str(error), line=origin.line)])
+    except ContentError as error:
+        verification.adopt(case_id, error.problems)
+    return None

@@ -1,7 +1,5 @@
 """How a page of version 2 shows code and results."""
 
-import msgspec
-
 from site_builder.commands.verify import listing_checks
 from site_builder.commands.verify.marked_parts import MarkedPart
 from site_builder.commands.verify.part_checks import (
@@ -42,7 +40,7 @@ def _is_cut_from(shown: str, value: str) -> bool:
 
 
 def _summary(value: str) -> list[str]:
-    return [f"{value[:FOLDED_LENGTH]}…"] * (len(value) > FOLD_ABOVE)
+    return [f"{value[:FOLDED_LENGTH]}…"] if len(value) > FOLD_ABOVE else []
 
 
 def _cell_shows(cell: str, value: str, opening: str = "") -> bool:
@@ -101,9 +99,9 @@ def _smallest(case: Case, row: Observation) -> Check:
     else:
         given = call_text(row.input, about.entry, case.signature)
         values = [given, show(row.expected), show(row.actual)]
-        rules = msgspec.to_builtins(case.rules)
+        rules = case.suite.rules
         difference = first_difference(row.actual, row.expected, rules, into_text=False)
-        if difference.place != "result" and not case.rules.accept:
+        if difference.place != "result" and not about.accept:
             values += difference
     codes = [text for value in values for text in (*_summary(value), value)]
 
@@ -139,16 +137,18 @@ def failure_values(case: Case) -> dict[str, Check]:
         checks["failing test"] = _test_source(case, tests[row.check])
     if tests:
         checks["test source"] = _test_source(case, *tests.values())
-    if case.rules.accept:
+    if about.accept:
         checks["rule on answers"] = among_words()
-    if case.rules.requires:
-        checks["requirements"] = among_words(*case.rules.requires)
+    if about.requires:
+        checks["requirements"] = among_words(*about.requires)
     return checks
 
 
 def _is_whole(stage: Stage) -> bool:
     return (
-        not stage.tree and len(stage.solver.text) <= 12_000 and stage.solver.text.count("\n") <= 120
+        not stage.places
+        and len(stage.solver.text) <= 12_000
+        and stage.solver.text.count("\n") <= 120
     )
 
 
@@ -163,7 +163,7 @@ def stage_values(verified: Verified, run: Run) -> dict[str, Check]:
         f"{name} table": _table(case, run),
         f"{name} digest": exactly(record["implementations"][name]["sha256"]),
     }
-    if not stage.tree and lines_of(stage.solver.text) != lines_of(failure.solver.text):
+    if not stage.places and lines_of(stage.solver.text) != lines_of(failure.solver.text):
         diff = listing_checks.change(failure, stage, SOLVER_FILE, captioned=False)
         checks[f"{name} diff"] = diff if is_whole else IfShown(diff)
         checks[f"{name} code"] = IfShown(code)

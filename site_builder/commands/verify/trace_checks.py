@@ -11,7 +11,6 @@ from site_builder.commands.verify.published_files import json_in, published_byte
 from site_builder.commands.verify.records import Verified, python_note
 from site_builder.commands.verify.verification import Verification
 from site_builder.common.files import read_if_present, shown
-from site_builder.formats import table
 from site_builder.problems import ContentError, Kind, Problem, refuse
 from site_builder.render.family_files import PACKED_TRACES, TRACE_FILE
 from site_builder.traces.family_traces import (
@@ -50,7 +49,7 @@ def check_public_traces(
 
 
 def _fresh(cases: list[Verified]) -> dict[str, bytes]:
-    if not all(table.named(each.case.format).own_scripts for each in cases):
+    if not all(each.case.suite.writes_scripts for each in cases):
         return {}
     traces = family_traces([each.case for each in cases], ResultCache())
     return {id: msgspec.json.encode(trace) for id, trace in traces.items()}
@@ -64,6 +63,10 @@ def check_traces(verification: Verification, found: FoundTraces, cases: list[Ver
         if trace.get("version") != TRACE_VERSION:
             cause = "the trace has a version that this release does not know"
             raise ContentError(Problem(shown(path), cause, kind=Kind.NEWER_FORMAT))
+    if not all(each.is_current for each in cases):
+        for case_id in records:
+            verification.leave("Not run again, as another release recorded it: the trace", case_id)
+        return
     fresh = _fresh(cases) if records else {}
     differing = [id for id in records if fresh.get(id) != msgspec.json.encode(found[id][1])]
     suspects = [id for id in differing if not python_note(records[id])]

@@ -12,13 +12,22 @@ DISTRUST = "Do not rely on this copy."
 ON_THIS_MACHINE = (Kind.OTHER_PYTHON, Kind.NOT_INSTALLED)  # no fault of the copy
 
 
+class Found(Findings, kw_only=True):
+    unchecked: dict[str, list[str]] = {}  # for each thing that was left, the cases that have it
+
+
 @dataclass(frozen=True)
 class Verification:
     limits: Limits = field(default_factory=Limits)
     own_templates: bool = False
     page_version: int = 1  # for a page that does not state its own
-    findings: Findings = field(default_factory=Findings)
+    findings: Found = field(default_factory=Found)
     options: Options = field(default_factory=Options)
+    started: set[tuple[str, str]] = field(default_factory=set)  # scripts, by family and stage
+
+    def leave(self, what: str, where: str) -> None:
+        """Note something that could not be checked, and is no fault of the copy."""
+        self.findings.unchecked.setdefault(what, []).append(where)
 
     def mismatch(self, path: str, case_id: str, cause: str) -> None:
         self.adopt(case_id, [Problem(path, cause)])

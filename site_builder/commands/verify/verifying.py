@@ -17,12 +17,13 @@ from site_builder.commands.verify.records import Verified
 from site_builder.commands.verify.sealed import check_sealed, is_sealed
 from site_builder.commands.verify.site_index import INDEX, SiteIndex, read_index
 from site_builder.commands.verify.trace_checks import check_public_traces
-from site_builder.commands.verify.verification import DISTRUST, Verification
+from site_builder.commands.verify.verification import DISTRUST, Found, Verification
 from site_builder.common.files import shown
+from site_builder.common.visible import visible
+from site_builder.judge.scripts import NOT_STARTED
 from site_builder.load.text import is_litter, read_bytes
 from site_builder.members.roster import KEYRING_PATH, open_keyring
 from site_builder.members.sealing import Key
-from site_builder.model import Findings
 from site_builder.options import Options, Report
 from site_builder.problems import ContentError, Problem, UsageError, refuse
 from site_builder.sandbox import confinement
@@ -30,6 +31,7 @@ from site_builder.sandbox.python_jobs import close_sandboxes
 from site_builder.suites import environments
 from site_builder.workers.pool import local_map
 
+MOST_NAMED = 10
 NOT_COVERED = (
     "Only the cases are checked: not a site's listings, search, feed, assets or export. "
     "To check those, build its sources and compare."
@@ -43,13 +45,13 @@ class FamilyCheck:
     key: Key | None
     options: Options
 
-    def __call__(self, case_ids: list[str]) -> Findings:
+    def __call__(self, case_ids: list[str]) -> Found:
         index = self.index
         verification = Verification(
             index.limits,
             index.own_templates,
             index.page_version,
-            Findings(ids=case_ids),
+            Found(ids=case_ids),
             self.options,
         )
         own = [self.cases / case_id for case_id in case_ids]
@@ -128,9 +130,7 @@ def _check_notices(cases: Path, index: SiteIndex, report: Report) -> None:
         report.notices.append(f"Withdrawn, with nothing to run: {', '.join(index.withdrawn)}.")
 
 
-def _check_folder(
-    target: Path, options: Options, code: str | None, report: Report
-) -> list[Findings]:
+def _check_folder(target: Path, options: Options, code: str | None, report: Report) -> list[Found]:
     cases, index = _find_cases(target, report)
     _check_notices(cases, index, report)
     # This travels with every batch.
@@ -149,7 +149,7 @@ def _check_folder(
     return [found[position] for position in sorted(found)]
 
 
-def _check_bundle(path: Path, options: Options) -> Findings:
+def _check_bundle(path: Path, options: Options) -> Found:
     verification = Verification(options=options)
     try:
         records = bundled(verification, published_bytes(path), shown(path))
@@ -158,6 +158,22 @@ def _check_bundle(path: Path, options: Options) -> Findings:
     finally:
         close_sandboxes()
     return verification.findings
+
+
+def _unchecked(found: list[Found]) -> list[str]:
+    """One notice for each kind of thing that was left, however many cases have it."""
+    places: dict[str, list[str]] = {}
+    for findings in found:
+        for what, where in findings.unchecked.items():
+            places.setdefault(what, []).extend(where)
+    notices = []
+    for what, where in places.items():
+        distinct = list(dict.fromkeys(where))
+        named = "; ".join(map(visible, distinct[:MOST_NAMED]))
+        if len(distinct) > MOST_NAMED:
+            named += f"; and {len(distinct) - MOST_NAMED:,} more"
+        notices.append(f"{what} ({named}).")
+    return notices
 
 
 def verify(path: Path, options: Options, code: str | None) -> Report:
@@ -174,7 +190,10 @@ def verify(path: Path, options: Options, code: str | None) -> Report:
             else [_check_bundle(path, options)]
         )
     except ContentError as error:
-        found = [Findings(problems=list(error.problems))]
+        found = [Found(problems=list(error.problems))]
+    report.notices += _unchecked(found)
+    if not confinement.has_namespaces():
+        report.notices.append(NOT_STARTED)
     report.notices.append(NOT_COVERED)
     for findings in found:
         count(report, findings)

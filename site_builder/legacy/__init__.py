@@ -1,0 +1,1 @@
+"""All that reads or migrates what earlier releases stored."""
