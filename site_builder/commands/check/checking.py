@@ -95,7 +95,7 @@ class CheckFamily:
     is_shard: bool  # so it also runs what only a build needs, for the cache
 
     def __call__(self, parts: list[Part], results: ResultCache, _: None) -> Checked:
-        examined = examine(parts, self.site, results, self.show_held)
+        examined = examine(parts, self.site, results, self.show_held, always_twice=True)
         _run_again(examined, self.site)
         _start_scripts(examined)
         checked = Checked(examined.findings, withheld=examined.held and not self.show_held)
