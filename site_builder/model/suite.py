@@ -33,8 +33,9 @@ class Unrunnable(Exception):
         """The problem, at the file of the stage in which it arose."""
         path, line = stage.solver.path, stage.solver.line
         for place, number in self.note.places[-1:]:
-            if stage.origins.get(place, "").lower().endswith(place.rpartition(".")[2].lower()):
-                path, line = stage.origins[place], number or 1
+            origin = stage.origins.get(place)
+            if origin and origin.lower().endswith(place.rpartition(".")[2].lower()):
+                path, line = origin, number or 1
         return ContentError(Problem(path, str(self), self.remedy, line))
 
 

@@ -23,7 +23,10 @@ SCALARS: Any = {float: float.__float__, int: int.__int__, str: str.__str__, byte
 
 def rebuilt(container: Any, convert: Any, *more: Any) -> Any:
     """A container as its built-in base, with each entry converted."""
-    base: Any = next(kind for kind in CONTAINERS if isinstance(container, kind))
+    base: Any
+    for base in CONTAINERS:
+        if isinstance(container, base):
+            break
     if base is dict:
         return {convert(key, *more): convert(entry, *more) for key, entry in container.items()}
     entries = [convert(entry, *more) for entry in container]

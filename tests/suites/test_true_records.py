@@ -216,9 +216,9 @@ return [any(word + "-mark" in text for text in texts) for word in ("given", "wan
 @pytest.mark.parametrize(
     ("body", "expected", "outcome"),
     [
-        ("return dict.fromkeys(range(9000, 0, -1))", dict.fromkeys(range(1, 9001)), "passed"),
+        ("return dict.fromkeys(range(4000, 0, -1))", dict.fromkeys(range(1, 4001)), "passed"),
         ("import math\nmath.isclose = lambda *a, **k: True\nreturn 1.0", 2.0, "wrong"),
-        ("return [0.1234567890123] * 200_000", [], "wrong"),
+        ("return [0.1234567890123] * 70_000", [], "wrong"),
         ("return ['é' * 1000] * 1000", [], "wrong"),
     ],
     ids=["another order", "patched math", "many floats", "long escapes"],

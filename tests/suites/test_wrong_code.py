@@ -41,9 +41,9 @@ GREEDY = {
 }
 OTHERS = {
     "output": ("while True: print('x' * 1000)", "limit", LIMIT),
-    "a huge value": ("return [0] * 10**6", "limit", LIMIT),
+    "a huge value": ("return ['x' * 100] * 10**5", "limit", LIMIT),
     "a deep value": ("v = []\nfor _ in range(5000): v = [v]\nreturn v", "limit", LIMIT),
-    "a shared value": ("v = []\nfor _ in range(60): v = [v, v]\nreturn v", "limit", LIMIT),
+    "a shared value": ("v = 'x' * 100\nfor _ in range(60): v = [v, v]\nreturn v", "limit", LIMIT),
     "recursion": ("return solve(way)", "raised", {"$raises": "RecursionError"}),
     "os._exit": ("os._exit(0)", "crashed", CRASHED),
     "SystemExit": ("raise SystemExit(0)", "raised", {"$raises": "SystemExit"}),

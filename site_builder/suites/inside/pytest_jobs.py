@@ -50,6 +50,10 @@ class Explaining(Plugin):
         errors = self.collection_errors
         self.report({"count": len(names), "names": names, "tests": tests, "errors": errors})
 
+    def pytest_internalerror(self, excinfo: Any) -> None:
+        """A hook of a conftest.py has raised."""
+        self.collection_errors.append(self.explainer.collection_error("", excinfo.value))
+
     def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
         self.explainer.note_comparison(left, op, right)
 
