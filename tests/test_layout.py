@@ -22,7 +22,9 @@ def test_few_modules_are_loose_and_no_name_is_used_three_times():
 
 
 def test_only_the_model_spells_out_the_name_of_a_stage():
-    assert having(rf"""["'/]({"|".join(ROLES)})(\.py)?["']""") == ["model/roles.py"]
+    """Apart from legacy/, which reads the names that earlier releases stored."""
+    spellers = having(rf"""["'/]({"|".join(ROLES)})(\.py)?["']""")
+    assert [name for name in spellers if not name.startswith("legacy/")] == ["model/roles.py"]
 
 
 def test_no_two_modules_of_the_runner_define_one_name():
