@@ -8,7 +8,8 @@ IMPORTS = "from collections import *\nfrom datetime import *\nfrom decimal impor
 NOON = "datetime(2026, 1, 1, 12, tzinfo=UTC)"
 # what the solver evaluates, what is expected, and the outcome
 ROWS = [
-    ("1.0", "1", "wrong"),
+    ("1.0", "1", "passed"),  # within the tolerance
+    ("True", "1", "wrong"),
     ("[{'a': True}]", "[{'a': 1}]", "wrong"),
     ("(1,)", "[1]", "wrong"),
     ("{1}", "frozenset({1})", "wrong"),

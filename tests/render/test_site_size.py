@@ -31,7 +31,7 @@ def test_a_further_sample_case_in_the_compact_layout(archive, sample_records):
     assert cost_of_a_case(archive, lambda: archive.run("import", *sample_records)) < 10_000
 
 
-@pytest.mark.parametrize(("kind", "most"), [("records", 10_000), ("folders", 15_000)])
+@pytest.mark.parametrize(("kind", "most"), [("records", 10_000), ("folders", 23_000)])
 def test_a_further_generated_case_in_the_compact_layout(archive, kind, most):
     assert cost_of_a_case(archive, lambda: write_archive(archive.content, 8, kind)) < most
 

@@ -177,7 +177,7 @@ KINDS = {
         ["passed", "wrong"],
     ),
 }
-LONGEST_RUNNER = 390  # lines, blank ones included. Each is published seven times for a case
+LONGEST_RUNNER = 400  # lines, blank ones included. Each is published seven times for a case
 IDS = {kind: f"T-{number:03}" for number, kind in enumerate(KINDS, 2)}
 
 

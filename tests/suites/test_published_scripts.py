@@ -17,7 +17,8 @@ AWKWARD = {
     "both kinds of quotes": "def solve():\n    \"\"\"Doc.\"\"\"\n    return len('''a''')\n",
     "backslashes": "def solve():\n    return len('\\\\') * \\\n        len('\\'')\n",
     "an unknown escape": "def solve():\n    return len('\\d') - 1\n",
-    "an encoding line": "# coding: latin-1\ndef solve():\n    return len('é')\n",
+    # Python reads the two bytes of this letter as the line tells it to.
+    "an encoding line": "# coding: latin-1\ndef solve():\n    return len('é') - 1\n",
     "odd line ends": "def solve():\r\n    return len('\u2028')\r\x0c# \x1a\x85",
     "a future import": "from __future__ import annotations\ndef solve() -> No:\n    return 1\n",
     "the harness's names": "json = main = encode = print = SOLVER = None\nsolve = lambda: 1\n",
