@@ -9,6 +9,7 @@ import msgspec
 
 from site_builder.cache.keys import result_key
 from site_builder.model import HELD
+from site_builder.problems import ContentError
 
 T = TypeVar("T")
 IDLE_EDITIONS = 3
@@ -60,6 +61,7 @@ class ResultCache:
         edition: bytes = b"",
     ) -> None:
         self.held, self.vault, self.edition = held, vault, edition
+        self.refused: dict[tuple[str, bytes], ContentError] = {}  # never stored
         self.computed: set[bytes] = set()  # the keys of the values that were not kept from before
         self.layers = [self._read(blob) for blob in blobs]
         self.slots = dict(self.layers[0]) if self.layers else {}
@@ -86,7 +88,13 @@ class ResultCache:
                     continue
                 self.slots[slot] = Slot(key, layer[slot].value)
                 return value, key not in self.computed
-        value = compute()
+        if (slot, key) in self.refused:  # finding that out may have taken a whole time limit
+            raise self.refused[slot, key]
+        try:
+            value = compute()
+        except ContentError as error:
+            self.refused[slot, key] = error
+            raise
         self.computed.add(key)
         self.slots[slot] = Slot(key, msgspec.msgpack.encode(value))
         return value, False
