@@ -253,7 +253,7 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
             raise refuse(file.path, cause, "Keep those that probe a boundary.")
         fixtures = tuple(Fixture(*row) for row in rows)
         for fixture in fixtures:
-            if kind := foreign_type(fixture[1:]):
+            if kind := foreign_type([fixture.arguments, fixture.expected]):
                 raise refuse(file.path, f"{where}: `{fixture.label}` holds a {kind}", PLAIN_DATA)
         for fixture in fixtures if self.accept else ():
             self._check_example(fixture, file, where)
