@@ -55,7 +55,8 @@ def run_family(
     except ContentError as error:
         return Ran([], {None: error.problems})
 
-    cases, reuses = [], []
+    cases: list[tuple[Plan, Case]] = []
+    reuses = []
     for plan, suite in variants:
         suite, runs = varied(suite) if varied else suite, {}
         for name, stage in plan.stages.items():

@@ -74,7 +74,8 @@ def fresh(value: Any, names: Any) -> Any:
     if isinstance(value, enum.Enum):
         return own(value.value) if isinstance(own, enum.EnumMeta) else value
     if dataclasses.is_dataclass(kind):
-        made = object.__new__(own if dataclasses.is_dataclass(own) else kind)
+        chosen: Any = own if dataclasses.is_dataclass(own) else kind
+        made = object.__new__(chosen)
         for name, field in vars(value).items():
             object.__setattr__(made, name, fresh(field, names))
         return made

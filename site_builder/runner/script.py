@@ -93,7 +93,7 @@ def run_fixtures(job: Any, report: Any) -> None:
 
 
 def be_the_child(run: Any, job: Any) -> None:
-    pipe = open(os.dup(1), "wb")  # noqa: SIM115
+    pipe: Any = open(os.dup(1), "wb")  # noqa: SIM115
     del sys.path[0]  # this script's folder
     work(run, {**job, "first": int(sys.argv[2])}, lambda line: (pipe.write(line), pipe.flush()))
 
