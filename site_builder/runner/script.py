@@ -152,7 +152,8 @@ def observations(rules: Any, files: Any, *arguments: str) -> Any:
             while len(rows) < len(names) and not reply.get("is_last"):
                 reply = next_reply(child, rules["seconds"])
                 check, passed = names[len(rows)], reply["outcome"] == "passed"
-                sys.stderr.write(reply.get("printed", "") + reply.get("trace", ""))
+                for line in (reply.get("printed", "") + reply.get("trace", "")).splitlines():
+                    print(line, file=sys.stderr)  # whole lines, so that the result starts its own
                 row = {key: reply.get(key) for key in ("actual", "expected", "outcome")}
                 rows.append({"check": check, **row, "passed": passed})
     return [row for row in rows if row["outcome"] != "skipped"]

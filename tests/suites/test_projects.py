@@ -200,7 +200,7 @@ def test_verify_notices_a_changed_file_of_a_project(site, tmp_path):
     files["shared/driver.py"] += b"# more\n"
     (tmp_path / "forged.zip").write_bytes(zipped(files))
     assert (
-        "is not the one that its code"
+        "driver.py is not the file that the broken stage"
         in site.run("verify", tmp_path / "forged.zip", status=1).stderr
     )
 

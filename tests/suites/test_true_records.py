@@ -50,7 +50,8 @@ FAMILIES = {
     ),
     "unsteady message": (
         with_tests(
-            "import uuid\ndef test_inc():\n    name = uuid.uuid4().hex\n    assert [name, inc(1)] == [name, 2]"
+            "import uuid\ndef test_inc():\n    name = uuid.uuid4().hex\n"
+            "    assert [name, inc(1)] == [name, 2]"
         ),
         "wrong",
     ),
@@ -165,7 +166,7 @@ def test_no_path_of_the_machine_is_published(tmp_path, disabled):
     archive = Archive(
         tmp_path, SITE_BUILDER_DISABLE=disabled, PIP_NO_INDEX="1", PIP_FIND_LINKS=str(tmp_path)
     )
-    places = "[os.getcwd(), __file__, os.__file__, tiny.__file__, os.path.expanduser('~'), sys.executable]"
+    places = "[os.getcwd(), __file__, os.__file__, tiny.__file__, os.getenv('HOME'), sys.prefix]"
     opening = f"import os, sys, tiny\nPLACES = {places}\n"
     keys = 'variants = 1\nrequires = ["tiny==1.0"]'
     library = (
@@ -176,11 +177,12 @@ def test_no_path_of_the_machine_is_published(tmp_path, disabled):
     calls = {
         "broken.py": opening
         + solver(
-            "seen = PLACES\nif x > 1: raise ValueError('a' * 270 + tiny.__file__)\nreturn [seen, list(map(os.fsencode, seen))][x]",
+            "seen = PLACES\nif x > 1: raise ValueError('a' * 270 + tiny.__file__)\n"
+            "return [seen, list(map(os.fsencode, seen))][x]",
             "x",
         ),
         "fixtures.py": "def accept(arguments, result): return arguments == (0,) or not result\n"
-        'def fixtures(_): return [("a", (0,), []), ("b", (1,), []), ("c", (2,), ValueError("b"*9))]',
+        'def fixtures(_): return [("a", (0,), []), ("b", (1,), []), ("c", (2,), ValueError("zz"))]',
     }
     family(archive, calls, "calls", "T-002", keys)
     archive.run("build")
