@@ -218,7 +218,7 @@ class StoredScript(Calls, frozen=True, kw_only=True):
                 tolerance=about.tolerance,
                 keeps_arguments=about.keeps_arguments,
                 json_numbers=True,
-                failure=_failures_script(plan),
+                failure=File("", _failures_script(plan).text),  # its path must not enter a key
             )
 
         def count_listed(plan: Plan) -> int:
