@@ -7,6 +7,7 @@ import pytest
 from driver import EPOCH, ROOT, SECRET, Archive, shared_records
 from hypothesis import HealthCheck, settings
 from loading_samples import PAGE_TEXT
+from sandboxes import layer  # noqa: F401 (a fixture)
 
 from benchmarks import synthetic
 from site_builder.sandbox import python_jobs

@@ -67,6 +67,7 @@ class Confined:
         self.closing = contextlib.ExitStack()
         self.folders: dict[str, str] = {}  # how the builder reaches each scratch folder
         self.mounts: dict[str, list[str]] = {}  # in each, the entries that lead to readable files
+        self.disks: list[str] = []  # what the meter measures
         self.proc = "/proc"
         self.aliases = dict(runtime.aliases)
         self.supervisor: Supervisor | None = None
@@ -147,17 +148,25 @@ class Confined:
             from site_builder.sandbox.policy import filter_for_namespaces
 
             rules = filter_for_namespaces()
-        settings: dict[str, Any] = {"folders": ["/proc", *namespaces.SCRATCH]}
+        settings: dict[str, Any] = {"folders": ["/proc", *namespaces.DISKS]}
         if os.geteuid() == 0:
             settings |= {"user": USER_ID, "readable": runtime.readable}
-        self._set_environment(HOME, TEMPORARY)
+        self._set_environment(namespaces.PLACES[HOME], namespaces.PLACES[TEMPORARY])
         opened = self._enter(
             settings, lambda command: namespaces.start(runtime, command, rules, self._launch)
         )
         for descriptor in opened:
             self.closing.callback(os.close, descriptor)
-        self.proc, *paths = (f"/proc/self/fd/{descriptor}" for descriptor in opened)
-        self.folders = dict(zip(namespaces.SCRATCH, paths, strict=True))
+        self.proc, *self.disks = (f"/proc/self/fd/{descriptor}" for descriptor in opened)
+        top, *others = self.disks
+        self.folders = {path: path for path in others}
+        for name, place in namespaces.PLACES.items():
+            # By descriptor, so that no link which a job puts in a folder's place is followed.
+            descriptor = os.open(f"{top}/{os.path.basename(place)}", os.O_RDONLY)
+            self.closing.callback(os.close, descriptor)
+            self.folders[name] = f"/proc/self/fd/{descriptor}"
+            self.aliases[place] = name
+        self.top_changed = os.stat(top).st_ctime_ns
         for name, path in self.folders.items():
             self.mounts[name] = os.listdir(path)
             self._hand_over(path, 0o755)
@@ -173,6 +182,7 @@ class Confined:
             self.aliases[self.folders[name]] = name
             os.mkdir(self.folders[name])
             self._hand_over(self.folders[name], 0o755)
+        self.disks = list(self.folders.values())
         self.lay_out(tree)
         self._set_environment(self.folders[HOME], self.folders[TEMPORARY])
         if sys.platform == "win32":
@@ -227,6 +237,8 @@ class Confined:
     def clear(self) -> bool:
         """Empty the scratch folders, while no case code runs. False if something stays."""
         try:
+            if self.in_namespaces and os.stat(self.disks[0]).st_ctime_ns != self.top_changed:
+                return False
             for name, path in self.folders.items():
                 if self.in_namespaces and _has_attributes(path):
                     return False
@@ -238,9 +250,8 @@ class Confined:
 
     def meter(self, pid: int, limits: Limits) -> Meter:
         """A meter for the work of this process and, in namespaces, of all the others."""
-        scratch = list(self.folders.values())
         own = None if self.in_namespaces else pid
-        return Meter(self.proc, own, scratch, limits, self.runtime.disk_bytes)
+        return Meter(self.proc, own, self.disks, limits, self.runtime.disk_bytes)
 
     def kill(self, pid: int) -> None:
         """End a process, by the number that it has inside."""

@@ -22,9 +22,13 @@ from site_builder.sandbox.runtime import (
     users_folders,
 )
 
-SCRATCH = (WORK, HOME, TEMPORARY, SHARED_MEMORY)
+# One file system holds a job's own three folders, since no file can be renamed into another.
+TOP = "/sandbox-scratch"
+PLACES = {WORK: f"{TOP}/work", HOME: f"{TOP}/home", TEMPORARY: f"{TOP}/tmp"}
+DISKS = (TOP, TEMPORARY, SHARED_MEMORY)
 SETTINGS_FILES = {
-    "/etc/passwd": f"root:x:0:0::/root:/bin/sh\n{USER}:x:{USER_ID}:{USER_ID}::{HOME}:/bin/sh\n",
+    "/etc/passwd": f"{USER}:x:{USER_ID}:{USER_ID}::{PLACES[HOME]}:/bin/sh\n"
+    "root:x:0:0::/root:/bin/sh\n",
     "/etc/group": f"root:x:0:\n{USER}:x:{USER_ID}:\n",
     "/etc/hosts": f"127.0.0.1 localhost {USER}\n::1 localhost\n",
     "/etc/nsswitch.conf": "hosts: files\n",
@@ -40,14 +44,16 @@ def bubblewrap() -> str | None:
 def _mounts(runtime: Runtime) -> list[str]:
     """The options that lay out the files. All but the scratch folders are read-only."""
     options = ["--proc", "/proc", "--dev", "/dev"]
-    for folder in SCRATCH:
+    for folder in DISKS:
         # Twice the limit, so that the builder sees a job pass it before the job sees an error.
         options += ["--size", str(2 * runtime.disk_bytes), "--tmpfs", folder]
+    for folder in PLACES.values():
+        options += ["--dir", folder]
 
     readable = [path for path in (*SYSTEM_PATHS, *runtime.readable) if os.path.exists(path)]
     hidden = {*runtime.hidden, *users_folders(tuple(readable))}
     for path in readable:
-        for folder in SCRATCH:
+        for folder in DISKS:
             # The way to a mount must not be a job's to rename, or the builder's to clear.
             if path.startswith(f"{folder}/"):
                 top = os.path.join(folder, Path(path).relative_to(folder).parts[0])
@@ -113,7 +119,7 @@ def start(
         if seccomp_filter:
             descriptors.append(_pipe_holding(seccomp_filter, closing))
             arguments += ["--seccomp", str(descriptors[-1])]
-        arguments += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", WORK]
+        arguments += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", PLACES[WORK]]
 
         if os.geteuid() != 0:
             user = ["--uid", str(USER_ID), "--gid", str(USER_ID)]
@@ -125,6 +131,7 @@ def start(
         closing.callback(os.close, release)
         arguments += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
         arguments += ["--userns-block-fd", str(blocked), "--info-fd", str(tell)]
+        arguments += ["--block-fd", str(blocked)]  # or the command would inherit it
         with open(told, "rb") as information:
             try:
                 process = launch([*arguments, *command], [*descriptors, blocked, tell])

@@ -9,7 +9,7 @@ from functools import cache
 
 from site_builder.common.limits import MIB
 
-# The scratch folders as case code sees them in its namespaces, and as every message names them.
+# The scratch folders as every message names them, wherever they are.
 WORK, HOME, TEMPORARY, SHARED_MEMORY = "/case", "/home/case", "/tmp", "/dev/shm"
 USER, USER_ID = "case", 65534
 PROGRAMS = "/opt/programs"

@@ -1,14 +1,13 @@
 """Case code searches its own memory for what it must not know."""
 
-import contextlib
 import json
 
 import pytest
-from running_tools import RULES, guarded
+from running_tools import SUITE
+from sandboxes import BOTH, without
 
-from site_builder.formats.calls.caller import Caller
 
-pytestmark = guarded("fork", "landlock")
+pytestmark = BOTH
 MARK = "only-the-repair-and-the-fixtures-hold-this"
 
 # It is given the mark backwards and compares in two halves, so it never makes a copy of its own.
@@ -36,24 +35,32 @@ FIXTURES = f"""\
 def fixtures(variant):
     return [
         ("expected value", ({MARK[::-1]!r},), {MARK!r}),
-        ("control: an argument", ({MARK[::-1]!r}, {MARK!r}), {MARK!r}),
+        ("control: an argument", ({MARK.upper()[::-1]!r}, {MARK.upper()!r}), {MARK!r}),
     ]
 """
 FIXED = f"def solve(*arguments):\n    return {MARK!r}\n"
 
 
-def test_an_earlier_job_leaves_neither_its_source_nor_its_answer(monkeypatch):
-    monkeypatch.setenv("SITE_BUILDER_DISABLE", "landlock")
-    with contextlib.closing(Caller()) as box:
-        for code in (FIXED, compile(FIXED, "solver.py", "exec")):
-            assert box.call("solve", code, [MARK], RULES).actual == MARK
-        assert box.call("solve", SOLVER, [MARK[::-1]], RULES).actual is False
-        assert box.call("solve", f"{SOLVER}# {MARK}\n", [MARK[::-1]], RULES).actual is True
+@pytest.fixture(autouse=True)
+def with_proc(layer):
+    with without("landlock"):
+        yield
+
+
+def answer(source, argument):
+    [reply] = SUITE.calls({"solver.py": source.encode()}, [[argument]])
+    return reply.actual
+
+
+def test_an_earlier_job_leaves_neither_its_source_nor_its_answer():
+    assert answer(FIXED, MARK) == MARK
+    assert answer(SOLVER, MARK[::-1]) is False
+    assert answer(f"{SOLVER}KEPT = {MARK!r}\n", MARK[::-1]) is True
 
 
 def test_a_solver_cannot_find_its_expected_values(archive):
     archive.family(broken=SOLVER, attempt=None, fixed=FIXED, fixtures=FIXTURES, generate=None)
-    archive.run("build", "--jobs", "1", SITE_BUILDER_DISABLE="landlock")
+    archive.run("build", "--jobs", "1")
     for case_id in ("T-001", "T-002"):  # the second runs after the repair has
         rows = archive.record(case_id)["verification"]["broken"]["observations"]
         assert [row["actual"] for row in rows] == [False, True]
@@ -67,5 +74,5 @@ def test_a_sample_cannot_find_its_expected_values(archive, planted, result):
     sample = f"{planted}{SEARCH}def solve(backwards):\n    assert not found(backwards)\n"
     samples, results = archive.folder / "samples.jsonl", archive.folder / "results.jsonl"
     samples.write_text(json.dumps({"task_id": "T-001", "solution": sample}))
-    archive.run("score", samples, "--results", results, SITE_BUILDER_DISABLE="landlock")
+    archive.run("score", samples, "--results", results)
     assert json.loads(results.read_text())["result"] == result

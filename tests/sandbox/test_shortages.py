@@ -1,6 +1,6 @@
 """A machine that has too little gives the right verdict or none."""
 
-import contextlib
+import dataclasses
 import os
 import shutil
 import subprocess
@@ -12,18 +12,17 @@ from pathlib import Path
 import msgspec
 import pytest
 from driver import FIXED, environment
-from running_tools import RULES, ask, guarded, solver
+from running_tools import ask, solver
+from sandboxes import BOTH, LANDLOCK, without
 
 from site_builder.common.temporary import PREFIX, TemporaryFolder
-from site_builder.formats.calls.caller import Caller
-from site_builder.formats.foreign.script_runs import ScriptReply, ScriptSandbox
-from site_builder.model import Rules
+from site_builder.model import Limits
 from site_builder.problems import MachineError
-from site_builder.sandbox import policy
-from site_builder.sandbox import confinement
+from site_builder.sandbox import confinement, policy, runtime
+from site_builder.suites import python
+from site_builder.suites.calls import Calls
 
-pytestmark = guarded("fork", "landlock", "seccomp", "rlimits")
-DEFAULT = Rules(20.0, 512)
+DEFAULT = Calls(limits=Limits(20.0, 512))
 THREADS = """\
 import threading
 gate = threading.Barrier(101)
@@ -32,20 +31,25 @@ gate.wait()
 """
 ASK = """\
 import sys
-from site_builder.formats.calls.caller import Caller
-from site_builder.model import Rules
+from site_builder.model import Limits
+from site_builder.suites.calls import Calls
 from site_builder.problems import MachineError
 try:
-    print(Caller().call("solve", sys.argv[1], [], Rules(float(sys.argv[2]), 512)).actual)
+    suite = Calls(limits=Limits(float(sys.argv[2]), 512))
+    print(*(reply.actual for reply in suite.calls({"solver.py": sys.argv[1].encode()}, [[]])))
 except MachineError as error:
     print("MachineError", error)
 """
 
 
 @pytest.fixture
-def box():
-    with contextlib.closing(Caller()) as opened:
-        yield opened
+def new_runtime():
+    """For a test that changes what the builder finds out only once."""
+    for found in (runtime.builders_python, python._runtime):
+        found.cache_clear()
+    yield
+    for found in (runtime.builders_python, python._runtime):
+        found.cache_clear()
 
 
 def under(setting, *command, **options):
@@ -76,13 +80,15 @@ DEEP = "import json, sys\nsys.setrecursionlimit(9999)\njson.loads('[' * 1400 + '
     ],
     ids=lambda text: text[:20],
 )
-def test_inherited_settings(setting, body, said):
+@BOTH
+def test_inherited_settings(layer, setting, body, said):
     done = under(setting, sys.executable, "-c", ASK, solver(body), "20")
     assert said in done.stdout, done
     assert ("MachineError" in done.stdout) == ("ulimit" in said)
 
 
-def test_results_made_with_few_open_files_are_announced_and_not_reused(archive):
+@BOTH
+def test_results_made_with_few_open_files_are_announced_and_not_reused(layer, archive):
     archive.family(variants=1, attempt=None)
     done = under("ulimit -n 100", *archive.command("build"), cwd=archive.folder)
     assert done.returncode == 0 and "100 open files" in done.stderr
@@ -93,7 +99,10 @@ def with_free_space(monkeypatch, megabytes):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: (1 << 40, 0, megabytes << 20))
 
 
-def test_a_nearly_full_temporary_folder_stops_the_build_and_leaves_no_verdict(archive, monkeypatch):
+@LANDLOCK
+def test_a_nearly_full_temporary_folder_stops_the_build_and_leaves_no_verdict(
+    layer, archive, monkeypatch
+):
     archive.family(variants=1, attempt=None, fixed=FIXED)
     with monkeypatch.context() as patch:
         with_free_space(patch, 1)
@@ -101,92 +110,83 @@ def test_a_nearly_full_temporary_folder_stops_the_build_and_leaves_no_verdict(ar
     assert " 0 reused" in archive.run("build").stdout
 
 
-def test_a_full_disk_is_the_solvers_own_error_only_if_there_is_ample_room(box, monkeypatch):
+@LANDLOCK
+def test_a_full_disk_is_the_solvers_own_error_only_if_there_is_ample_room(layer, monkeypatch):
     body = "import errno, os\nraise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))"
     with_free_space(monkeypatch, 1000)
-    assert ask(box, body).actual == {"$raises": "OSError"}
+    assert ask(body).actual == {"$raises": "OSError"}
     with_free_space(monkeypatch, 20)
-    assert ask(box, "return 1").actual == 1
+    assert ask("return 1").actual == 1
     with pytest.raises(MachineError, match="too full"):
-        ask(box, body)
+        ask(body)
 
 
-def test_a_thread_that_cannot_start_is_the_solvers_only_if_the_machine_has_more(box, monkeypatch):
-    assert ask(box, THREADS, DEFAULT).actual == {"$raises": "RuntimeError"}  # as format 1's script
+@BOTH
+def test_a_thread_that_cannot_start_is_the_solvers_only_if_the_machine_has_more(layer, monkeypatch):
+    body = "import threading\nthreading.stack_size(1 << 30)\nthreading.Thread().start()"
+    assert ask(body, DEFAULT).actual == {"$raises": "RuntimeError"}
 
     def refuse(thread):
         raise RuntimeError("can't start new thread")
 
     monkeypatch.setattr(threading.Thread, "start", refuse)
     with pytest.raises(MachineError, match="ulimit -u"):
-        ask(box, THREADS, DEFAULT)
+        ask(body, DEFAULT)
 
 
-def script_prints(text):
-    with contextlib.closing(ScriptSandbox()) as scripts:
-        [reply] = scripts.ask("script", text, [None], DEFAULT, ScriptReply)
-    return reply.stdout.strip() or reply.error
-
-
-def test_a_hundred_threads_start_and_each_can_recurse_to_pythons_limit(box):
-    rich = msgspec.structs.replace(DEFAULT, rich=True)
-    assert ask(box, THREADS + "return 1", rich).actual == 1
+@BOTH
+def test_a_hundred_threads_start_and_each_can_recurse_to_pythons_limit(layer):
+    assert ask(THREADS + "return 1", DEFAULT).actual == 1
     through_c = """\
 import concurrent.futures
 def deeper(n): return sorted([n], key=deeper)
 return repr(concurrent.futures.ThreadPoolExecutor().submit(deeper, 0).exception())"""
-    assert ask(box, through_c, rich).actual.startswith("RecursionError")
-    assert ask(box, "return len(bytes(600 << 20))", rich).actual == {"$stopped": "limit"}
+    assert ask(through_c, DEFAULT).actual.startswith("RecursionError")
+    assert ask("return len(bytes(600 << 20))", DEFAULT).actual == {"$stopped": "limit"}
 
 
-def test_numpy_fits_in_the_default_limits_beside_a_hundred_threads(monkeypatch):
-    packages = Path(msgspec.__file__).parents[1]
-    usual = list(policy.readable_paths())
-    monkeypatch.setattr(policy, "readable_paths", lambda *_: [*usual, packages])
-    start = f"import sys\nsys.path.append({str(packages)!r})\nimport numpy\n"
-    product = "print((numpy.ones((300, 300)) @ numpy.ones((300, 300))).max())\nraise ValueError"
-    assert script_prints(start + THREADS + product) == "300.0"
+@BOTH
+def test_numpy_fits_in_the_default_limits_beside_a_hundred_threads(layer, monkeypatch):
+    packages = str(Path(msgspec.__file__).parents[1])
+    lent = dataclasses.replace(DEFAULT.runtime, readable=(*DEFAULT.runtime.readable, packages))
+    monkeypatch.setattr(python, "_runtime", lambda *_: lent)
+    start = f"import sys\nsys.path.append({packages!r})\nimport numpy\n"
+    product = "return int((numpy.ones((300, 300)) @ numpy.ones((300, 300))).max())"
+    assert ask(start + THREADS + product, DEFAULT).actual == 300
 
 
+@LANDLOCK
 @pytest.mark.parametrize("switched_off", ["", "fork"])
-@pytest.mark.parametrize("broken", ["server_filter", "child_filter", "file_ruleset"])
-def test_a_protection_that_fails_to_apply_is_named(monkeypatch, broken, switched_off):
+@pytest.mark.parametrize("broken", ["filter_for_landlock", "file_ruleset"])
+def test_a_protection_that_fails_to_apply_is_named(layer, monkeypatch, broken, switched_off):
     def unusable(*_):
         return os.open(os.devnull, os.O_RDONLY) if broken == "file_ruleset" else b"\xff" * 8
 
-    monkeypatch.setenv("SITE_BUILDER_DISABLE", switched_off)
     monkeypatch.setattr(policy, broken, unusable)
     name = "Landlock" if broken == "file_ruleset" else "seccomp"
-    with (
-        contextlib.closing(Caller()) as box,
-        pytest.raises(MachineError, match=f"{name} could not be applied"),
-    ):
-        ask(box, "return 1", RULES)
+    with without(switched_off), pytest.raises(MachineError, match=f"{name} could not be applied"):
+        ask("return 1")
 
 
 def test_a_system_without_a_cpu_timer_says_so(monkeypatch):
     monkeypatch.delattr("signal.setitimer")
-    monkeypatch.setattr(protections, "_supported", protections._supported.__wrapped__)
     assert "the limit on CPU time" in confinement.shortfall(required=False)
 
 
-def test_a_system_without_time_zones_gets_those_of_the_package(monkeypatch):
-    monkeypatch.setitem(sysconfig.get_config_vars(), "TZPATH", "")  # the sandbox now hides them
+@BOTH
+def test_a_system_without_time_zones_gets_those_of_the_package(layer, new_runtime, monkeypatch):
+    monkeypatch.setitem(sysconfig.get_config_vars(), "TZPATH", "")
     body = """\
 import datetime, zoneinfo
-return datetime.datetime(2024, 7, 1, tzinfo=zoneinfo.ZoneInfo("Europe/Oslo")).utcoffset().seconds"""
-    with contextlib.closing(Caller()) as box:
-        assert ask(box, body).actual == 7200
+summer = datetime.datetime(2024, 7, 1, tzinfo=zoneinfo.ZoneInfo("Europe/Oslo"))
+return [summer.utcoffset().seconds, ["tzdata" in folder for folder in zoneinfo.TZPATH]]"""
+    assert ask(body).actual == [7200, [True]]
 
 
-def test_case_code_keeps_the_system_root_that_windows_needs(monkeypatch):
+@BOTH
+def test_case_code_keeps_the_system_root_that_windows_needs(layer, new_runtime, monkeypatch):
     monkeypatch.setenv("SYSTEMROOT", "C:/Windows")
-    body = """\
-import ctypes, os
-(getenv := ctypes.CDLL(None).getenv).restype = ctypes.c_char_p
-return [getenv(b"SYSTEMROOT").decode(), dict(os.environ)]"""
-    with contextlib.closing(Caller()) as box:
-        assert ask(box, body).actual == ["C:/Windows", {}]
+    assert ask("import os\nreturn os.environ['SYSTEMROOT']").actual == "C:/Windows"
 
 
 def test_only_abandoned_scratch_folders_are_swept(tmp_path, monkeypatch):
