@@ -64,6 +64,7 @@ class Suite(Struct, frozen=True, kw_only=True, tag=True):
     repetition: int = 0  # runs with different numbers share no process, and so no address
 
     language: ClassVar[str] = "python"  # only Python has mutants, traces and the page's editor
+    program: ClassVar[str] = ""  # in Python, the module of suites/inside/ that does its jobs
     noun: ClassVar[str] = "fixture"  # what pages and messages call one of its fixtures
     writes_scripts: ClassVar[bool] = True  # or else they come with a record, and stay as they are
     forgeable: ClassVar[bool] = False  # whether the code shares a process with what judges it
@@ -118,6 +119,13 @@ class Suite(Struct, frozen=True, kw_only=True, tag=True):
     def settled(self, case: "Case", cache: Cache) -> "Case":
         """The case with what is known only once its failure has run, such as its tests' names."""
         return case
+
+    def of_tests(self, tests: Sequence[str], required: bool = False) -> "Suite | None":
+        """The suite for other tests, such as a held-out folder. None unless its fixtures are tests.
+
+        Tests that are `required` are given by their names, and fail by skipping or vanishing.
+        """
+        return None
 
     def generated(self, file: File, sources: list[Any], shared: Tree) -> Iterable[tuple[Any, Any]]:
         """For each seed or list of draws, the arguments that generate.py gives, and its draws."""

@@ -50,6 +50,7 @@ class StagedSite:
             self.frame.theme,
             sorted(confinement.protections()),
             os.getcwd(),
+            archive.options.show_held,  # a family's warnings are kept with its files
         )
 
     def add_families(self, keep_going: bool) -> None:
@@ -76,7 +77,7 @@ class StagedSite:
                 raise ContentError(*problems)
             archive.report.cases = sum(len(entry.findings.ids) for entry in entries)
         found = {index: entry.findings.ids for index, entry in enumerate(entries)}
-        archive.report.problems += self.linker.problems(found)
+        archive.report.problems += self.linker.problems(found, show_held=archive.options.show_held)
         for source, entry in zip(sources, entries, strict=True):
             if entry.published:
                 self.families.append((source, entry.published))
@@ -114,7 +115,9 @@ class StagedSite:
             from site_builder.commands.build.family_step import MakeFiles, StageFiles
 
             self.frame.theme.compile_shared_templates()
-            step = MakeFiles(self.frame.theme, keep_going=keep_going)
+            step = MakeFiles(
+                self.frame.theme, self.archive.options.show_held, keep_going=keep_going
+            )
             keep = StageFiles(self.staging, self.frame.theme)
             entries.update(
                 zip(

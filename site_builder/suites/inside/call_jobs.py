@@ -9,6 +9,7 @@ import inspect
 import os
 import random
 import sys
+import time
 import traceback
 import types
 from typing import Any
@@ -55,9 +56,9 @@ def arguments_from(data: Any) -> Any:
     return arguments
 
 
-def places_of(error: BaseException) -> list[tuple[str, int]]:
+def places_of(error: BaseException, folder: str) -> list[tuple[str, int]]:
     """The last lines of case code that an exception passed through."""
-    top, places = sys.path[0] + os.sep, []
+    top, places = folder + os.sep, []
     for frame, line in traceback.walk_tb(error.__traceback__):
         if frame.f_code.co_filename.startswith(top):
             places.append((frame.f_code.co_filename[len(top) :].replace(os.sep, "/"), line or 0))
@@ -78,7 +79,7 @@ def reply_for(action: Any, *arguments: Any) -> dict[str, Any]:
     if isinstance(result, Raised):
         top = sys.path[0]  # it has another name in every host
         text = result.text.replace(top + os.sep, "./").replace(repr(top), "'.'")
-        reply.update(bases=result.names, places=places_of(result.error))
+        reply.update(bases=result.names, places=places_of(result.error, top))
         reply["message"] = text.encode(errors="backslashreplace").decode()
     return reply
 
@@ -202,8 +203,22 @@ def record(job: dict[str, Any], given: Any, modules: set[str]) -> dict[str, Any]
     return {**reply, "is_last": never_ends}
 
 
+def timed(report: Any) -> Any:
+    """A way of reporting that adds the CPU time since the reply before."""
+    clock = time.process_time  # bound now, since case code may patch time
+    started = clock()
+
+    def report_with_time(reply: dict[str, Any]) -> None:
+        nonlocal started
+        report({**reply, "cpu": clock() - started})
+        started = clock()
+
+    return report_with_time
+
+
 def run(job: dict[str, Any], report: Any) -> None:
     """Report whether the code loads, and then what each of the job's `calls` gives."""
+    report = timed(report)
     task = job.get("task", "call")
     if task == "script":
         script_jobs.run(job, report)
