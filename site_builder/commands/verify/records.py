@@ -153,10 +153,10 @@ def _start_scripts(verification: Verification, verified: Verified) -> None:
     record, case = verified
     for name, run in case.runs.items():
         stored = record["implementations"][name]["source"]
-        if stored != run.script:
-            what = "The runner in the scripts is not this release's, so do read it"
+        is_known = stored == run.script and record.get("format") != 2  # format 1 has a digest
+        if not is_known:
+            what = "Not compared, as it is not this release's: the text of the scripts' runner"
             verification.leave(what, record["id"])
-        is_known = stored == run.script and record.get("format") != 2
         if is_known and (case.about.family, name) in verification.started:
             continue
         verification.started.add((case.about.family, name))
