@@ -95,3 +95,34 @@ def test_the_sandboxs_programs_run(python, tmp_path, task):
         assert called["recording"]["steps"] and tested["recording"]["steps"]
     else:
         assert (tested["test"]["left"], tested["test"]["right"]) == ("1", "2")
+
+
+WAITING = """\
+import asyncio, dataclasses
+@dataclasses.dataclass(frozen=True)
+class Point:
+    x: int
+def numbers():
+    yield from [1]
+async def main():
+    await asyncio.sleep(0)
+    return len({Point(1), Point(1)})
+def solve():
+    loop = asyncio.new_event_loop()
+    return sum(numbers()) + loop.run_until_complete(main())
+"""
+
+
+def test_the_recorder_follows_generators_and_coroutines(python, tmp_path):
+    (tmp_path / "solver.py").write_text(WAITING)
+    job = {"task": "record", "follow": {"solver.py": [[1, 99]]}, "calls": [[[], False]]}
+    _, reply = replies(python, tmp_path, "call_jobs", entry="solve", **job)
+    steps = reply["recording"]["steps"]
+    assert [step[4:] for step in steps if step[4] not in ("", "call")] == [
+        ["yield", "1"],
+        ["return", "None"],
+        ["wait", ""],
+        ["return", "1"],
+        ["return", "2"],
+    ]
+    assert steps[1][3]["loop"] == "<_UnixSelectorEventLoop>"

@@ -142,6 +142,32 @@ def solve(n):
     assert [step["raise"][:11] for step in steps if "raise" in step] == ["ValueError("]
 
 
+@pytest.mark.parametrize("disabled", ["", "namespaces"])
+def test_no_path_of_the_machine_is_shown_even_where_a_value_is_cut(monkeypatch, disabled):
+    monkeypatch.setenv("SITE_BUILDER_DISABLE", disabled)
+    source = """\
+import os, re, tempfile
+def show(value):
+    return None
+def solve(n):
+    for kind in range(3):
+        path = [os.getcwd() + "/a", os.__file__, os.path.expanduser("~/a")][kind]
+        long = "x" * 90 + " " + path + " " + "y" * 200
+        for value in ({0: long}, long.encode(), [f"file://{path}", f"a\\n{path}"], re.compile(long)):
+            show(value)
+        show(re.match(".*", "x" * 38 + " " + path + " " * 9))
+    show(f"in {os.getcwd()}.")
+"""
+    steps = traced(source, IDENTITY)[0]["steps"]
+    shown = [step["set"]["value"] for step in steps if step.get("call") == "show"]
+    assert len(shown) == 16
+    for first, alias in ((0, "./a"), (5, "<stdlib>/"), (10, "/home/cas")):
+        mapping, data, texts, pattern, match = shown[first : first + 5]
+        assert all(f"x {alias}" in text for text in (mapping, data, pattern, match))
+        assert f"file://{alias}" in texts and f"n{alias}" in texts
+    assert shown[-1] == "'in ..'"
+
+
 def test_a_set_of_objects_has_an_order_that_no_address_decides():
     source = """\
 import dataclasses
