@@ -20,7 +20,7 @@ MOMENT = re.compile(
 
 def _parts_of_now() -> set[str]:
     """The words and numbers that code may have taken from the clock a moment ago."""
-    parts = set()
+    parts: set[str] = set()
     for moment in (datetime.now(UTC), datetime.now(UTC) - timedelta(minutes=1)):
         words = moment.strftime("%Y %Y-%m %m %d %H %M %j %V %a %A %b %B").split()
         parts.update(words, (word.lstrip("0") or "0" for word in words))
