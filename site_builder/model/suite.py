@@ -120,7 +120,9 @@ class Suite(Struct, frozen=True, kw_only=True, tag=True):
         """The case with what is known only once its failure has run, such as its tests' names."""
         return case
 
-    def of_tests(self, tests: Sequence[str], required: bool = False) -> "Suite | None":
+    def of_tests(
+        self, tests: Sequence[str], doctests: bool, required: bool = False
+    ) -> "Suite | None":
         """The suite for other tests, such as a held-out folder. None unless its fixtures are tests.
 
         Tests that are `required` are given by their names, and fail by skipping or vanishing.

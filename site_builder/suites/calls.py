@@ -108,7 +108,10 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
             opening = next(replies)
             if opening.actual is not None or opening.count != len(job["calls"]):
                 raise _unrunnable("it does not load", opening)
-            yield from replies
+            loading = opening.cpu  # it counts toward the first call, which it delays
+            for reply in replies:
+                yield replace(reply, cpu=reply.cpu + loading)
+                loading = 0.0
 
     def _ask_accept(self, fixture: Fixture, reply: dict[str, Any]) -> Reply | None:
         if not matching.asks_accept(fixture, reply, self.rules):

@@ -34,6 +34,7 @@ from site_builder.values.showing import show
 
 PASSED = "passed"  # what every test is expected to give
 SKIPPED = "skipped"
+DOCTESTS = ("--doctest-modules",)
 
 
 class CollectionError(msgspec.Struct, frozen=True):
@@ -154,8 +155,11 @@ class PytestTests(PythonSuite, frozen=True, kw_only=True):
     def settled(self, case: Case, cache: Cache) -> Case:
         return replace(case, suite=replace(self, required=tuple(row.check for row in case.rows)))
 
-    def of_tests(self, tests: Sequence[str], required: bool = False) -> "PytestTests":
-        return replace(self, tests=tuple(tests), required=tuple(tests) if required else ())
+    def of_tests(
+        self, tests: Sequence[str], doctests: bool, required: bool = False
+    ) -> "PytestTests":
+        suite = replace(self, tests=tuple(tests), options=DOCTESTS if doctests else ())
+        return replace(suite, required=suite.tests if required else ())
 
     def record(self, tree: Tree, rows: list[Observation], follow: Follow) -> list[Recording | None]:
         return [self._record_test(tree, row, follow) for row in rows]
@@ -187,7 +191,7 @@ class PytestTests(PythonSuite, frozen=True, kw_only=True):
                 limits=about.limits or Limits(),
                 requires=about.requires,
                 tests=about.tests,
-                options=("--doctest-modules",) if about.doctests else (),
+                options=DOCTESTS if about.doctests else (),
                 variant=about.variant or 1,
             )
             found.cases.append((plan, suite))
