@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from site_builder.cache.results import ResultCache
+from site_builder.load.running_keys import has_doctests
 from site_builder.model import HELD, Case, Family, Fixture, Suite, Tree, Unrunnable
 from site_builder.problems import Problem, refuse
 from site_builder.strength.generated import Generator
@@ -128,7 +129,9 @@ def _passes(suite: Suite, tree: Tree) -> bool:
 def _written(family: Family, case: Case, results: ResultCache) -> HeldOut:
     """The tests of held-out/ that every repair runs. It has to pass them."""
     files = family.held_out_tests
-    whole = case.suite.of_tests([_folder_of(files)])
+    folder = _folder_of(files)
+    doctests = has_doctests((folder,), files)
+    whole = case.suite.of_tests([folder], doctests)
     if not whole:
         cause = "only a family whose fixtures are tests can have held-out tests"
         raise refuse(f"{family.path}/{min(files)}", cause, "Write generate.py instead.")
@@ -141,7 +144,7 @@ def _written(family: Family, case: Case, results: ResultCache) -> HeldOut:
 
     key = (whole, files, trees)
     names, _ = results.get(f"{HELD}held-out-tests", key, list[str], run_repairs)
-    suite = whole.of_tests(names, required=True)
+    suite = whole.of_tests(names, doctests, required=True)
     if not (names and suite):
         return HeldOut()
 

@@ -85,6 +85,22 @@ def test_a_mutant_that_hangs_is_killed(archive, cli):
     assert (measured["mutants"], measured["survivors"]) == (4, [])
 
 
+def test_a_slow_import_kills_no_mutant(archive, cli):
+    fixed = """\
+import sys
+if not hasattr(sys, "table"):  # once in a process, as a library is imported
+    sys.table = sum(range(int("30_000_000")))
+def solve(n):
+    return n * 1
+"""
+    archive.family(
+        **FILES | {"fixed": fixed, "generate": None},
+        fixtures="def fixtures(variant):\n    return [('five', (5,), 5)]\n",
+        variants=1,
+    )
+    assert "n * 1 -> n // 1" in [each["change"] for each in strength(cli)["survivors"]]
+
+
 @pytest.mark.parametrize(
     ("files", "said"),
     [

@@ -33,13 +33,14 @@ def test_they_are_repeatable_new_and_catch_both_faults(archive):
     archive.family(generate=RARELY)
     first = answer_key(archive)
     assert answer_key(archive) == first
-    inputs = {tuple(fixture.arguments) for fixture in first.held_out}
-    assert len(inputs) == len(first.held_out) == 40
+    [held_out] = [part.suite.fixtures for part in first.held_out]
+    inputs = {tuple(fixture.arguments) for fixture in held_out}
+    assert len(inputs) == len(held_out) == 40
     assert inputs.isdisjoint(
-        tuple(fixture.arguments) for each in first.variants for fixture in each
+        tuple(fixture.arguments) for part in first.published for fixture in part.suite.fixtures
     )
     assert {total % size for total, size in inputs} == {0, 1}
-    assert all(want == -(-total // size) for _, (total, size), want in first.held_out)
+    assert all(want == -(-total // size) for _, (total, size), want in held_out)
 
 
 def test_check_says_when_a_generator_finds_no_failure(archive):

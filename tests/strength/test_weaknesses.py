@@ -57,6 +57,25 @@ def test_tests_judge_only_the_changed_function_and_pages_count_it(archive):
     assert "5 of 6" in archive.page()
 
 
+@pytest.mark.parametrize(
+    ("held_out", "said"),
+    [
+        ("import absent\n", "held-out/test_more.py:1: the held-out tests cannot be run on fixed"),
+        ("def test_a():\n    assert 0\n", "held-out/test_more.py:2: fixed fails the held-out test"),
+        ('"""\n>>> 1\n2\n"""\n', "fixed fails the held-out test"),
+        ("NO_TESTS = 1\n", "`held-out` has no test"),
+    ],
+)
+def test_the_repair_has_to_pass_its_held_out_tests(archive, held_out, said):
+    files = {
+        "broken/lib/box.py": LIBRARY.format("n // 2"),
+        "fixed/lib/box.py": LIBRARY.format("(n + 1) // 2"),
+        "tests/test_box.py": TESTS.format("[1]"),
+    }
+    family(archive, files | {"held-out/test_more.py": held_out})
+    assert said in archive.run("check", status=1).stderr
+
+
 def test_another_separator_is_a_near_miss_until_a_fixture_has_it(archive):
     code = "def solve(a, b):\n    return {}\n"
     files = {

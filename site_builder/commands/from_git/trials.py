@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from site_builder.load.running_keys import has_doctests
 from site_builder.model import Tree
 from site_builder.suites.pytest_tests import SKIPPED, CollectionError, PytestTests, TestReply
 
@@ -75,10 +76,8 @@ def _session(trial: Trial, suite: PytestTests, tree: Tree) -> list[str]:
 
 def run(tree: Tree, selection: Sequence[str], suite: PytestTests) -> Trial:
     """`suite` gives the limits, the packages and the hash seed."""
-    files = {name.partition("::")[0] for name in selection}
-    if any(path.endswith(".py") and b">>> " in tree.get(path, b"") for path in files):
-        suite = replace(suite, options=("--doctest-modules",))
+    doctests = has_doctests(tuple(selection), tree)
     trial = Trial()
     while selection:
-        selection = _session(trial, suite.of_tests(selection), tree)
+        selection = _session(trial, suite.of_tests(selection, doctests), tree)
     return trial
