@@ -83,10 +83,11 @@ class Archive:
         options: Options,
         wanted: Callable[[str], bool] | None = None,
         scanner: Callable[[Site], Scan] | None = None,
+        runs_code: bool = True,
     ) -> None:
         self.started = time.perf_counter()
         self.options, self.content = options, Path(options.content)
-        shortfall = confinement.shortfall(options.require_sandbox)
+        shortfall = confinement.shortfall(options.require_sandbox) if runs_code else ""
         self.site = load_site(self.content)
         self.secret: Key | None = archive_key()
         private = options.private_folder

@@ -16,6 +16,7 @@ from site_builder.load.site_files import load_site
 from site_builder.options import Options
 from site_builder.pipeline import examine
 from site_builder.problems import ContentError, UsageError, errors, refuse
+from site_builder.sandbox.confinement import shortfall
 from site_builder.sandbox.python_jobs import close_sandboxes
 from site_builder.version import PACKAGE
 
@@ -28,6 +29,8 @@ def _taken_ids(archive: Archive) -> list[str]:
     ]
     taken = [case_id for source in ours for case_id in source.ids]
     if ours and not ours[-1].is_folder:  # only a run tells how many ids a record derives
+        if notice := shortfall(archive.options.require_sandbox):
+            archive.options.announce(notice)
         try:
             taken += examine(ours[-1].read(), archive.site, ResultCache()).findings.ids
         finally:
@@ -36,11 +39,11 @@ def _taken_ids(archive: Archive) -> list[str]:
 
 
 @contextlib.contextmanager
-def adding_to(options: Options) -> Iterator[Archive]:
+def adding_to(options: Options, runs_code: bool = True) -> Iterator[Archive]:
     """The archive under its lock, so that no other command takes the same ids or name."""
     load_site(Path(options.content))  # so that a mistyped folder is not created
     with locked(Path(options.content)):
-        archive = Archive(dataclasses.replace(options, drafts=True))
+        archive = Archive(dataclasses.replace(options, drafts=True), runs_code=runs_code)
         if problems := errors(archive.report.problems):  # an unreadable family's ids are unknown
             raise ContentError(*problems)
         yield archive
@@ -68,7 +71,7 @@ def new_family(options: Options, title: str, category: str) -> tuple[Path, str]:
         path.name.removesuffix(".txt"): path.read_text(encoding="utf-8")
         for path in sorted((PACKAGE / "starter/blank").glob("*.txt"))
     }
-    with adding_to(options) as archive:
+    with adding_to(options, runs_code=False) as archive:
         name, first = _free_name(archive, title), next_id(archive)
         keys = {
             "id": first,

@@ -90,6 +90,13 @@ def lock_text(pins: tuple[str, ...], packages: Sequence[str]) -> str:
     return "\n".join([running_keys.lock_heading(pins), *packages]) + "\n"
 
 
+def _open_to_all(folder: Path) -> None:
+    """Whatever the umask: under root, case code is another user than the builder."""
+    for path in (folder, *folder.rglob("*")):
+        if not path.is_symlink():
+            path.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)
+
+
 def install(packages: Sequence[str], blamed: str, options: Options) -> None:
     """Install into a folder that appears whole or not at all. Loading reports malformed pins."""
     environments.keep_in(options.cache_folder)
@@ -103,6 +110,7 @@ def install(packages: Sequence[str], blamed: str, options: Options) -> None:
             shutil.rmtree(draft, ignore_errors=True)
             try:
                 _uv([*INSTALL, f"--target={draft}", "--requirements"], packages, blamed)
+                _open_to_all(draft)
                 draft.rename(folder)
             finally:
                 shutil.rmtree(draft, ignore_errors=True)

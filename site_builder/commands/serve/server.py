@@ -21,6 +21,7 @@ from site_builder.common.temporary import temporary_folder
 from site_builder.load.site_files import load_site
 from site_builder.options import Options, Report
 from site_builder.problems import ContentError, MachineError
+from site_builder.sandbox.confinement import shortfall
 
 HOST = "127.0.0.1"
 STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
@@ -93,6 +94,7 @@ def serve(options: Options, port: int, on_build: OnBuild, on_ready: Callable[[st
     """Until Ctrl-C. `on_ready` is given the site's address, and again if that changes."""
     if not Path(options.content).is_dir():
         load_site(Path(options.content))  # this says what to do
+    shortfall(options.require_sandbox)  # no save can mend this, so the preview does not start
     with temporary_folder() as scratch:
         folder = Path(scratch, "site")
         preview = Preview(folder, Rebuilder(options, folder, threading.Event()))
