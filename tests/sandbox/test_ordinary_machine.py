@@ -18,7 +18,9 @@ from sandboxes import BOTH, NAMESPACES
 from site_builder.model import Limits
 from site_builder.suites.calls import Calls
 
-IMPORTS = "import ctypes, mmap, multiprocessing, os, shutil, signal, socket, subprocess, sys, time\n"
+IMPORTS = (
+    "import ctypes, mmap, multiprocessing, os, shutil, signal, socket, subprocess, sys, time\n"
+)
 LIMIT, TIMEOUT = {"$stopped": "limit"}, {"$stopped": "timeout"}
 
 ORDINARY = {

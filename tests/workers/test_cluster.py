@@ -22,6 +22,7 @@ from building_helpers import (
 )
 from driver import ATTEMPT, BROKEN, FIXED, ROOT, SECRET, environment, need
 from manual import commands
+from sandboxes import caught
 
 from site_builder.commands import api
 from site_builder.problems import MachineError
@@ -189,6 +190,31 @@ def test_workers_with_another_python_or_sandbox_are_refused(tmp_path, cluster, m
     monkeypatch.setattr(sending, "_admit_workers", lambda _: None)  # as if it had joined later
     with pytest.raises(MachineError, match="A worker is refused"):
         build(archive, scheduler=cluster.address)
+
+
+def test_a_worker_that_cannot_confine_case_code_gets_none(tmp_path, cluster):
+    archive = small_archive(tmp_path, families=1)
+    cluster.add_workers("bare", SITE_BUILDER_DISABLE="namespaces,landlock")
+    before = cluster.tasks_so_far()
+    try:
+        said = archive.run("build", "--scheduler", cluster.address, status=3).stderr
+    finally:
+        cluster.kill("bare")
+    assert "is refused" in said and "bubblewrap" in said and cluster.tasks_so_far() == before
+
+
+def test_a_denial_on_a_worker_names_its_family(archive, tmp_path):
+    need(importlib.util.find_spec("distributed"), "Dask")
+    archive.env["SITE_BUILDER_DISABLE"] = "namespaces"
+    archive.family("needy", broken=caught("__import__('os').system('true')") + BROKEN)
+    archive.family("plain", id="T-101")
+    with contextlib.ExitStack() as stack:
+        own = Cluster(tmp_path, stack)
+        own.add_workers("only", **archive.env)
+        said = archive.run("build", "--scheduler", own.address, status=3).stderr
+        assert "cases/needy" in said and "start a process" in said
+        archive.run("build", "--scheduler", own.address, "--keep-going", status=1)
+    assert archive.record("T-101") and not (archive.public / "cases/T-001").exists()
 
 
 def test_a_scheduler_that_does_not_answer_is_named(tmp_path, cluster, monkeypatch):
