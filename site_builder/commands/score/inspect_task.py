@@ -1,5 +1,7 @@
 """The archive as a task for Inspect, which finds this module through its entry point."""
 
+import dataclasses
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +42,7 @@ def repair(
     tries: int = 1,
     private: str | None = None,
     cache: str | None = None,
-    require_sandbox: bool = False,
+    require_sandbox: bool | None = None,
 ) -> Task:
     """Repair an archive's failures. With `tries` above 1, a wrong answer gets feedback."""
     for value, known in ((prompt, PROMPTS), (split or "test", dict(SPLITS))):
@@ -48,10 +50,13 @@ def repair(
             raise UsageError(f"There is no `{value}` to choose. {suggest(value, known)}")
     if tries < 1:
         raise UsageError("`tries` must be 1 or more.")
+    options = Options(content=content, private=private, cache=cache)
+    if require_sandbox is not None:
+        options = dataclasses.replace(options, require_sandbox=require_sandbox)
     # Inspect may run a task again, so the grader stays open. Its sandboxes end with the process.
-    grader = Grader(
-        Options(content=content, private=private, cache=cache, require_sandbox=require_sandbox)
-    )
+    grader = Grader(options)
+    for notice in grader.report.notices:
+        logging.getLogger(__name__).warning(notice)
 
     async def graded(state: TaskState) -> Grade:
         task_id, reply = state.metadata["task_id"], state.output.completion

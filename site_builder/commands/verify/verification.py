@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from site_builder.model import Findings, Limits
 from site_builder.options import Options
-from site_builder.problems import ContentError, Kind, Problem
+from site_builder.problems import ContentError, Denied, Kind, Problem
 
 DISTRUST = "Do not rely on this copy."
 ON_THIS_MACHINE = (Kind.OTHER_PYTHON, Kind.NOT_INSTALLED)  # no fault of the copy
@@ -48,3 +48,5 @@ class Verification:
             yield
         except ContentError as error:
             self.adopt(case_id, error.problems)
+        except Denied as denied:
+            raise Denied(denied.tried, family=case_id) from None
