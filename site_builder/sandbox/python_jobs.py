@@ -153,6 +153,8 @@ class Forked:
         return self.is_tidy and self.confined.clear()
 
     def start(self, job: bytes, tree: Tree) -> None:
+        if not self.pid:  # until its imports are done, a fork would be taken for the job's
+            self._from_server()
         while self.receive(0):  # what the last child wrote and nobody read
             pass
         self.confined.lay_out(tree)

@@ -142,7 +142,7 @@ def end_of(child: int, is_first: bool) -> int:
 
 
 def serve(source: int, pipe: int, news: int) -> None:
-    """For each job, `news` gets its process id, and then its exit code and whether it was tidy."""
+    """`news` gets a greeting and, for each job, its process id, exit code and tidiness."""
     server = os.getpid()
     is_first = server == 1  # of its namespace
     clean = None
@@ -154,6 +154,7 @@ def serve(source: int, pipe: int, news: int) -> None:
     waiting = select.poll()
     waiting.register(source, select.POLLIN)
     gc.freeze()
+    write(news, b"warm")
     while waiting.poll()[0][1] & select.POLLIN:
         child = os.fork()
         if child == 0:
@@ -185,6 +186,9 @@ def main(settings: dict[str, Any]) -> None:
     site.setquit()  # `exit` and `quit`, which a script would have
     for folder in settings["packages"]:
         site.addsitedir(folder)
+    if sys.version_info[:2] == (3, 8):
+        # There `import uuid` runs `uname -p`, unless the answer is known. That is no case's doing.
+        importlib.import_module("platform").uname()
     for name in settings["preloads"]:
         importlib.import_module(name)
     if settings["news"]:

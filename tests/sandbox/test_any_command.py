@@ -72,7 +72,7 @@ def test_the_warm_process_on_a_python_3_8_in_a_temporary_folder(layer, tmp_path,
         environment={**usual.environment, "LD_LIBRARY_PATH": f"{prefix}/lib"},
     )
     monkeypatch.setattr(python, "_runtime", lambda *_: other)
-    body = "import os, sys\nreturn [sys.version[:4], os.__file__, os.getppid()]"
+    body = "import os, sys, uuid\nreturn [sys.version[:4], os.__file__, os.getppid()]"
     first, second = ask(body), ask(body)
     assert first.actual[:2] == ["3.8.", str(tmp_path / "py/lib/python3.8/os.py")], first
     assert (second.actual, second.denied) == (first.actual, "")

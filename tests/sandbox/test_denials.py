@@ -49,9 +49,9 @@ def test_a_caught_denial_is_no_verdict_unless_the_fixture_passes(layer, tried):
 @LANDLOCK
 def test_a_move_between_folders_is_a_denial_on_landlocks_first_version(layer, monkeypatch):
     import landlock
-    import landlock.porcelain
+    import landlock.plumbing
 
-    for module in (landlock, landlock.porcelain):
+    for module in (landlock, landlock.plumbing):
         monkeypatch.setattr(module, "landlock_abi_version", lambda: 1)
     assert policy.landlock_version() == 1
     near = ask(IMPORTS + "os.rename('solver.py', 'near')")
