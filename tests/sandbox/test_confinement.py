@@ -158,7 +158,7 @@ def test_the_surroundings_are_fixed(layer, monkeypatch, switched_off):
     body = """\
 import locale, os, sys, time
 zone = time.strftime("%z", time.localtime(0))
-found = [os.environ.get("MINE"), zone, locale.setlocale(locale.LC_ALL, ""), sys.getfilesystemencoding()]
+found = [os.getenv("MINE"), zone, locale.setlocale(locale.LC_ALL, ""), sys.getfilesystemencoding()]
 return found + [open(os.devnull).encoding.lower(), sys.flags.hash_randomization]"""
     for name, value in {
         "MINE": "1",

@@ -6,7 +6,6 @@ import pytest
 from running_tools import SUITE
 from sandboxes import BOTH, without
 
-
 pytestmark = BOTH
 MARK = "only-the-repair-and-the-fixtures-hold-this"
 

@@ -33,8 +33,9 @@ ORDINARY = {
     "socket.create_connection(('localhost', server.getsockname()[1])).send(b'x')\n"
     "return server.accept()[0].recv(1) == b'x'",
     "user": "import pwd\nuser = pwd.getpwuid(os.getuid())\n"
-    "return (user.pw_name, user.pw_dir, socket.gethostname()) == ('case', os.environ['HOME'], 'case')",
-    "folders": "return all(open(f + '/x', 'w').write('x') for f in ('/tmp', '/dev/shm', os.environ['HOME']))",
+    "return user.pw_name == socket.gethostname() == 'case' and user.pw_dir == os.environ['HOME']",
+    "folders": "return all(open(f + '/x', 'w').write('x')"
+    " for f in ('/tmp', '/dev/shm', os.environ['HOME']))",
     "proc": "return sorted(map(int, filter(str.isdigit, os.listdir('/proc')))) == [1, os.getpid()]",
     "modes and times": "os.chmod('solver.py', 0o400); os.utime('solver.py', (1, 1))\n"
     "copy = os.stat(shutil.copy2('solver.py', 'copy'))\n"
@@ -45,7 +46,8 @@ ORDINARY = {
     "    return pool.map(abs, [-1, -2]) == [1, 2]",
     "no privilege": "status = open('/proc/self/status').read()\n"
     "return os.getuid() != 0 and 'CapEff:\\t' + '0' * 16 in status"
-    " and not any(os.access(p, os.W_OK) for p in ('/', '/dev', '/usr/bin', '/proc/sys/kernel/hostname'))",
+    " and not any(os.access(p, os.W_OK)"
+    " for p in ('/', '/dev', '/usr/bin', '/proc/sys/kernel/hostname'))",
     "warm process gets no signal": "for number in (2, 15, 19, 9): os.kill(1, number)\nreturn True",
     "warm process is not traced": "return ctypes.CDLL(None).ptrace(16, 1, 0, 0) == -1",
     "warm process is not opened": "for name in ('mem', 'environ', 'fd/0', 'fd/3', 'root'):\n"
@@ -103,7 +105,7 @@ TOO_MUCH = {
 
 
 def limited(name):
-    """Three calls, of which the second takes too much, with the limits and what they should give."""
+    """Three calls, of which the second takes too much, with their limits and right answers."""
     body, stop = TOO_MUCH[name]
     limits = (0.5 if name == "time" else 20.0, 80 if name in ("memory", "shared mapping") else 512)
     source = solver(f"{IMPORTS}if not greedy: return 'fine'\n{body}", "greedy")

@@ -19,7 +19,7 @@ from site_builder.load.incoming import Incoming, is_project, record_text
 from site_builder.load.source import RECORD, Part, load_family
 from site_builder.model import Case, Run, Site, TestDetail
 from site_builder.pipeline import examine
-from site_builder.problems import ContentError, Problem, errors
+from site_builder.problems import ContentError, Denied, Problem, errors
 from site_builder.render.case_json import FORMAT, Record, case_digest, case_record
 from site_builder.suites.scripts import RUNNER_MARK
 from site_builder.version import PYTHON
@@ -208,4 +208,6 @@ def check_record(verification: Verification, incoming: Incoming) -> Verified | N
         verification.adopt(case_id, [Problem(origin.path, str(error), line=origin.line)])
     except ContentError as error:
         verification.adopt(case_id, error.problems)
+    except Denied as denied:
+        raise Denied(denied.tried, family=case_id) from None
     return None
