@@ -251,7 +251,8 @@ class Confined:
     def meter(self, pid: int, limits: Limits) -> Meter:
         """A meter for the work of this process and, in namespaces, of all the others."""
         own = None if self.in_namespaces else pid
-        return Meter(self.proc, own, self.disks, limits, self.runtime.disk_bytes)
+        waits = self.supervisor.is_awaited if self.supervisor else None
+        return Meter(self.proc, own, self.disks, limits, self.runtime.disk_bytes, waits)
 
     def kill(self, pid: int) -> None:
         """End a process, by the number that it has inside."""

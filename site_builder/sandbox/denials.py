@@ -76,7 +76,7 @@ class Supervisor(threading.Thread):
         readable, self.hidden = policy.readable_paths(runtime)
         self.readable = [*readable, os.path.realpath(scratch)]
         self.visible: dict[str, bool] = {}
-        self.has_started = False
+        self.has_started = self.is_answering = False
         self.expects_fork = False  # set before each job, whose process is the only one allowed
         self.start()
 
@@ -85,6 +85,7 @@ class Supervisor(threading.Thread):
         waiting.register(self.listener, select.POLLIN)
         names: dict[int, str] = {}
         while waiting.poll()[0][1] & select.POLLIN:
+            self.is_answering = True
             with contextlib.suppress(OSError):  # the caller has been killed meanwhile
                 data = bytearray(REQUEST.size)
                 fcntl.ioctl(self.listener, RECEIVE, data)
@@ -93,7 +94,14 @@ class Supervisor(threading.Thread):
                     names[number] = policy.call_name(number)
                 error = self._decide(Request(names[number], thread, tuple(arguments)))
                 fcntl.ioctl(self.listener, SEND, RESPONSE.pack(key, 0, -error, error == PROCEED))
+            self.is_answering = False
         os.close(self.listener)
+
+    def is_awaited(self) -> bool:
+        """Whether case code is waiting for an answer, which is no sleep of its own."""
+        asked = select.poll()
+        asked.register(self.listener, select.POLLIN)
+        return any(events & select.POLLIN for _, events in asked.poll(0)) or self.is_answering
 
     def _deny(self, what: str, error: int = errno.EPERM) -> int:
         self.tell(what)

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import time
+from collections.abc import Callable
 
 from site_builder.common.limits import MIB
 from site_builder.model import Limits
@@ -39,8 +40,15 @@ class Meter:
     """
 
     def __init__(
-        self, proc: str, pid: int | None, scratch: list[str], limits: Limits, disk_bytes: int
+        self,
+        proc: str,
+        pid: int | None,
+        scratch: list[str],
+        limits: Limits,
+        disk_bytes: int,
+        waits_for_builder: Callable[[], bool] | None,
     ) -> None:
+        self.waits_for_builder = waits_for_builder
         self.proc, self.pid, self.scratch = proc, pid, scratch
         self.limits, self.disk_bytes = limits, disk_bytes
         self.started = self.looked = time.monotonic()
@@ -98,6 +106,8 @@ class Meter:
 
     def _idleness(self, processes: dict[str, list[bytes]]) -> float:
         least = 1.0
+        if self.waits_for_builder and self.waits_for_builder():
+            least = IDLENESS.get(b"D", 1.0)
         for path in processes:
             with contextlib.suppress(OSError):
                 for thread in os.listdir(f"{path}/task"):

@@ -194,6 +194,6 @@ def file_ruleset(runtime: Runtime, scratch: str) -> int:
         ruleset.allow(folder, rules=FSAccess.READ_DIR)
     ruleset.allow(os.devnull, rules=FSAccess.READ_FILE | FSAccess.WRITE_FILE)
     refused = FSAccess.EXECUTE | FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK
-    for folder in os.scandir(scratch):
-        ruleset.allow(folder.path, rules=FSAccess.all() & ~refused)
+    for entry in os.scandir(scratch):
+        ruleset.allow(entry.path, rules=FSAccess.all() & ~refused)
     return int(ruleset._fd)

@@ -18,7 +18,7 @@ from sandboxes import BOTH, LANDLOCK, without
 
 from site_builder.model import Limits
 from site_builder.problems import MachineError
-from site_builder.sandbox import meter, python_jobs, warm_process
+from site_builder.sandbox import denials, meter, python_jobs, warm_process
 from site_builder.suites.calls import Calls
 
 PATIENT = Calls(limits=Limits(600.0, 256))
@@ -256,6 +256,20 @@ return 1"""
         assert ask(work).actual == 1
         monkeypatch.setattr(meter, "IDLENESS", {})
         assert ask(work).actual == {"$stopped": "timeout"}
+
+
+@LANDLOCK
+def test_waiting_for_the_builders_answer_is_no_sleep(layer, monkeypatch):
+    look_up = denials.Supervisor._look_up
+
+    def slowly(supervisor, request):
+        if request.call.startswith("mkdir"):
+            time.sleep(1.5)
+        return look_up(supervisor, request)
+
+    monkeypatch.setattr(denials.Supervisor, "_look_up", slowly)
+    monkeypatch.setattr(meter, "wall_seconds", lambda seconds: 1.0)
+    assert ask("import os\nos.mkdir('folder')\nreturn 1").actual == 1
 
 
 @BOTH
