@@ -118,7 +118,7 @@ def test_commands_that_run_nothing_still_work(bare):
 
 
 def test_new_stops_if_only_a_run_can_tell_the_next_id(bare):
-    bare.write("site.toml", 'id_prefix = "XR"\n')
+    bare.write("site.toml", 'id_prefix = "XR-"\n')
     bare.add_record(foreign_record())
     bare.run("new", "Blank", status=3)
     assert NOTICE in bare.run("new", "Blank", "--no-require-sandbox").stderr
