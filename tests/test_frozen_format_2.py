@@ -37,26 +37,43 @@ def bundles(site):
     return [site / "cases" / case_id / f"{case_id}.zip" for case_id in FAMILIES]
 
 
-def digests(site):
-    records = (zipfile.Path(bundle, "case.json").read_bytes() for bundle in bundles(site))
-    return [json.loads(record)["sha256"] for record in records]
+def results(site):
+    found = {}
+    for bundle in bundles(site):
+        record = json.loads(zipfile.Path(bundle, "case.json").read_bytes())
+        for name, stage in record["verification"].items():
+            found[record["id"], name] = stage["observations"]
+    return found
 
 
 @pytest.mark.parametrize("layout", ["full", "compact"])
 def test_the_site_verifies_with_its_sealed_parts(released, layout):
     done = released.run("verify", layout, "--code", CODE, "--install")
     assert "Verified 7 cases" in done.stdout
+    assert "Not run again, as another release recorded it: the trace" in done.stderr
 
 
-def test_the_content_keeps_its_digests_and_addresses(released):
+def test_the_site_verifies_without_namespaces(released):
+    command = ("verify", "compact", "--code", CODE, "--install")
+    assert "Verified 7 cases" in released.spawn(*command, SITE_BUILDER_DISABLE="namespaces").stdout
+
+
+def test_the_fixtures_in_a_script_must_be_those_of_its_record(released, archive):
+    record = json.loads((released.folder / "full/cases/T-001/case.json").read_bytes())
+    record["verification"]["broken"]["observations"][0]["expected"] = "another"
+    said = archive.run("import", archive.write("../case.json", json.dumps(record)), status=1).stderr
+    assert "its fixtures are not those of the observations" in said
+
+
+def test_the_content_keeps_its_results_and_addresses(released):
     shutil.copytree(released.folder / "full", released.public)  # a user builds over the old site
     released.run("build")
-    assert digests(released.public) == digests(released.folder / "full")
+    assert results(released.public) == results(released.folder / "full")
     assert set(tree(released.folder / "full")) - set(tree(released.public)) == set()
 
 
-def test_each_bundle_builds_again_to_its_digest(released, tmp_path):
+def test_each_bundle_builds_again_to_its_results(released, tmp_path):
     archive, cache = Archive(tmp_path, **ENVIRONMENT), ("--cache", released.folder / ".cache")
     archive.run("import", *bundles(released.folder / "full"), "--install", *cache)
     archive.run("build", *cache)
-    assert digests(archive.public) == digests(released.folder / "full")
+    assert results(archive.public) == results(released.folder / "full")

@@ -9,7 +9,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from loading_samples import PAGE_TEXT, SCRIPTS, documented_digest, records_of
 
-from site_builder.formats.foreign import anatomy
+from site_builder.suites import anatomy
 from site_builder.load import structured
 from site_builder.load.page_text import read_page_text
 from site_builder.load.source import RECORD, Part, load_family

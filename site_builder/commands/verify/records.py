@@ -19,7 +19,7 @@ from site_builder.load.incoming import Incoming, is_project, record_text
 from site_builder.load.source import RECORD, Part, load_family
 from site_builder.model import Case, Run, Site, TestDetail
 from site_builder.pipeline import examine
-from site_builder.problems import ContentError, Problem, errors
+from site_builder.problems import ContentError, Denied, Problem, errors
 from site_builder.render.case_json import FORMAT, Record, case_digest, case_record
 from site_builder.suites.scripts import RUNNER_MARK
 from site_builder.version import PYTHON
@@ -153,10 +153,10 @@ def _start_scripts(verification: Verification, verified: Verified) -> None:
     record, case = verified
     for name, run in case.runs.items():
         stored = record["implementations"][name]["source"]
-        if stored != run.script:
-            what = "The runner in the scripts is not this release's, so do read it"
+        is_known = stored == run.script and record.get("format") != 2  # format 1 has a digest
+        if not is_known:
+            what = "Not compared, as it is not this release's: the text of the scripts' runner"
             verification.leave(what, record["id"])
-        is_known = stored == run.script and record.get("format") != 2
         if is_known and (case.about.family, name) in verification.started:
             continue
         verification.started.add((case.about.family, name))
@@ -208,4 +208,6 @@ def check_record(verification: Verification, incoming: Incoming) -> Verified | N
         verification.adopt(case_id, [Problem(origin.path, str(error), line=origin.line)])
     except ContentError as error:
         verification.adopt(case_id, error.problems)
+    except Denied as denied:
+        raise Denied(denied.tried, family=case_id) from None
     return None

@@ -107,8 +107,9 @@ def other_python(record):
     record["provenance"]["python"] = "3.2.1"
 
 
-def other_harness(record):
-    record["implementations"]["broken"]["source"] += "print('more')\n"
+def other_fixtures(record):
+    script = record["implementations"]["broken"]
+    script["source"] = script["source"].replace("one over", "two over")
 
 
 def other_stdout(record):
@@ -139,15 +140,15 @@ FULL = [
     ("case.json", lambda data: data[:500], ""),
     ("case.json", swap("Floor division", "Long division"), "case digest is not"),
     ("case.json", swap('"id":"T-002"', '"id":"T-003"'), "not the record that"),
-    ("case.json", swap('"format":1,', ""), "not the record that"),
+    ("case.json", swap('"format":3,', ""), "not the record that"),
     ("case.json", swap("total // size", "total / size"), "sha256 of the broken script"),
     ("case.json", swap('"check":"one over"', '"check":"one over","x":"\\ud800"'), ""),
     ("case.json", forged(other_actual), "fresh run contradicts"),
     ("case.json", forged(other_python), "Python 3.2.1"),
-    ("case.json", forged(other_harness), "harness was changed"),
+    ("case.json", forged(other_fixtures), "not the one that its code"),
     ("case.json", forged(other_stdout), "prints something other"),
     ("case.json", forged(lambda record: record.update(checks=9)), "another case digest"),
-    ("case.json", forged(lambda record: record.pop("verification")), "another case digest"),
+    ("case.json", forged(lambda record: record.pop("verification")), "has no observations"),
     ("case.json", forged(lambda record: record.update(title="Other")), "title on the page"),
     ("index.html", CELL, "broken table on the page"),
     ("index.html", swap('data-check="broken table"', ""), "has no broken table"),
@@ -177,7 +178,7 @@ BUNDLE = [
     (inside("json.py", put(b"pass")), "json.py does not belong"),
     (inside("README.md", put(b"Other"), new_sums=False), "does not agree with SHA256SUMS"),
     (inside("SHA256SUMS", put(None), new_sums=False), "SHA256SUMS is missing"),
-    (inside("case.json", swap('"format":1,', "")), "digest"),
+    (inside("case.json", swap('"format":3,', "")), ""),
     (inside("case.json", swap('"category":"Paging"', '"category":7')), "category"),
     (inside("case.json", forged(other_python)), "Python 3.2.1"),
 ]
