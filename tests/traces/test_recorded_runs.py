@@ -153,7 +153,8 @@ def solve(n):
     for kind in range(3):
         path = [os.getcwd() + "/a", os.__file__, os.path.expanduser("~/a")][kind]
         long = "x" * 90 + " " + path + " " + "y" * 200
-        for value in ({0: long}, long.encode(), [f"file://{path}", f"a\\n{path}"], re.compile(long)):
+        texts = [f"file://{path}", f"a\\n{path}"]
+        for value in ({0: long}, long.encode(), texts, re.compile(long)):
             show(value)
         show(re.match(".*", "x" * 38 + " " + path + " " * 9))
     show(f"in {os.getcwd()}.")
