@@ -115,11 +115,9 @@ class StagedSite:
             from site_builder.commands.build.family_step import MakeFiles, StageFiles
 
             self.frame.theme.compile_shared_templates()
-<<<<<<< HEAD
-            step = MakeFiles(self.frame.theme, keep_going=keep_going)
-=======
-            step = MakeFiles(self.frame.theme, self.archive.options.show_held)
->>>>>>> bench
+            step = MakeFiles(
+                self.frame.theme, self.archive.options.show_held, keep_going=keep_going
+            )
             keep = StageFiles(self.staging, self.frame.theme)
             entries.update(
                 zip(
