@@ -33,8 +33,9 @@ class Unrunnable(Exception):
         """The problem, at the file of the stage in which it arose."""
         path, line = stage.solver.path, stage.solver.line
         for place, number in self.note.places[-1:]:
-            if stage.origins.get(place, "").lower().endswith(place.rpartition(".")[2].lower()):
-                path, line = stage.origins[place], number or 1
+            origin = stage.origins.get(place)
+            if origin and origin.lower().endswith(place.rpartition(".")[2].lower()):
+                path, line = origin, number or 1
         return ContentError(Problem(path, str(self), self.remedy, line))
 
 
@@ -64,6 +65,7 @@ class Suite(Struct, frozen=True, kw_only=True, tag=True):
     repetition: int = 0  # runs with different numbers share no process, and so no address
 
     language: ClassVar[str] = "python"  # only Python has mutants, traces and the page's editor
+    program: ClassVar[str] = ""  # in Python, the module of suites/inside/ that does its jobs
     noun: ClassVar[str] = "fixture"  # what pages and messages call one of its fixtures
     writes_scripts: ClassVar[bool] = True  # or else they come with a record, and stay as they are
     forgeable: ClassVar[bool] = False  # whether the code shares a process with what judges it
