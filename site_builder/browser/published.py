@@ -124,7 +124,9 @@ class Published:
                 ran += [refusal] * (len(names) - len(ran))
                 break
             names, gap = opening.get("names", labels), opening["gap"]
-            ran += (said or [CRASHED])[: len(names) - len(ran)]
+            if not any(map(stopped, said)):
+                said.append(CRASHED)  # it counts only if a reply is still due
+            ran += said[: len(names) - len(ran)]
             patience -= 1
         found, waiting = [], ran[::-1]
         for label in labels:
