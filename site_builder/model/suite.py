@@ -33,8 +33,9 @@ class Unrunnable(Exception):
         """The problem, at the file of the stage in which it arose."""
         path, line = stage.solver.path, stage.solver.line
         for place, number in self.note.places[-1:]:
-            if stage.origins.get(place, "").lower().endswith(place.rpartition(".")[2].lower()):
-                path, line = stage.origins[place], number or 1
+            origin = stage.origins.get(place)
+            if origin and origin.lower().endswith(place.rpartition(".")[2].lower()):
+                path, line = origin, number or 1
         return ContentError(Problem(path, str(self), self.remedy, line))
 
 
@@ -119,6 +120,13 @@ class Suite(Struct, frozen=True, kw_only=True, tag=True):
     def settled(self, case: "Case", cache: Cache) -> "Case":
         """The case with what is known only once its failure has run, such as its tests' names."""
         return case
+
+    def of_tests(self, tests: Sequence[str], required: bool = False) -> "Suite | None":
+        """The suite for other tests, such as a held-out folder. None unless its fixtures are tests.
+
+        Tests that are `required` are given by their names, and fail by skipping or vanishing.
+        """
+        return None
 
     def generated(self, file: File, sources: list[Any], shared: Tree) -> Iterable[tuple[Any, Any]]:
         """For each seed or list of draws, the arguments that generate.py gives, and its draws."""

@@ -142,7 +142,7 @@ def _files_source(stage: Stage) -> str:
     return f"FILES = {{  # path in the working folder: (path in the bundle, SHA-256)\n{rows}}}\n"
 
 
-def _metadata(packages: Sequence[str]) -> str:
+def metadata(packages: Sequence[str]) -> str:
     """What has to be installed, in the form that `uv run` and `pipx run` read (PEP 723)."""
     if not packages:
         return ""
@@ -159,9 +159,12 @@ def _script(case_id: str, stage: Stage, data: str, child: str, packages: Sequenc
         steps.append("conclude(observations(RULES, solver_above()))")
     lines = ['if "--child" in sys.argv:', f"    be_the_child({child})", *steps]
     ending = 'if __name__ == "__main__":\n' + "".join(f"    {line}\n" for line in lines)
+    heading = f"# {case_id}, {stage.name}. {ADVICE}"
+    if re.match(r"\s*#.*coding[:=]", top):  # or the solver's own would apply to the whole script
+        heading += " coding: utf-8"
     return (
-        f"# {case_id}, {stage.name}. {ADVICE}\n{top}{FIXTURES_MARK}{data}\n"
-        f"{RUNNER_MARK}{runner_source(ending)}{_metadata(packages)}"
+        f"{heading}\n{top}{FIXTURES_MARK}{data}\n"
+        f"{RUNNER_MARK}{runner_source(ending)}{metadata(packages)}"
     )
 
 
@@ -181,11 +184,3 @@ def for_calls(
 
 def for_tests(case_id: str, stage: Stage, rules: dict[str, Any], requires: Sequence[str]) -> str:
     return _script(case_id, stage, _rules_source(rules), "run_tests, RULES", [*requires, "pytest"])
-
-
-def test_opening() -> str:
-    return ""
-
-
-def exported_test(fixtures: Sequence[Fixture], rules: dict[str, Any]) -> str:
-    return ""

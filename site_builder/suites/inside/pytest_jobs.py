@@ -14,7 +14,7 @@ from _pytest.config import default_plugins
 from site_builder.runner.child import work
 from site_builder.runner.pytest_plugin import Plugin, run_tests
 from site_builder.suites.inside import explaining, steady_hashes
-from site_builder.suites.inside.call_jobs import places_of
+from site_builder.suites.inside.call_jobs import places_of, timed
 from site_builder.suites.inside.recorder import Recorder
 from site_builder.suites.inside.watching import Watcher
 
@@ -49,6 +49,10 @@ class Explaining(Plugin):
         tests = [places.get(name) for name in names]
         errors = self.collection_errors
         self.report({"count": len(names), "names": names, "tests": tests, "errors": errors})
+
+    def pytest_internalerror(self, excinfo: Any) -> None:
+        """A hook of a conftest.py has raised."""
+        self.collection_errors.append(self.explainer.collection_error("", excinfo.value))
 
     def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
         self.explainer.note_comparison(left, op, right)
@@ -89,6 +93,7 @@ def actual_of(reply: dict[str, Any]) -> Any:
 
 
 def run(job: dict[str, Any], report: Any) -> None:
+    report = timed(report)
     watcher = Watcher() if job.get("watch") else None
 
     def report_with_files(reply: dict[str, Any]) -> None:
