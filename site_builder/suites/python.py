@@ -137,6 +137,8 @@ def _runtime(libraries: tuple[str, ...], packages: str, hash_seed: int) -> Runti
         spec = find_spec(name)
         if spec and spec.origin:
             lent.append(spec.origin.removesuffix(f"{os.sep}__init__.py"))
+            # pytest's own header asks the metadata for pluggy's version.
+            lent += map(str, Path(lent[-1]).parent.glob(f"{name}-*.dist-info"))
     own = [packages] if packages else []
     searched = list(dict.fromkeys([*own, *map(os.path.dirname, lent)]))
     base, time_zones = builders_python(), _packaged_time_zones()
