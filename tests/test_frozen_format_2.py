@@ -51,6 +51,7 @@ def test_the_site_verifies_with_its_sealed_parts(released, layout):
     done = released.run("verify", layout, "--code", CODE, "--install")
     assert "Verified 7 cases" in done.stdout
     assert "Not run again, as another release recorded it: the trace" in done.stderr
+    assert "gives others" not in done.stderr
 
 
 def test_the_site_verifies_without_namespaces(released):

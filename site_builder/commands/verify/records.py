@@ -160,7 +160,12 @@ def _start_scripts(verification: Verification, verified: Verified) -> None:
         if is_known and (case.about.family, name) in verification.started:
             continue
         verification.started.add((case.about.family, name))
-        if problems := script_problems(case, replace(run, script=stored), ResultCache()):
+        problems = script_problems(case, replace(run, script=stored), ResultCache())
+        if problems and has_old_scripts(record):
+            # Those releases observed with other code than their scripts', so an honest one may err.
+            what = "The recorded results are true, but this script of an old release gives others"
+            verification.leave(what, f"{record['id']}, {name}")
+        elif problems:
             raise ContentError(*problems)
 
 
