@@ -8,7 +8,6 @@ import msgspec
 
 from site_builder.cache.results import ResultCache
 from site_builder.load.accept_code import accept_code
-from site_builder.load.case_keys import read_keys
 from site_builder.load.file_names import FILES, is_held
 from site_builder.load.source import Part
 from site_builder.load.text import decode
@@ -74,8 +73,6 @@ def migration(site: Site, parts: list[Part], results: ResultCache, _: None) -> M
         for part in parts
         if part.name in FILES and not is_held(part.name)
     }
-    if read_keys(files["case.md"], "family", site)[0].format > 1:
-        return Migration()
     found = Migration()
     further = {part.name.partition("/")[0] for part in parts if part.name not in FILES}
     for name in sorted(further):

@@ -12,8 +12,11 @@ from site_builder.commands.upgrade.starter_files import keep_line_ends, refresh
 from site_builder.common.files import replace_file, shown
 from site_builder.common.locks import locked
 from site_builder.legacy.families import Migration, migration
+from site_builder.load.case_keys import read_keys
 from site_builder.load.site_files import find, load_site
 from site_builder.load.source import Source
+from site_builder.load.text import read_file
+from site_builder.model import Site
 from site_builder.options import Options, Report
 
 TODAYS = 2  # the first format of content that has today's rules
@@ -23,8 +26,15 @@ def _as_it_is(_: Source, found: Migration) -> Migration:
     return found
 
 
+def _has_format_1(source: Source, site: Site) -> bool:
+    if not (source.is_folder and source.listed):
+        return False
+    keys, _ = read_keys(read_file(Path(source.first_file.path)), source.name, site)
+    return keys.format == 1
+
+
 def _migrate_families(archive: Archive, dry_run: bool) -> list[str]:
-    folders = [source for source in archive.sources if source.is_folder and source.listed]
+    folders = [source for source in archive.sources if _has_format_1(source, archive.site)]
     step = partial(migration, archive.site)
     migrations = archive.work(step, _as_it_is, [(source, None) for source in folders])
     lines = []
