@@ -26,8 +26,9 @@ class Printed(msgspec.Struct):
 def _rows(output: str) -> list[Row]:
     """The last observations in a script's output, which has its stderr too."""
     for line in reversed(output.split("\n")):
+        start = max(line.find('{"observations"'), 0)  # stderr may have left its line open
         try:
-            return msgspec.json.decode(line, type=Printed).observations
+            return msgspec.json.decode(line[start:], type=Printed).observations
         except (msgspec.DecodeError, RecursionError):
             continue
     return []
