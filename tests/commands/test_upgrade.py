@@ -1,35 +1,21 @@
-"""`upgrade` moves an archive to format 2."""
+"""`upgrade` migrates what today's rules refuse, and refreshes what `init` wrote."""
 
 import pytest
-from driver import BROKEN, ROOT, tree
+from driver import FIXTURES, ROOT, tree
 
 from site_builder.commands import init
 
 SETTINGS = '# About this site.\r\n\r\nname = "Café"  # its name\r\n\r\n[limits]\r\nseconds = 3\r\n'
 OLD_WORKFLOW = (ROOT / "tests/data/pages-1.1.yml").read_text()
-COUNTER = "import collections\ndef solve(text): return collections.Counter({})\n"
+COUNTER = "import collections\ndef solve(text): return collections.Counter(text)\n"
 
 
-def test_it_lists_what_changes_keeps_comments_and_moves_no_id(archive):
+def test_it_keeps_comments_and_changes_no_sound_family(archive):
     archive.write("site.toml", SETTINGS.encode("utf-8-sig"))
-    archive.family()
-    archive.family(
-        "counts",
-        "T-010",
-        broken=COUNTER.format("set(text)"),
-        attempt=None,
-        generate=None,
-        fixed="def solve(text): return {c: text.count(c) for c in text}",
-        fixtures='def fixtures(_): return [("one", ("a",), {"a": 1}), ("two", ("aa",), {"a": 2})]',
-    )
-    archive.run("build")
-    before, digest = tree(archive.content), archive.record()["sha256"]
+    archive.family(variants=1)
+    before = tree(archive.content)
     preview = archive.run("upgrade", "--dry-run").stdout
     assert tree(archive.content) == before
-    assert "T-010, broken, `one`: wrong -> passed" in preview
-    assert "T-001" not in preview
-    assert "digests change with the format. Ids and addresses do not" in preview
-
     assert archive.run("upgrade").stdout == preview.replace("Would set", "Set")
     added = 'format = 2\r\nfeed_id = "Café"\r\nname ='
     assert tree(archive.content) == {
@@ -37,27 +23,53 @@ def test_it_lists_what_changes_keeps_comments_and_moves_no_id(archive):
         ".gitattributes": init.ATTRIBUTES_TEXT,
         "site.toml": SETTINGS.replace("name =", added).encode("utf-8-sig"),
     }
-    archive.run("build")
-    assert (archive.record()["format"], archive.record()["limits"]["seconds"]) == (2, 3)
-    assert archive.record()["sha256"] != digest
-    assert "has format 2 already" in archive.run("upgrade").stdout
 
 
-def test_a_family_that_format_2_would_refuse_keeps_format_1_beside_the_others(archive):
-    archive.family()
-    archive.family("opaque", "T-010", broken="def solve(total, size): return object()")
-    assert "opaque/case.md gets `format = 1`" in archive.run("upgrade").stdout
-    archive.run("build")
-    assert [archive.record(each)["format"] for each in ("T-001", "T-010")] == [2, 1]
-    archive.run("verify", "public")
-
-
-def test_a_family_that_needs_format_2_builds_afterwards(archive):
-    archive.family(**{"attempt-two": BROKEN + "# again\n"})
+@pytest.mark.parametrize(
+    ("files", "edited"),
+    [
+        ({"broken": "def solve(total, size): return [object()]"}, "broken.py"),
+        ({"fixtures": f"{FIXTURES}\ndef accept(n): return n\nN = accept(1)\n"}, "fixtures.py"),
+        (
+            {
+                "broken": COUNTER,
+                "fixed": "def solve(text): return {c: text.count(c) for c in text}",
+                "fixtures": 'def fixtures(_): return [("two", ("aa",), {"a": 2})]',
+            },
+            "broken.py",
+        ),
+    ],
+    ids=["cannot be compared", "another accept", "now passes"],
+)
+def test_a_refused_family_of_format_1_is_listed_and_migrated(archive, files, edited):
+    folder = archive.family(variants=1, attempt=None, generate=None, **files)
     archive.run("build", status=1)
+    before = tree(folder)
+    assert f"Would edit content/cases/pages/{edited}" in archive.run("upgrade", "--dry-run").stdout
+    assert tree(folder) == before
     archive.run("upgrade")
+    assert [name for name, data in tree(folder).items() if data != before[name]] == [edited]
     archive.run("build")
-    assert "attempt-two" in archive.record()["verification"]
+    assert "wrong" in archive.outcomes("broken")
+
+
+def test_what_it_cannot_migrate_is_listed_and_left(archive):
+    folder = archive.family(variants=1, fixed="def solve(total, size): return 0")
+    archive.write("cases/pages/shared/notes.txt", "mine")
+    before, said = tree(folder), archive.run("upgrade").stdout
+    assert "cases/pages: today's rules refuse it" in said
+    assert "cases/pages: shared is now part of the family" in said
+    assert tree(folder) == before
+
+
+@pytest.mark.parametrize("command", [["upgrade"], ["export", "--out", "tasks"]])
+def test_hidden_files_are_asked_about_while_the_old_builder_tells_of_them(archive, command):
+    archive.family(variants=1)
+    archive.write("cases/pages/shared/.notes", "mine")
+    archive.write(f"../{init.COPY}/site_builder/load/text.py", "")
+    before = tree(archive.content)
+    assert "an earlier release left this hidden file out" in archive.run(*command, status=1).stderr
+    assert tree(archive.content) == before
 
 
 def test_what_init_wrote_is_refreshed_unless_it_was_edited(archive):
@@ -74,7 +86,7 @@ def test_what_init_wrote_is_refreshed_unless_it_was_edited(archive):
     assert archive.run("upgrade").stdout.count("Refreshed") == 2
     assert (workflow.read_text(), tree(copy)) == fresh
     assert theirs.read_text() == "mine"
-    assert archive.run("upgrade").stdout == "The archive has format 2 already.\n"
+    assert archive.run("upgrade").stdout == "No family has to change.\n"
 
     workflow.write_text(fresh[0] + "# mine\n")
     (copy / "site_builder/mine.py").write_text("")
