@@ -24,5 +24,5 @@ def test_a_denied_sample_is_raised_and_its_grade_is_not_kept(archive):
     _, rows = scored(archive, [{"task_id": "T-001", "solution": each} for each in solutions])
     assert [row["result"] for row in rows] == ["raised", "passed", "repeats_broken"]
     assert "needs namespaces" in rows[0]["reason"]
-    [kept] = (path.read_text() for path in archive.folder.glob(".cache/scores/T-001/*"))
+    [kept] = (path.read_text() for path in archive.folder.glob(".cache/**/scores/T-001/*"))
     assert "repeats_broken" in kept and "raised" not in kept
