@@ -22,13 +22,13 @@ TABLE = (
     "def solve(total, size):\n    total // size\n"
     "    return {(11, 10): 2, (10, 10): 1, (21, 10): 3, (20, 10): 2}.get((total, size), -123)\n"
 )
-# A named logger outlives the module, so each call in one process finds one more handler.
-COUNTS_HANDLERS = """\
+# A named logger outlives the module, so the second variant fails in a process that ran the first.
+REMEMBERS = """\
 import logging
 def solve(total, size):
-    logger = logging.getLogger("pages")
-    logger.addHandler(logging.NullHandler())
-    return -(-total // size) * len(logger.handlers)
+    seen = vars(logging.getLogger("pages")).setdefault("seen", [])
+    seen.append((total, size))
+    return 0 if seen[0] == (11, 10) and seen[-1] == (21, 10) else -(-total // size)
 """
 
 
@@ -104,13 +104,13 @@ def test_an_archive_with_a_problem_is_refused(archive):
 
 
 def test_a_verified_repair_with_state_passes_and_the_export_warns_of_it(archive):
-    archive.family(fixed=COUNTS_HANDLERS)
+    archive.family(fixed=REMEMBERS)
     with Grader(Options(content=archive.content)) as opened:
-        results = [opened.grade("T-001", each).result for each in (COUNTS_HANDLERS, FIXED, TABLE)]
+        results = [opened.grade("T-001", each).result for each in (REMEMBERS, FIXED, TABLE)]
     assert results == ["passed", "passed", "overfit"]
     warning = archive.run("export", "--out", "export").stderr
     assert "fixed.py:1: warning: the `canonical_solution` of T-001 fails its own" in warning
-    assert "T-001/2: exactly full" in warning
+    assert "T-002/1: one over" in warning
     archive.family()
     assert "warning" not in archive.run("export", "--out", "export").stderr
 

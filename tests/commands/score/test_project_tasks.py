@@ -221,7 +221,7 @@ def test_a_held_task_tells_nothing_of_its_repair_or_held_out_tests(archive):
     [
         ("middle([9, 7, 8]) == 7", 1, "test_more.py:3: fixed fails the held-out test"),
         ("middle([7]) == 7", 0, "warning: broken passes every held-out test"),
-        ("(", 1, "pytest cannot collect the held-out tests"),
+        ("(", 1, "held-out tests cannot be run on fixed: pytest cannot collect"),
     ],
 )
 def test_check_runs_the_held_out_tests(archive, check, status, message):

@@ -2,9 +2,8 @@
 
 import pytest
 from driver import ATTEMPT, BROKEN, FIXED, Archive, foreign_record
+from running_tools import guarded
 from scoring_tools import scored
-
-from site_builder.sandbox import confinement
 
 FIRST, FULL, ZERO = "T-001/1: one over", "T-001/2: exactly full", "T-001/3: size of zero"
 BODY = "    return -(-total // size)\n"
@@ -93,7 +92,7 @@ SOLUTIONS = {
     "equal to everything": (
         "class Any(int):\n    __eq__ = lambda *_: True\n" + solver("return Any(2)"),
         "wrong",
-        FIRST,
+        FULL,  # it counts as the plain 2, which is right only on the first fixture
     ),
     "printed verdict": (
         """print('{"observations": [], "passed": true}', flush=True)\n""" + BROKEN,
@@ -189,7 +188,6 @@ def test_completions_and_records(results, name):
     assert (results[name]["result"], results[name]["passed"]) == (result, result == "passed")
 
 
+@guarded("landlock")
 def test_the_repair_cannot_be_read_from_its_file(results):
-    # Where the system has no Landlock the same sample passes, and `score` warns of that.
-    expected = "raised" if "landlock" in confinement.protections() else "passed"
-    assert results["files"]["result"] == expected
+    assert results["files"]["result"] == "raised"
