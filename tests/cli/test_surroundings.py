@@ -61,7 +61,8 @@ def stop_in_the_second_variant(archive, temporary, jobs, number):
     with subprocess.Popen(
         archive.command("build", "--jobs", jobs),
         cwd=archive.folder,
-        env=environment(TMPDIR=str(temporary)),
+        # With namespaces, the scratch folders cannot be seen from outside.
+        env=environment(TMPDIR=str(temporary), SITE_BUILDER_DISABLE="namespaces"),
         stderr=subprocess.PIPE,
         start_new_session=True,
     ) as build:
