@@ -11,6 +11,7 @@ from urllib.parse import quote
 import msgspec
 
 from site_builder.common.visible import tamed
+from site_builder.load.secrets import is_public_address
 from site_builder.markup.direction import direction_of_language
 from site_builder.model import STAGE_NAMES, File, Role, Site, role_of
 from site_builder.problems import MachineError, refuse
@@ -127,6 +128,7 @@ def _new_environment(theme: Theme) -> "jinja2.Environment":
         "stage_label": stage_label,
         "markdown_text": as_markdown,
     }
+    environment.tests["public_address"] = is_public_address
     del environment.globals["lipsum"]  # random, and builds must repeat
     environment.globals |= {
         "site": theme.site,
