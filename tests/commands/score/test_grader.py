@@ -17,6 +17,9 @@ from manual import example
 from scoring_tools import exported
 
 from site_builder import ContentError, Grader, Options, UsageError
+from site_builder.sandbox import python_jobs
+from site_builder.sandbox.python_jobs import close_sandboxes
+from site_builder.workers import lanes
 
 TABLE = (
     "def solve(total, size):\n    total // size\n"
@@ -84,7 +87,10 @@ def test_many_short_lived_threads_get_their_own_grades(grader):
             assert [grade.result for grade in grades] == [*replies.values()] * 4
 
 
-def test_it_grades_from_memory_and_leaves_nothing_running(archive):
+def test_it_grades_from_memory_and_leaves_nothing_running(archive, monkeypatch):
+    for module in (python_jobs, lanes):  # the other tests keep their sandboxes warm
+        monkeypatch.setattr(module, "close_sandboxes", close_sandboxes)
+    close_sandboxes()
     archive.family()
     before = threading.active_count(), psutil.Process().children()
     with Grader(Options(content=archive.content)) as opened:
