@@ -9,13 +9,13 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from loading_samples import PAGE_TEXT, SCRIPTS, documented_digest, records_of
 
-from site_builder.suites import anatomy
 from site_builder.load import structured
 from site_builder.load.page_text import read_page_text
 from site_builder.load.source import RECORD, Part, load_family
 from site_builder.model import File, Site
 from site_builder.problems import ContentError
 from site_builder.render.case_json import record_bytes
+from site_builder.suites import anatomy
 
 HASHABLE = st.one_of(
     st.none(),

@@ -149,15 +149,14 @@ def _with_recorded_tests(verification: Verification, verified: Verified, run: Ru
 
 
 def _start_scripts(verification: Verification, verified: Verified) -> None:
-    """Each stage's first script is started, and every script whose runner is not known."""
+    """Each stage's first script is started, and every one of format 3 with another runner."""
     record, case = verified
     for name, run in case.runs.items():
         stored = record["implementations"][name]["source"]
-        is_known = stored == run.script and record.get("format") != 2  # format 1 has a digest
-        if not is_known:
+        if stored != run.script or record.get("format") == 2:  # that of format 1 has a digest
             what = "Not compared, as it is not this release's: the text of the scripts' runner"
             verification.leave(what, record["id"])
-        if is_known and (case.about.family, name) in verification.started:
+        if stored == run.script and (case.about.family, name) in verification.started:
             continue
         verification.started.add((case.about.family, name))
         problems = script_problems(case, replace(run, script=stored), ResultCache())
