@@ -4,10 +4,11 @@ import dataclasses
 
 import msgspec
 
+from site_builder.common.limits import MIB
 from site_builder.common.visible import visible
 from site_builder.model import HELD, Cache, Case, Limits, Role, Run
 from site_builder.problems import Problem
-from site_builder.sandbox import confinement
+from site_builder.sandbox import confinement, machine
 
 NOT_STARTED = "No script was started as a reader would: the sandbox here allows no processes."
 TRIES = 2  # a busy machine can make a script late once
@@ -39,7 +40,8 @@ def _disagreement(case: Case, run: Run) -> str:
     runtime = dataclasses.replace(runtime, command=(*runtime.command, name))
     # The script keeps each fixture to the case's limits. These only end one that fails to.
     seconds = 60 + (len(run.result.observations) + 5) * (2 * own.seconds + 2)
-    limits = Limits(seconds, 2 * own.memory_mb + 512)
+    allowed = min(map(machine.hard_limit, ("RLIMIT_DATA", "RLIMIT_AS"))) / MIB
+    limits = Limits(seconds, int(min(2 * own.memory_mb + 512, allowed)))
     done = confinement.run(runtime, {**case.bundled_files, name: run.script.encode()}, limits)
     output = done.output.decode(errors="replace")
     rows, recorded = _rows(output), _rows(run.result.stdout)
