@@ -39,7 +39,7 @@ def loaded(archive):
     return [
         ({n: s.tree for n, s in each.plans[0].stages.items()}, each.held_out_tests)
         for each in families
-    ], [each.plans[0].tests for each in families]
+    ], [each.plans[0].about.tests for each in families]
 
 
 def saved(encoding):

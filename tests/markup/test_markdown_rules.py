@@ -58,12 +58,11 @@ def test_a_deep_list_keeps_what_follows_or_is_refused():
     ],
 )
 def test_a_record_reads_as_the_file_does_and_has_no_comments(text, kept):
-    assert recorded(text, 2) == kept
+    assert recorded(text) == kept
     assert to_html(kept).replace(" ", "") == to_html(text).replace(" ", "")
 
 
-def test_format_1_keeps_the_comments_that_its_digests_cover():
-    assert recorded("a <!-- x -->\n<!--\n## Old\n-->", 1) == "a <!-- x -->"
+def test_a_comment_that_an_old_record_has_kept_is_not_shown():
     assert to_text("a <!-- x -->", "markdown") == "a"
 
 

@@ -114,7 +114,7 @@ def test_build_and_check_warn_of_each_dead_link_and_of_no_other(site):
 
 
 def test_one_variant_is_one_page_in_its_own_language(site):
-    assert "case 01" not in site.page() and site.record()["title"].endswith("case 01")
+    assert "case 01" not in site.page() and site.record()["title"] == "Miscounted pages"
     assert re.search(r'<h1[^>]* lang="de" dir="ltr">Miscounted pages<', site.page())
     assert re.search(r'<h1[^>]* dir="rtl">خطأ في العد · case 01<', site.page("T-011"))
 
@@ -167,7 +167,7 @@ def test_the_images_and_dead_links_of_a_held_note_stay_held(archive, monkeypatch
     archive.write("../private/pages/repair.md", note)
     archive.write("../private/pages/proof.png", "first picture")
     said = archive.run("build", "--private", "private", SITE_BUILDER_SECRET=SECRET).stderr
-    assert "repair.md:1: warning: this held file" in said and "remainder" not in said
+    assert "cases/pages:1: warning: a held file has a warning" in said and "remainder" not in said
     assert "the link to `proof.png` leads nowhere" in said
     assert not (archive.public / "assets/images").exists()
     monkeypatch.setenv("SITE_BUILDER_SECRET", SECRET)
