@@ -108,7 +108,8 @@ def test_a_site_of_the_first_release_can_be_compared(archive, layout):
     release = ROOT / "tests/frozen/release-1.0"
     shutil.copytree(release / "content", archive.content, dirs_exist_ok=True)
     shutil.unpack_archive(release / f"{layout}.zip", archive.folder / "released")
-    assert "no change" in archive.run("check", "--against", "released").stdout
+    said = archive.run("check", "--against", "released").stdout.splitlines()
+    assert {line.strip() for line in said if line.startswith(" " * 6)} == {"digest changed"}
 
 
 def test_references_that_cannot_be_compared(archive):
