@@ -92,6 +92,12 @@ class Old(unittest.TestCase):
 def test_skipped():
     pass
 """
+VARIED = """\
+from shop.count import pages
+
+def test_one_over(variant):
+    assert pages(10 * variant + 1) == variant + 1
+"""
 CONFTEST = "import pytest\n@pytest.fixture\ndef word():\n    return 'a'\n"
 
 
@@ -112,7 +118,10 @@ def site(tmp_path_factory):
     }
     archive.family("project", "T-021", 'entry = "shop.count:pages"', **NO_SOLVERS | own)
     archive.family("tested", "T-031", "[limits]\nseconds = 10", fixtures=None, **NO_SOLVERS)
+    archive.family("varied", "T-041", fixtures=None, **NO_SOLVERS | {"variants": 2})
+    archive.write("cases/varied/tests/test_count.py", VARIED)
     for name, text in PACKAGE.items():
+        archive.write(f"cases/varied/{name}", text)
         archive.write(f"cases/project/{name}", text)
         archive.write(f"cases/tested/{name}", text)
     archive.write("cases/tested/tests/test_count.py", TESTS)
@@ -139,6 +148,12 @@ def test_each_stage_does_what_the_build_recorded(page, site, case_id):
         report = ask_python(page, case_id, files={}, stage=stage)
         assert (report.get("repeats") or report["verdict"]) == verdict, report
         assert outcomes(report) == site.outcomes(stage, case_id)
+
+
+def test_the_tests_of_each_variant_get_its_number(page):
+    report = ask_python(page, "T-041", files={"src/shop/count.py": COUNT.format("2")})
+    assert outcomes(report) == ["passed", "wrong"]
+    assert (report["rows"][1]["id"], report["rows"][1]["expected"]) == ("T-042", "3")
 
 
 def test_an_exception_needs_its_text(page):
