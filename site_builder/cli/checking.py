@@ -65,7 +65,10 @@ def _as_data(checked: Checked) -> dict[str, Any]:
     cases = [
         {
             "id": case.about.id,
-            "stages": {name: run.result.observations for name, run in case.runs.items()},
+            "stages": {
+                name: [row.recorded for row in run.result.observations]
+                for name, run in case.runs.items()
+            },
         }
         for case in checked.cases
     ]
