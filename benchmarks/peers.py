@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from site_builder.formats.format2.script_layout import own_parts
 from timing import CORES, require, timed, tool
 
-from site_builder.formats.format2.script_layout import own_parts
 from site_builder.values.showing import show, show_arguments
 
 FOREIGN_SOLVER = re.compile(r"^def solve.*?(?=^def check)", re.M | re.S)

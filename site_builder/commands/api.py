@@ -6,12 +6,10 @@ from pathlib import Path
 
 from site_builder.options import Options, Report, Scores
 
-DEFAULTS = Options()
-
 
 def build(
     out: str | Path = "public",
-    options: Options = DEFAULTS,
+    options: Options | None = None,
     *,
     base_url: str | None = None,
     keep_going: bool = False,
@@ -19,33 +17,41 @@ def build(
     """Run and judge every case, and write the site. With a problem, the old site stays."""
     from site_builder.commands.build.building import build
 
-    return build(out, options, base_url, keep_going)
+    return build(out, options or Options(), base_url, keep_going)
 
 
-def check(targets: str | Path | Sequence[str | Path] = (), options: Options = DEFAULTS) -> Report:
+def check(
+    targets: str | Path | Sequence[str | Path] = (), options: Options | None = None
+) -> Report:
     """Run and judge the whole archive, or the families at these ids and paths."""
     from site_builder.commands.check.checking import check_families
 
-    return check_families(options, [targets] if isinstance(targets, str | Path) else targets)[0]
+    return check_families(
+        options or Options(), [targets] if isinstance(targets, str | Path) else targets
+    )[0]
 
 
-def verify(target: str | Path, options: Options = DEFAULTS, *, code: str | None = None) -> Report:
+def verify(
+    target: str | Path, options: Options | None = None, *, code: str | None = None
+) -> Report:
     """Run a built site or a bundle again, and check that all its parts agree."""
     from site_builder.commands.verify.verifying import verify
 
-    return verify(Path(target), options, code)
+    return verify(Path(target), options or Options(), code)
 
 
-def export(out: str | Path, options: Options = DEFAULTS, *, include_held: bool = False) -> Report:
+def export(
+    out: str | Path, options: Options | None = None, *, include_held: bool = False
+) -> Report:
     """Write tasks.jsonl and a dataset card. With a problem, nothing is written."""
     from site_builder.commands.export import export
 
-    return export(Path(out), options, include_held)
+    return export(Path(out), options or Options(), include_held)
 
 
 def score(
     samples: str | Path | Sequence[str | Path],
-    options: Options = DEFAULTS,
+    options: Options | None = None,
     *,
     k: Sequence[int] = (1, 10, 100),
     split: str | None = None,
@@ -55,4 +61,4 @@ def score(
     from site_builder.commands.score.scoring import score
 
     paths = [samples] if isinstance(samples, str | os.PathLike) else samples
-    return score(list(map(Path, paths)), options, k, split, all_tasks)
+    return score(list(map(Path, paths)), options or Options(), k, split, all_tasks)

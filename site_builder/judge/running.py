@@ -1,10 +1,14 @@
 """The run step: every stage of a family on every variant, whatever its suite."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from msgspec.msgpack import encode
+from msgspec.structs import replace
 
 from site_builder.cache.results import ResultCache
 from site_builder.common import ids, limits
-from site_builder.model import Case, Family, Plan, Ran, Role, Run, Site, Stage, Suite
+from site_builder.model import Case, Family, Plan, Ran, Result, Role, Run, Site, Stage, Suite
 from site_builder.problems import ContentError, Problem, refuse
 from site_builder.suites import syntax
 from site_builder.suites.table import SUITES
@@ -39,6 +43,46 @@ def _check_syntax(stage: Stage) -> None:
             syntax.parse(file)
 
 
+def _in_one_process(
+    variants: list[tuple[Plan, Suite]], name: str, results: ResultCache
+) -> list[tuple[Result, bool]]:
+    """A stage's result on each variant, where they can share a process, or else nothing.
+
+    Starting a process costs more than most variants do.
+    """
+    plan, suite = variants[0]
+    stage, fixtures = plan.stages[name], [each for _, own in variants for each in own.fixtures]
+    together = replace(suite, fixtures=tuple(fixtures))
+    for other, own in variants:
+        is_alike = replace(own, fixtures=together.fixtures) == together
+        if not is_alike or other.stages[name].tree != stage.tree:
+            return []
+    is_small = len(fixtures) <= limits.FIXTURES and len(encode(fixtures)) <= limits.MIB
+    if not (suite.writes_scripts and is_small and suite.keeps_no_state(stage.tree)):
+        return []
+    whole, is_reused = together.result(plan, stage, results)
+    rows, seconds = iter(whole.observations), whole.elapsed_ms / 1000 / len(variants)
+    return [
+        (Result.of(list(islice(rows, len(own.fixtures))), seconds, whole.observed_at), is_reused)
+        for _, own in variants
+    ]
+
+
+def _runs_of(
+    name: str, variants: list[tuple[Plan, Suite]], results: ResultCache
+) -> Iterator[tuple[str, Run, bool]]:
+    """For each case that has this stage: its id, the run, and whether that was in the cache."""
+    variants = [(plan, suite) for plan, suite in variants if name in plan.stages]
+    _check_syntax(variants[0][0].stages[name])
+    shared = _in_one_process(variants, name, results)
+    for index, (plan, suite) in enumerate(variants):
+        stage = plan.stages[name]
+        script = suite.script(plan.about.id, stage)
+        result, is_reused = shared[index] if shared else suite.result(plan, stage, results)
+        if result.observations:
+            yield plan.about.id, Run(stage, script, result), is_reused
+
+
 def run_family(
     family: Family,
     site: Site,
@@ -54,25 +98,23 @@ def run_family(
         variants = _variants(family, site, results, problems)
     except ContentError as error:
         return Ran([], {None: error.problems})
+    if varied:
+        variants = [(plan, varied(suite)) for plan, suite in variants]
 
-    cases: list[tuple[Plan, Case]] = []
-    reuses = []
+    runs: dict[tuple[str, str], Run] = {}
+    reused = 0
+    for name in dict.fromkeys(name for plan, _ in variants for name in plan.stages):
+        try:
+            for case_id, run, is_reused in _runs_of(name, variants, results):
+                runs[case_id, name] = run
+                reused += is_reused
+        except ContentError as error:
+            problems[name] = error.problems
+
+    cases = []
     for plan, suite in variants:
-        suite, runs = varied(suite) if varied else suite, {}
-        for name, stage in plan.stages.items():
-            if name in problems:
-                continue
-            try:
-                if not cases:
-                    _check_syntax(stage)
-                script = suite.script(plan.about.id, stage)
-                result, is_reused = suite.result(plan, stage, results)
-            except ContentError as error:
-                problems[name] = error.problems
-                continue
-            if result.observations:
-                runs[name] = Run(stage, script, result)
-                reuses.append(is_reused)
-        case = Case(plan.about, suite, runs, plan.repair_note)
+        case_id = plan.about.id
+        own = {name: runs[case_id, name] for name in plan.stages if (case_id, name) in runs}
+        case = Case(plan.about, suite, own, plan.repair_note)
         cases.append((plan, suite.settled(case, results) if case.with_role(Role.FAILURE) else case))
-    return Ran(cases, problems, len(reuses), sum(reuses))
+    return Ran(cases, problems, len(runs), reused)

@@ -1,5 +1,6 @@
 """What a run gives: an observation for each fixture, and on request a recording of one."""
 
+import json
 from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta, Struct
@@ -63,6 +64,23 @@ class Result(Struct, frozen=True):
     elapsed_ms: float
     observed_at: str
     variants: int = 0  # how many variants a stored script lists, if that is known
+
+    @classmethod
+    def of(cls, rows: list[Observation], seconds: float, observed_at: str) -> "Result":
+        """These observations, with what a script of ours prints for them."""
+        passed = all(row.passed for row in rows)
+        printed = [
+            {"check": row.check, "outcome": row.outcome, "passed": row.passed} for row in rows
+        ]
+        stdout = json.dumps({"observations": printed, "passed": passed})
+        stderr = "".join(
+            f"{row.check}: {row.note.error}: {row.note.message}\n"
+            for row in rows
+            if row.outcome == "raised" and row.note.error
+        )
+        return cls(
+            rows, int(not passed), f"{stdout}\n", stderr, round(seconds * 1000, 3), observed_at
+        )
 
     @property
     def score(self) -> int:

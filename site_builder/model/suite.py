@@ -1,6 +1,5 @@
 """A suite: the fixtures of one case, and the way to run any code on them."""
 
-import json
 import time
 from collections.abc import Generator, Iterable, Sequence
 from datetime import UTC, datetime
@@ -97,18 +96,7 @@ class Suite(Struct, frozen=True, kw_only=True, tag=True):
             self.check(plan, stage, rows)
         except Unrunnable as error:
             raise error.in_stage(stage) from None
-        elapsed_ms = round((time.perf_counter() - started) * 1000, 3)
-        passed = all(row.passed for row in rows)
-        printed = [
-            {"check": row.check, "outcome": row.outcome, "passed": row.passed} for row in rows
-        ]
-        stdout = json.dumps({"observations": printed, "passed": passed})
-        stderr = "".join(
-            f"{row.check}: {row.note.error}: {row.note.message}\n"
-            for row in rows
-            if row.outcome == "raised" and row.note.error
-        )
-        return Result(rows, int(not passed), f"{stdout}\n", stderr, elapsed_ms, now())
+        return Result.of(rows, time.perf_counter() - started, now())
 
     def result(self, plan: Plan, stage: Stage, cache: Cache) -> tuple[Result, bool]:
         """What `observe` gives, from the cache if nothing has changed, and whether it was there."""
@@ -145,6 +133,10 @@ class Suite(Struct, frozen=True, kw_only=True, tag=True):
     def reached(self, tree: Tree) -> dict[str, set[int]] | None:
         """The lines that the fixtures run, by file, where that can be told."""
         return None
+
+    def keeps_no_state(self, tree: Tree) -> bool:
+        """Whether no call of this code can affect the next, so that variants may share a process."""
+        return False
 
     def may_vary(self, tree: Tree) -> bool:
         """Whether the code may draw on the clock or on chance, and so has to be run twice."""

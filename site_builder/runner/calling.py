@@ -83,7 +83,7 @@ def fresh(value: Any, names: Any) -> Any:
 
 
 def enter_project() -> "set[str]":
-    """Let imports start in the working folder and its src/. Gives the modules that they hold."""
+    """Let imports start in the working folder and its src/. Gives their modules, and `package.`."""
     roots = [os.getcwd(), os.path.abspath("src")]
     sys.path[:0] = roots
     os.environ["PYTHONPATH"] = os.pathsep.join([*roots, os.getenv("PYTHONPATH", "")])
@@ -91,13 +91,16 @@ def enter_project() -> "set[str]":
     for entry in (entry for root in roots if os.path.isdir(root) for entry in os.scandir(root)):
         is_code = entry.name.endswith(".py") or os.path.exists(f"{entry.path}/__init__.py")
         if is_code or entry.name not in sys.modules:  # a plain folder hides no other module
-            names.add(entry.name.partition(".")[0])
+            name = entry.name.partition(".")[0]
+            names.update([name, f"{name}."] if entry.is_dir() else [name])
     return names - {"__main__"}
 
 
 def forget(modules: "set[str]") -> None:
-    for name in [name for name in sys.modules if name.partition(".")[0] in modules]:
-        del sys.modules[name]
+    packages = tuple(name for name in modules if name.endswith("."))
+    inner = [name for name in sys.modules if name.startswith(packages)] if packages else []
+    for name in (*modules, *inner):
+        sys.modules.pop(name, None)
 
 
 def load(entry: str, modules: "set[str]") -> Any:

@@ -159,6 +159,9 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
     def script(self, case_id: str, stage: Stage) -> str:
         return scripts.for_calls(case_id, stage, self.fixtures, self.rules, self.requires)
 
+    def keeps_no_state(self, tree: Tree) -> bool:
+        return not self.alone and syntax.is_self_contained(tuple(tree.items()))
+
     def in_separate_processes(self) -> Suite:
         return replace(self, alone=True)
 

@@ -97,9 +97,13 @@ class Reply(python_jobs.Reply, frozen=True, kw_only=True):
     def observation(self, row: dict[str, Any]) -> Observation:
         """The observation for what the runner's comparing half has made of this reply."""
         tag, payload = split_tag(row["actual"])
-        given = repr((row["input"], row["expected"]))
-        if not any(path in given for path in self.aliases):  # or the path is only data
-            row["actual"] = self.public(row["actual"])
+        public = self.public(row["actual"])
+        may_hold_path = public is not row["actual"] or tag == "$error"
+        # A path that the fixture itself has is only data.
+        if may_hold_path and not any(
+            path in repr([row["input"], row["expected"]]) for path in self.aliases
+        ):
+            row["actual"] = public
             if tag == "$error" and self.message:  # cut anew, or half of a path would be left
                 row["actual"] = matching.error_value(payload[0], self.public(self.message))
         seen = Observation(**row, note=self.note)
@@ -116,7 +120,9 @@ def _checked(said: Said[R], kind: type[R]) -> R:
     if isinstance(reply, Ended):
         why = {"": "crashed", "asleep": "timeout"}.get(reply.overrun, reply.overrun)
         reply = kind(actual={"$stopped": STOPPED_BY.get(reply.exit_code or 0, why)})
-    return msgspec.structs.replace(reply, denied=said.denied, aliases=said.aliases)
+    msgspec.structs.force_setattr(reply, "denied", said.denied)  # `replace` would validate again
+    msgspec.structs.force_setattr(reply, "aliases", said.aliases)
+    return reply
 
 
 def _packaged_time_zones() -> str:

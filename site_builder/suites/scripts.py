@@ -5,9 +5,12 @@ import hashlib
 import pprint
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
+import msgspec
+
+from site_builder.common import limits
 from site_builder.model import Fixture, Stage
 from site_builder.suites import syntax
 from site_builder.values.definitions import definitions
@@ -96,6 +99,12 @@ def _import_lines(modules: list[str]) -> str:
 
 def fixtures_source(fixtures: Sequence[Fixture]) -> str:
     """The fixtures as Python that one would type, which sets FIXTURES."""
+    return _fixtures_source(msgspec.json.encode(fixtures))
+
+
+@lru_cache(maxsize=limits.VARIANTS)  # every stage asks
+def _fixtures_source(encoded: bytes) -> str:
+    fixtures = msgspec.json.decode(encoded)
     rows = []
     for parts in map(fixture_parts, fixtures):
         line = f"    ({', '.join(parts)}),\n"

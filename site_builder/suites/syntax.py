@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 import warnings
 from functools import lru_cache
 from types import CodeType
@@ -11,6 +12,44 @@ from site_builder.model import File
 from site_builder.problems import ContentError, refuse
 
 NOT_LITERAL = re.compile("[\0\r\x1a]")  # Python would not read these back from a file
+
+# Modules with no setting that a call could change, and built-ins that reach beyond a module.
+STATELESS = {
+    *(
+        "__future__",
+        "base64",
+        "bisect",
+        "collections",
+        "copy",
+        "dataclasses",
+        "datetime",
+        "decimal",
+    ),
+    *(
+        "enum",
+        "fractions",
+        "functools",
+        "hashlib",
+        "heapq",
+        "html",
+        "ipaddress",
+        "itertools",
+        "json",
+    ),
+    *(
+        "math",
+        "operator",
+        "posixpath",
+        "re",
+        "statistics",
+        "string",
+        "struct",
+        "textwrap",
+        "typing",
+    ),
+    "unicodedata",
+}
+REACHING = {"open", "exec", "eval", "setattr", "delattr", "vars", "globals", "DefaultContext"}
 
 
 def literal(text: str) -> str:
@@ -48,6 +87,40 @@ def parsed(text: str) -> ast.Module | None:
         return parse(File("", text))
     except ContentError:
         return None
+
+
+def _may_leave_state(module: ast.Module, own_modules: set[str]) -> bool:
+    for node in ast.walk(module):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            paths = [getattr(node, "module", None) or alias.name for alias in node.names]
+            is_relative = bool(getattr(node, "level", 0))
+            if not is_relative and any(
+                p.split(".")[0] not in STATELESS | own_modules for p in paths
+            ):
+                return True
+        name = getattr(node, "id", "") or getattr(node, "attr", "")
+        if isinstance(node, ast.alias):
+            name = node.name
+        if name in REACHING or (name.startswith("__") and name not in ("__init__", "__name__")):
+            return True
+        # Any object but `self` may be a module, or one of its classes, under another name.
+        is_set = isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load)
+        if is_set and getattr(getattr(node, "value", None), "id", "") != "self":
+            return True
+    return False
+
+
+@lru_cache(maxsize=8)
+def is_self_contained(files: tuple[tuple[str, bytes], ...]) -> bool:
+    """Whether all that this code can change is gone once it is loaded again. In doubt, it is not."""
+    own_modules = {path.removeprefix("src/").split("/")[0].removesuffix(".py") for path, _ in files}
+    own_modules -= sys.stdlib_module_names
+    for path, data in files:
+        if path.endswith(".py"):
+            module = parsed(data.decode(errors="replace"))
+            if not module or _may_leave_state(module, own_modules):
+                return False
+    return True
 
 
 def _has_set_constant(code: CodeType) -> bool:

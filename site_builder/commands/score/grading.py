@@ -1,9 +1,7 @@
 """Run an answer on a task's suites, and say how it did.
 
-A build gives each variant a process. Starting those would be most of a grade's time, so the
-published calls share one, and an answer that first fails after the first variant is graded again
-as in a build. Held-out fixtures never join them: the answer could read their arguments, and quote
-them.
+As in a build, variants share a process only if the code keeps no state. Held-out fixtures never
+join them: the answer could read their arguments, and quote them.
 """
 
 from collections.abc import Generator
@@ -126,22 +124,15 @@ def _grade_on(
     return _failed(key, result_of(trial), label, row)._replace(fraction=fraction)
 
 
-def _in_one_process(parts: list[Part]) -> list[Part]:
-    """Plain calls as one part. Other fixtures cannot be joined."""
-    fixtures = [fixture for part in parts for fixture in part.suite.fixtures]
-    return [Part.of_calls(parts[0].suite, fixtures)] if fixtures else parts
-
-
 def grade(key: AnswerKey, answer: Answer, counts_all: bool = False) -> Grade:
     """Without `counts_all` it stops once the result is known, and `fraction` is too low."""
     if answer.refusal:
         return invalid(answer.refusal)
     tree = key.workspace.changed(answer.changes)
-    joined = _in_one_process(key.published)
-    found = _grade_on(key, tree, joined, True, counts_all)
-    failed_as_in_a_build = found.first_failure in (None, *key.published[0].labels.values())
-    if len(joined) < len(key.published) and not failed_as_in_a_build:
-        found = _grade_on(key, tree, key.published, True, counts_all)
+    parts, suite = key.published, key.published[0].suite
+    if len(parts) > 1 and suite.keeps_no_state(tree):
+        parts = [Part.of_calls(suite, [each for part in parts for each in part.suite.fixtures])]
+    found = _grade_on(key, tree, parts, True, counts_all)
     if found.passed and key.held_out:
         return _grade_on(key, tree, key.held_out, False)
     return found

@@ -22,6 +22,9 @@ from site_builder.suites.inside import script_jobs, steady_hashes
 from site_builder.suites.inside.recorder import Recorder
 from site_builder.values.encoding import DECODERS, decode, dumps, encode, encode_plain
 
+if sys.platform == "linux":
+    import resource  # noqa: F401 (every job needs it, so the warm process imports it)
+
 SPARE_DRAWS = 1000  # zeros, for a generator that asks for more than it did before
 
 # Each call loads the same files again, and need not compile them again.
