@@ -135,7 +135,7 @@ class Suite(Struct, frozen=True, kw_only=True, tag=True):
         return None
 
     def keeps_no_state(self, tree: Tree) -> bool:
-        """Whether no call of this code can affect the next, so that variants may share a process."""
+        """Whether no call of this code can affect the next. Its variants then share a process."""
         return False
 
     def may_vary(self, tree: Tree) -> bool:

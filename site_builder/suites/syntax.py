@@ -14,41 +14,11 @@ from site_builder.problems import ContentError, refuse
 NOT_LITERAL = re.compile("[\0\r\x1a]")  # Python would not read these back from a file
 
 # Modules with no setting that a call could change, and built-ins that reach beyond a module.
-STATELESS = {
-    *(
-        "__future__",
-        "base64",
-        "bisect",
-        "collections",
-        "copy",
-        "dataclasses",
-        "datetime",
-        "decimal",
-    ),
-    *(
-        "enum",
-        "fractions",
-        "functools",
-        "hashlib",
-        "heapq",
-        "html",
-        "ipaddress",
-        "itertools",
-        "json",
-    ),
-    *(
-        "math",
-        "operator",
-        "posixpath",
-        "re",
-        "statistics",
-        "string",
-        "struct",
-        "textwrap",
-        "typing",
-    ),
-    "unicodedata",
-}
+STATELESS = set(
+    """__future__ base64 bisect collections copy dataclasses datetime decimal enum fractions
+    functools hashlib heapq html ipaddress itertools json math operator posixpath re statistics
+    string struct textwrap typing unicodedata""".split()  # noqa: SIM905
+)
 REACHING = {"open", "exec", "eval", "setattr", "delattr", "vars", "globals", "DefaultContext"}
 
 
@@ -112,7 +82,7 @@ def _may_leave_state(module: ast.Module, own_modules: set[str]) -> bool:
 
 @lru_cache(maxsize=8)
 def is_self_contained(files: tuple[tuple[str, bytes], ...]) -> bool:
-    """Whether all that this code can change is gone once it is loaded again. In doubt, it is not."""
+    """Whether all that this code can change is gone once it is loaded again. In doubt, no."""
     own_modules = {path.removeprefix("src/").split("/")[0].removesuffix(".py") for path, _ in files}
     own_modules -= sys.stdlib_module_names
     for path, data in files:
