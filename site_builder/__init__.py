@@ -7,8 +7,8 @@ cannot start at all, as with no content folder. docs/reference.md describes the 
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from site_builder.commands.api import build, check, export, score, verify
-    from site_builder.commands.score.grader import Grader
+    from site_builder.api import build, check, export, score, verify
+    from site_builder.benchmark.grader import Grader
     from site_builder.options import Options, Report, Scores
     from site_builder.problems import ContentError, MachineError, Problem, UsageError
     from site_builder.version import __version__
@@ -29,7 +29,7 @@ __all__ = [
     "score",
     "verify",
 ]
-_HOMES = ("version", "problems", "options", "commands.api", "commands.score.grader")
+_HOMES = ("version", "problems", "options", "api", "benchmark.grader")
 
 if not TYPE_CHECKING:
 

@@ -4,24 +4,23 @@ import posixpath
 
 from msgspec.structs import replace
 
-from site_builder.cache.results import ResultCache
-from site_builder.examined import Examined
-from site_builder.judge import held_fix, verdict
+from site_builder.benchmark.tasks import task_of
+from site_builder.content.file_names import is_held
+from site_builder.content.source import RECORD, Part, load_family
+from site_builder.judge import killers, verdict
+from site_builder.judge.examined import Examined
 from site_builder.judge.running import run_family
-from site_builder.judge.size import size_problems
-from site_builder.load.file_names import is_held
-from site_builder.load.source import RECORD, Part, load_family
-from site_builder.members import snippets
-from site_builder.members.sealed_files import seal_repair
+from site_builder.judge.traces import family_traces, is_traced
+from site_builder.judge.verdict import size_problems
+from site_builder.members import audit
 from site_builder.members.sealing import Key
 from site_builder.model import Neighbours, PublicFamily, Published, Ran, Site, Strength
 from site_builder.problems import ContentError, Denied
 from site_builder.render.editor_kit import kit_files
 from site_builder.render.family_files import family_files, summary
-from site_builder.render.tasks import task_of
 from site_builder.render.theme import Theme
-from site_builder.strength import kill_count
-from site_builder.traces.family_traces import family_traces, is_traced
+from site_builder.site.sealed_files import seal_repair
+from site_builder.work.cache import ResultCache
 
 
 def examine(
@@ -55,7 +54,7 @@ def examine(
 
     examined.report([*family.warnings, *ran.problems.get(None, ()), *verdict.same_variants(ran)])
     if family.held:
-        examined.report(held_fix.problems(family))
+        examined.report(verdict.problems(family))
     for name in verdict.stage_names(ran):
         examined.report_stage(name, verdict.stage_problems(name, ran))
     examined.report(size_problems(family.plans[0].origin, ran.complete))
@@ -72,7 +71,7 @@ def shown_strength(examined: Examined, site: Site) -> Strength | None:
     """The count of mutants caught, if the site shows one for this family."""
     is_project = any(case.bundled_files for case in examined.cases)
     shown = not is_project if site.show_strength == "functions" else site.show_strength
-    return examined.with_repair(kill_count.strength) if shown and not examined.held else None
+    return examined.with_repair(killers.strength) if shown and not examined.held else None
 
 
 def render(
@@ -91,6 +90,6 @@ def render(
     kit = kit_files(cases, examined.family.files.get("generate.py") if examined.family else None)
     public = PublicFamily(cases, neighbours, held, held_was_run, bool(sealed), measured, traces)
     published = Published(
-        summary(theme, public), task_of(cases), sealed_snippets, snippets.public_anyway(examined)
+        summary(theme, public), task_of(cases), sealed_snippets, audit.public_anyway(examined)
     )
     return published, family_files(theme, public, kit) | sealed

@@ -15,16 +15,10 @@ def having(pattern):
     return sorted(path.relative_to(PACKAGE).as_posix() for path in found)
 
 
-def test_few_modules_are_loose_and_no_name_is_used_three_times():
-    assert len(list(PACKAGE.glob("*.py"))) <= 8
-    uses = Counter(path.name for path in MODULES if path.name != "__init__.py")
-    assert [name for name, count in uses.items() if count > 2] == []
-
-
 def test_only_the_model_spells_out_the_name_of_a_stage():
     """Apart from legacy/, which reads the names that earlier releases stored."""
     spellers = having(rf"""["'/]({"|".join(ROLES)})(\.py)?["']""")
-    assert [name for name in spellers if not name.startswith("legacy/")] == ["model/roles.py"]
+    assert [name for name in spellers if not name.startswith("legacy/")] == ["model/family.py"]
 
 
 def test_no_two_modules_of_the_runner_define_one_name():

@@ -10,7 +10,7 @@ from driver import ROOT
 from packaging.requirements import Requirement
 from previewing import serving
 
-from site_builder.workers import pool
+from site_builder.work import pool
 
 
 @pytest.mark.parametrize(

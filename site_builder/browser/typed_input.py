@@ -13,8 +13,8 @@ from typing import Any
 
 from site_builder.runner.calling import MAX_DEPTH, enter_project, forget, load
 from site_builder.suites.inside.call_jobs import Encoded, reply_for
-from site_builder.values.call_text import parameter_names
 from site_builder.values.encoding import encode
+from site_builder.values.showing import parameter_names
 
 # The names with which a page shows values, so that what it shows can be typed back.
 NAMES = {

@@ -194,7 +194,7 @@ def parser() -> argparse.ArgumentParser:
         ("record", "note in members.json which repairs are for members only"),
         ("list", "print the members' names"),
     ):
-        action = command(name, f"members:{name}_member", summary, content, among=actions)
+        action = command(name, f"authoring:{name}_member", summary, content, among=actions)
         if name in ("invite", "revoke"):
             action.add_argument("name", metavar="NAME", help="the member")
 

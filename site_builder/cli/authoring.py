@@ -5,14 +5,110 @@ import os
 import shlex
 from pathlib import Path
 
+from site_builder.authoring.from_git.drafting import Draft, Tried, drafts_from
+from site_builder.authoring.from_git.needed_files import Form
+from site_builder.authoring.from_git.repository import is_range
 from site_builder.cli import terminal
-from site_builder.cli.terminal import say
+from site_builder.cli.terminal import counted, say, tell
 from site_builder.common.files import shown
+from site_builder.common.visible import visible
+from site_builder.members import commands
 from site_builder.problems import Problem, UsageError, errors
+
+# `new --from-git`.
+
+
+REASON_LENGTH = 400
+REMARKS = {Form.WHOLE: "", Form.EMPTY: " (an empty stand-in)", Form.BLANK: " (a blank stand-in)"}
+
+
+def _sentence(tried: Tried) -> str:
+    if not (draft := tried.draft):
+        reason = " ".join(tried.reason.split())  # it may quote a test's own message
+        cut = reason if len(reason) <= REASON_LENGTH else f"{reason[:REASON_LENGTH]}…"
+        return f"{tried.commit} gives no draft: {cut.removesuffix('.')}."
+    tests = f"{counted(draft.mended, 'test')} that it made pass"
+    controls = counted(draft.controls, "control")
+    return f"{tried.commit} is {draft.id}, in {shown(draft.folder)}: {tests}, and {controls}."
+
+
+def _describe(draft: Draft) -> None:
+    say("It holds:")
+    for path, form in sorted(draft.files.items()):
+        if form is not Form.ABSENT:
+            say(f"  {path}{REMARKS[form]}")
+    if draft.held_folder:
+        say(f"The held files are in {shown(draft.held_folder)}.")
+    for notice in draft.notices:
+        terminal.tell(visible(notice))
+
+
+def from_git(arguments: argparse.Namespace) -> int:
+    place, revision = arguments.from_git
+    many, made, total = is_range(revision), [], 0
+    with terminal.options(arguments) as options:
+        results = drafts_from(
+            options, place, revision, arguments.attempt, arguments.category, arguments.include
+        )
+        for tried in results:
+            number, total = tried.place
+            if many:
+                say(f"[{number}/{total}] {_sentence(tried)}")
+            elif tried.draft:
+                say(_sentence(tried))
+            else:
+                terminal.tell(_sentence(tried))
+            if tried.draft:
+                made.append(tried.draft.id)
+                _describe(tried.draft)
+    if many:
+        say(f"{counted(len(made), 'draft')} from {counted(total, 'commit')}.")
+    if made:
+        say("Preview with `python -m site_builder serve`.")
+        say("To publish a draft, write its case.md, and delete the line `draft = true`.")
+    return 0 if made or many else 1
+
+
+# `members invite`, `members revoke`, `members record` and `members list`.
+
+
+def invite_member(arguments: argparse.Namespace) -> int:
+    name = arguments.name.strip()
+    path, code = commands.invite(Path(arguments.content), name)
+    say(f"Invited {name}. Commit {shown(path)} and build again. The code is shown only now:")
+    say(code)
+    return 0
+
+
+def revoke_member(arguments: argparse.Namespace) -> int:
+    name = arguments.name.strip()
+    commands.revoke(Path(arguments.content), name)
+    say(
+        f"Revoked {name}. Their code opens nothing in the next build; what they fetched, they keep."
+    )
+    return 0
+
+
+def record_member(arguments: argparse.Namespace) -> int:
+    path, count = commands.record(Path(arguments.content))
+    say(f"{shown(path)} records {count} held {'family' if count == 1 else 'families'}. Commit it.")
+    return 0
+
+
+def list_member(arguments: argparse.Namespace) -> int:
+    names = commands.names(Path(arguments.content))
+    for name in names:
+        say(name)
+    if not names:
+        tell("There are no members yet.")
+    return 0
+
+
+# `init`, `new` and `import`.
 
 
 def init(arguments: argparse.Namespace) -> int:
-    from site_builder.commands.init import init
+    from site_builder.authoring.init import init
 
     folder = Path(arguments.folder)
     had_gitignore = os.path.lexists(folder / ".gitignore")
@@ -26,12 +122,10 @@ def init(arguments: argparse.Namespace) -> int:
 
 def new(arguments: argparse.Namespace) -> int:
     if arguments.from_git:
-        from site_builder.cli.real_bugs import from_git
-
         return from_git(arguments)
     if arguments.attempt or arguments.include:
         raise UsageError("--attempt and --include go with --from-git.")
-    from site_builder.commands.new import new_family
+    from site_builder.authoring.new import new_family
 
     with terminal.options(arguments) as options:
         folder, first = new_family(options, arguments.title, arguments.category)
@@ -41,7 +135,7 @@ def new(arguments: argparse.Namespace) -> int:
 
 
 def upgrade(arguments: argparse.Namespace) -> int:
-    from site_builder.commands.upgrade.upgrading import upgrade
+    from site_builder.authoring.upgrade import upgrade
 
     with terminal.options(arguments) as options:
         report, lines = upgrade(options, arguments.dry_run)
@@ -52,28 +146,28 @@ def upgrade(arguments: argparse.Namespace) -> int:
 
 
 def import_(arguments: argparse.Namespace) -> int:
-    from site_builder.commands.importing import as_records
+    from site_builder.authoring import importing
 
     content = Path(arguments.content)
     problems: list[Problem] = []
     if arguments.as_family:
-        from site_builder.commands.importing.as_family import import_families
+        from site_builder.authoring.importing import import_families
         from site_builder.sandbox.confinement import shortfall
 
         with terminal.options(arguments) as options:
             notice = shortfall(options.require_sandbox)
         if notice:
             terminal.tell(notice)
-        incoming = list(as_records.read_incoming(arguments.paths, problems))
+        incoming = list(importing.read_incoming(arguments.paths, problems))
         for folder in import_families(content, incoming, problems):
             say(f"Wrote {shown(folder)}")
         for data, *_ in incoming:
-            twin = content / as_records.FOLDER / f"{data['id']}.json"
+            twin = content / importing.FOLDER / f"{data['id']}.json"
             if twin.exists() and not problems:
                 terminal.tell(f"Remove {shown(twin)}: it claims the same ids as the new folder.")
     else:
         with terminal.options(arguments) as options:
-            for path, is_new in as_records.import_records(options, arguments.paths, problems):
+            for path, is_new in importing.import_records(options, arguments.paths, problems):
                 say(f"{'Imported' if is_new else 'Unchanged:'} {shown(path)}")
     terminal.problems(problems)
     return 1 if errors(problems) else 0

@@ -4,14 +4,14 @@ import argparse
 import os
 from typing import TYPE_CHECKING
 
+from site_builder import api
 from site_builder.cli import terminal
 from site_builder.cli.terminal import say
-from site_builder.commands import api
 from site_builder.common.visible import visible
 from site_builder.options import Report
 
 if TYPE_CHECKING:
-    from site_builder.commands.serve.handlers import Banner
+    from site_builder.site.serve import Banner
 
 KEPT = "The last good pages stay. Save again to rebuild."
 FAILED = f"The build failed, so this page does not show your last save. {KEPT}"
@@ -33,8 +33,8 @@ def build(arguments: argparse.Namespace) -> int:
 
 
 def _show_rebuild(report: Report) -> "Banner | None":
-    from site_builder.commands.serve.handlers import Banner
-    from site_builder.examined import HeldDetail
+    from site_builder.judge.examined import HeldDetail
+    from site_builder.site.serve import Banner
 
     terminal.complaints(report)
     found = [  # any program on this machine can fetch a page
@@ -50,7 +50,7 @@ def _show_rebuild(report: Report) -> "Banner | None":
 
 
 def serve(arguments: argparse.Namespace) -> int:
-    from site_builder.commands.serve.server import serve
+    from site_builder.site.serve import serve
 
     with terminal.options(arguments) as options:
         serve(options, arguments.port, _show_rebuild, lambda address: say(f"Serving {address}"))

@@ -1,23 +1,176 @@
 """What `check` prints: the matrix of fixtures against stages, and surprises."""
 
 import argparse
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, zip_longest
 from typing import Any
 
 import msgspec
 
+from site_builder.authoring.against import Change, span
+from site_builder.authoring.check import Checked, check_families
+from site_builder.benchmark.prompts import fenced
 from site_builder.cli import terminal
-from site_builder.cli.changes import print_changes, write_job_summary
-from site_builder.cli.strength_report import print_strength
-from site_builder.cli.terminal import say
-from site_builder.commands.check.checking import Checked, check_families
+from site_builder.cli.terminal import counted, problem_text, say
 from site_builder.common import ids
 from site_builder.common.visible import visible
-from site_builder.judge.comparison import change
+from site_builder.content.file_names import SOLVER_FILES
+from site_builder.judge.mutants import cut
+from site_builder.judge.stages import change
+from site_builder.judge.strength import Kind, Measurement, Survivor, Weakness
 from site_builder.judge.verdict import is_as_its_role_says
-from site_builder.model import Case, Observation, Stage, TestDetail
+from site_builder.model import Case, Fixture, Observation, Role, Stage, TestDetail
 from site_builder.options import Report
-from site_builder.problems import ContentError, errors
-from site_builder.values.showing import show, show_arguments
+from site_builder.problems import ContentError, Problem, errors
+from site_builder.values.showing import fixture_source, show, show_arguments
+
+# What `check --strength` prints for a family: a tally, and a screenful of things to do.
+
+
+REPAIR_FILE = SOLVER_FILES[Role.REPAIR]
+MOST_LINES = 36
+LONGEST_FIXTURE = 1000
+# What each kind of weakness is called, and what to do about it with fixtures and with tests.
+WORDING = {
+    Kind.UNREACHED: ("no fixture reaches", "", ""),
+    Kind.NEAR_MISS: (
+        "near miss that passes every fixture",
+        "It differs from the repair on this fixture:",
+        "Publish a test like this held-out one:",
+    ),
+    Kind.HELD_OUT: (
+        "passes all that is held out",
+        "Make generate.py give new inputs like this one, and often:",
+        "Hold out a test like this one:",
+    ),
+    Kind.GENERATOR: ("tamer than the fixtures", "", ""),
+}
+
+
+def _entry(key: str) -> str:
+    """A line for equivalent.toml."""
+    quoted = json.dumps(key, ensure_ascii=False)
+    return "".join(c if c.isprintable() else f"\\U{ord(c):08X}" for c in quoted) + ' = "why"'
+
+
+def _example(witness: Fixture, label: str | None) -> str:
+    if witness.arguments is None:
+        return f"      {visible(cut(witness.label))}"
+    text = fixture_source(witness._replace(label=label or witness.label))
+    return f"      {cut(text, LONGEST_FIXTURE)},"
+
+
+def _survivor_lines(survivor: Survivor, measured: Measurement, checked: Checked) -> Iterator[str]:
+    yield f"  {visible(survivor.path)}:{survivor.line}: alive: {visible(survivor.change)}"
+    if survivor.witness:
+        yield f"    This {'held-out test' if measured.has_tests else 'fixture'} kills it:"
+        yield _example(survivor.witness, f"boundary of line {survivor.line}")
+    elif measured.has_tests or not survivor.searched:
+        yield f"    {_entry(survivor.key)}"
+    elif measured.inputs_tried:
+        yield (
+            f"    No input told it apart, of {measured.inputs_tried:,} tried. "
+            "If none can, give the reason in equivalent.toml:"
+        )
+        yield f"      {_entry(survivor.key)}"
+    elif checked.has_generator:
+        yield f"    No input was tried: {REPAIR_FILE} has no answer for those from generate.py."
+    else:
+        yield "    With a generate.py, an input that kills it would be looked for."
+        yield f"      {_entry(survivor.key)}"
+
+
+def _weakness_lines(weakness: Weakness, has_tests: bool) -> Iterator[str]:
+    name, *advice = WORDING[weakness.kind]
+    yield f"  {visible(weakness.path)}:{weakness.line}: {name}: {visible(cut(weakness.text, 300))}"
+    if weakness.witness:
+        label = f"near miss of line {weakness.line}" if weakness.kind is Kind.NEAR_MISS else None
+        yield f"    {advice[has_tests]}"
+        yield _example(weakness.witness, label)
+    yield f"    {_entry(weakness.key)}"
+
+
+def _print_findings(checked: Checked, measured: Measurement) -> None:
+    """The kinds take turns at the screen, so that many of one do not hide another."""
+    alive, weaknesses = measured.still_open(checked.equivalent)
+    groups = [[list(_survivor_lines(each, measured, checked)) for each in alive]] + [
+        [list(_weakness_lines(e, measured.has_tests)) for e in weaknesses if e.kind is kind]
+        for kind in Kind
+    ]
+    turns = zip_longest(*([(n, lines) for lines in group] for n, group in enumerate(groups)))
+    shown, room = [], MOST_LINES
+    for group, lines in filter(None, chain.from_iterable(turns)):
+        if (room := room - len(lines)) >= 0:
+            shown.append((group, lines))
+    for _, lines in sorted(shown, key=lambda each: each[0]):
+        for line in lines:
+            say(line)
+    if more := len(alive) + len(weaknesses) - len(shown):
+        say(f"  And {more:,} more: --json lists them all.")
+    if weaknesses or (alive and measured.has_tests):
+        say('  To accept one instead, copy its "why" line to equivalent.toml and give the reason.')
+
+
+def print_strength(checked: Checked) -> None:
+    title, measured = visible(checked.title), checked.strength
+    if not measured:
+        reason = (
+            "its repair is held; add --show-held"
+            if checked.withheld
+            else "it needs a repair, and a family without problems"
+        )
+        say(f"{title}: strength is not shown, as {reason}.")
+        return
+    alive, weaknesses = measured.still_open(checked.equivalent)
+    listed = len(measured.survivors) - len(alive)
+    tally = (
+        f"{counted(measured.mutants, 'mutant')}: {measured.mutants - len(measured.survivors)} "
+        f"killed, {len(alive)} alive{f', {listed} listed as equivalent' if listed else ''}"
+    )
+    parts = [tally if measured.mutants else "nothing in the repair could be mutated"]
+    if weaknesses:
+        parts.append(counted(len(weaknesses), "other finding"))
+    if not measured.has_tests:
+        distinct, total = measured.distinct
+        parts.append(f"{distinct} of {total} fixtures are distinct ({distinct / total:.0%})")
+    say(f"{title}: {'; '.join(parts)}.")
+    _print_findings(checked, measured)
+
+
+# What `check --against` prints, and writes to the summary of a GitHub job.
+
+
+LONGEST_SUMMARY = 200_000  # characters; GitHub drops a summary of over 1 MiB
+
+
+def _lines(reference: str, changes: list[Change]) -> Iterator[str]:
+    kinds = Counter(change.kind for change in changes)
+    tally = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
+    yield f"Families since {reference}: {tally or 'no change'}."
+    for change in changes:
+        yield f"  {change.kind:9}  {span(change.ids)}  {change.title}"
+        for text, case_ids in change.details.items():
+            yield f"      {text}" + f" ({span(case_ids)})" * (case_ids != change.ids)
+
+
+def print_changes(reference: str, changes: list[Change]) -> None:
+    say("\n".join(map(visible, _lines(reference, changes))))
+
+
+def write_job_summary(reference: str, changes: list[Change], problems: list[Problem]) -> None:
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        text = "\n".join([*map(problem_text, problems), *map(visible, _lines(reference, changes))])
+        if len(text) > LONGEST_SUMMARY:
+            text = f"{text[:LONGEST_SUMMARY]}\nThe log has the rest."
+        with open(path, "a", encoding="utf-8", errors="backslashreplace") as file:
+            file.write(f"## What this changes in the archive\n\n{fenced(text, 'text')}")
+
+
+# What `check` prints: the matrix of fixtures against stages, and surprises.
+
 
 WIDEST_VALUE = 400
 PROBLEM_KEYS = ("path", "cause", "remedy", "line", "warning")

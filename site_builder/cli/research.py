@@ -5,17 +5,17 @@ import json
 from pathlib import Path
 from typing import Any
 
-from site_builder.cli import terminal
-from site_builder.cli.terminal import counted, say
-from site_builder.commands import api
-from site_builder.commands.destinations import (
+from site_builder import api
+from site_builder.benchmark.destinations import (
     every_row,
     real,
     refuse_foreign,
     refuse_site,
     refuse_sources,
 )
-from site_builder.commands.score.report_page import is_report_page, report_page
+from site_builder.benchmark.report import is_report_page, report_page
+from site_builder.cli import terminal
+from site_builder.cli.terminal import counted, say
 from site_builder.common.files import replace_file
 from site_builder.common.visible import visible
 from site_builder.options import Options

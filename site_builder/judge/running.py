@@ -6,12 +6,12 @@ from itertools import islice
 from msgspec.msgpack import encode
 from msgspec.structs import replace
 
-from site_builder.cache.results import ResultCache
 from site_builder.common import ids, limits
 from site_builder.model import Case, Family, Plan, Ran, Result, Role, Run, Site, Stage, Suite
 from site_builder.problems import ContentError, Problem, refuse
 from site_builder.suites import syntax
 from site_builder.suites.table import SUITES
+from site_builder.work.cache import ResultCache
 
 Problems = dict[str | None, tuple[Problem, ...]]
 

@@ -1,12 +1,213 @@
 """Whether each stage does what its role demands."""
 
+import json
+import re
 from collections.abc import Iterator
+from itertools import takewhile
+from typing import Any
 
-from site_builder.judge.claims import claim_problems
-from site_builder.model import Case, Ran, Role, Run
-from site_builder.problems import Problem
-from site_builder.values.encoding import identity
-from site_builder.values.showing import brief
+import msgspec
+
+from site_builder.common import limits
+from site_builder.common.visible import visible
+from site_builder.model import (
+    About,
+    Case,
+    Claim,
+    Family,
+    File,
+    Observation,
+    Plan,
+    Ran,
+    Result,
+    Role,
+    Run,
+)
+from site_builder.problems import Kind, Problem
+from site_builder.values.encoding import encode, identity
+from site_builder.values.matching import matches
+from site_builder.values.showing import brief, first_difference
+from site_builder.values.validity import well_formed
+from site_builder.version import PYTHON
+
+# Whether a record told the truth about what its stages do.
+
+
+OBSERVED = [name for name in Observation.__struct_fields__ if name != "note"]
+SORTED = json.JSONEncoder(sort_keys=True, check_circular=False)
+AS_JSON = {"json_numbers": True}
+SHOWN, LEAD_IN = 80, 20  # characters of a value in a message, and of them before the difference
+
+
+def _agrees(recorded: Any, fresh: Any) -> bool:
+    """Our records hold encoded values, and those of other archives hold plain JSON."""
+    return SORTED.encode(recorded) == SORTED.encode(fresh) or matches(
+        encode(recorded), fresh, AS_JSON
+    )
+
+
+def _excerpt(text: str, start: int) -> str:
+    end = start + SHOWN
+    before = "..." if start else ""
+    after = "..." if end < len(text) else ""
+    return f"{before}{text[start:end]}{after}"
+
+
+def _difference(key: str, recorded: Any, fresh: Any) -> str:
+    """Where the two part, with both values from just before that place."""
+    encoded = recorded if well_formed(recorded) else encode(recorded)
+    place, theirs, ours = first_difference(fresh, encoded, AS_JSON, into_text=False)
+    place = key + place.removeprefix("result")
+    same = len(list(takewhile(bool, map(str.__eq__, theirs, ours))))
+    start = max(same - LEAD_IN, 0) if max(len(theirs), len(ours)) > SHOWN else 0
+    return (
+        f"at {_excerpt(place, 0)} the record has {_excerpt(theirs, start)}, "
+        f"and the run gives {_excerpt(ours, start)}"
+    )
+
+
+def _disagreement(recorded: dict[str, Any], row: Observation) -> str:
+    for key in OBSERVED:
+        try:
+            if key in recorded and not _agrees(recorded[key], getattr(row, key)):
+                return _difference(key, recorded[key], getattr(row, key))
+        except (MemoryError, RecursionError):
+            return f"its `{key}` is larger or deeper than a value may be"
+    return ""
+
+
+def contradiction(claim: Claim, result: Result) -> str:
+    """The first thing that a record says and a fresh run denies, or nothing."""
+    rows = result.observations
+    if claim.observations is not None:
+        if len(claim.observations) != len(rows):
+            return f"{len(claim.observations)} observations are recorded, and it makes {len(rows)}"
+        for recorded, row in zip(claim.observations, rows, strict=True):
+            if found := _disagreement(recorded, row):
+                return f"`{row.check}` is not as recorded: {found}"
+    if claim.exit_code not in (None, result.exit_code):
+        return f"exit code {claim.exit_code} is recorded, and it exits {result.exit_code}"
+    if claim.passed not in (None, result.passed):
+        return "its recorded verdict is the opposite of the observed one"
+    return ""
+
+
+def is_other_python(version: str) -> bool:
+    """Whether a record names a Python whose first two numbers are not those of this one."""
+    named = re.search(r"[0-9]+\.[0-9]+", version)
+    return bool(named and named[0].split(".") != PYTHON.split(".")[:2])
+
+
+def claim_problems(name: str, plan: Plan, case: Case) -> Iterator[Problem]:
+    """What is wrong with the record's `verification` of one stage."""
+    origin = plan.origin
+    if name not in plan.claims:
+        return
+    if name not in plan.stages:
+        cause = f"`verification.{name}` of {plan.about.id} is left out, as it has no script"
+        remedy = f"Add `implementations.{name}`, or remove it."
+        yield Problem(origin.path, cause, remedy, origin.line, warning=True)
+    elif name in case.runs and (found := contradiction(plan.claims[name], case.runs[name].result)):
+        then = str(plan.about.provenance.get("python", ""))
+        cause = f"a fresh run contradicts the {name} stage of {case.about.id}: {found}"
+        if is_other_python(then):
+            remedy = f"The record is wrong, unless its Python {visible(then[:40])} does give that."
+            yield Problem(origin.path, cause, remedy, origin.line, kind=Kind.OTHER_PYTHON)
+        else:
+            yield Problem(origin.path, cause, "Mend the record.", origin.line)
+
+
+# Whether a family's records fit in a bundle that `verify` will read.
+
+
+def _bytes_of(run: Run) -> int:
+    """A script is in a bundle twice: in the record, and as a file."""
+    return len(
+        msgspec.json.encode(
+            (
+                [row.recorded for row in run.result.observations],
+                run.result.stdout,
+                run.script,
+                run.script,
+            )
+        )
+    )
+
+
+def size_problems(origin: File, cases: list[Case]) -> list[Problem]:
+    total = sum(
+        len(msgspec.json.encode(case.about)) + sum(map(_bytes_of, case.runs.values()))
+        for case in cases
+    )
+    if cases and cases[0].bundled_files:
+        stages, files = cases[0].runs, cases[0].bundled_files
+        total += sum(map(len, files.values()))
+        if (count := len(files) + len(cases) * (len(stages) + 1) + 10) > limits.BUNDLE_FILES:
+            cause = (
+                f"its bundle would have {count:,} files, over the limit of {limits.BUNDLE_FILES:,}"
+            )
+            return [Problem(origin.path, cause, "Use fewer variants or stages.", origin.line)]
+    if total <= limits.FAMILY_BYTES:
+        return []
+    cause = (
+        f"the family's records take {total / limits.MIB:,.0f} MiB, "
+        f"over the limit of {limits.FAMILY_BYTES // limits.MIB} MiB"
+    )
+    return [Problem(origin.path, cause, "Use fixtures with smaller results.", origin.line)]
+
+
+# Whether the public text of a held family names the commit that fixed it.
+
+
+COMMIT_KEY = "commit"  # in [extra] of a draft whose repair is public
+COMMIT_ID = re.compile(r"[0-9a-f]{40,64}")
+COMMIT_LINK = re.compile(r"/commits?/[0-9a-f]{7,64}\b")
+DRAFTED_ABSTRACT = re.compile(r"\bpass(?:es)?\s+at\s+`[0-9a-f]{7}`")
+NOTE = re.compile(r"The fix is commit `([0-9a-f]{40,64})`")
+DRAFTED_REMEDY = (
+    "Move that to repair.md. A draft also has the fix's subject as its `title`, its `family` and "
+    "its folder's name: change all three to say only what goes wrong."
+)
+
+
+def note_of(commit: str, link: str) -> str:
+    """A held draft names its commit only in the note of the repair, which is held too."""
+    text = f"The fix is commit `{commit}`.\n"
+    return f"{text}\n<{link}>\n" if link else text
+
+
+def commit_in(note: str) -> str:
+    found = NOTE.search(note)
+    return found[1] if found else ""
+
+
+def _drafted_mentions(about: About) -> list[str]:
+    """The places in which a draft of a public repair names its commit."""
+    places = []
+    if any(map(COMMIT_LINK.search, about.sources)):
+        places.append("`source`")
+    if COMMIT_ID.fullmatch(str(about.extra.get(COMMIT_KEY))):
+        places.append(f"`extra.{COMMIT_KEY}`")
+    if DRAFTED_ABSTRACT.search(about.abstract):
+        places.append("the abstract")
+    return places
+
+
+def problems(family: Family) -> list[Problem]:
+    """They quote nothing, since a log may be public."""
+    plan = family.plans[0]
+    if places := _drafted_mentions(plan.about):
+        cause = f"the repair is held, but a commit is named in {' and '.join(places)}"
+        return [Problem(plan.origin.path, cause, DRAFTED_REMEDY, plan.origin.line)]
+    commit = commit_in(plan.repair_note or "")
+    if commit and commit[:7].encode() in msgspec.json.encode(plan.about):
+        cause = "the repair is held, but this file has the id of the fix's commit"
+        remedy = "Name it only in repair.md."
+        return [Problem(plan.origin.path, cause, remedy, plan.origin.line)]
+    return []
+
+
+# Whether each stage does what its role demands.
 
 
 def stage_names(ran: Ran) -> list[str]:

@@ -6,15 +6,15 @@ import tokenize
 
 import msgspec
 
-from site_builder.cache.results import ResultCache
-from site_builder.load.accept_code import accept_code
-from site_builder.load.file_names import FILES, is_held
-from site_builder.load.source import Part
-from site_builder.load.text import decode
+from site_builder.content.file_names import FILES, is_held
+from site_builder.content.source import Part
+from site_builder.content.stages import accept_code
+from site_builder.content.text import decode
 from site_builder.model import File, Site
 from site_builder.pipeline import examine
 from site_builder.problems import ContentError, Problem, errors
 from site_builder.version import PACKAGE
+from site_builder.work.cache import ResultCache
 
 Edits = dict[str, tuple[str, str]]  # by a file's name: its new text, and what has changed
 

@@ -7,9 +7,13 @@ from functools import cache
 
 from markdown_it import MarkdownIt
 
-from site_builder.commands.verify.marked_parts import MarkedPart
-from site_builder.commands.verify.part_checks import (
+from site_builder.common.visible import tamed, visible
+from site_builder.judge.stages import smallest_failure
+from site_builder.model import Case, Observation, Run
+from site_builder.values.showing import first_difference, show, show_arguments
+from site_builder.verify.marks import (
     Check,
+    MarkedPart,
     among_words,
     as_html,
     exactly,
@@ -17,11 +21,7 @@ from site_builder.commands.verify.part_checks import (
     table,
     words_around,
 )
-from site_builder.commands.verify.records import Verified
-from site_builder.common.visible import tamed, visible
-from site_builder.judge.comparison import smallest_failure
-from site_builder.model import Case, Observation, Run
-from site_builder.values.showing import first_difference, show, show_arguments
+from site_builder.verify.records import Verified
 
 DIFF_GAP = "..."  # stands for the lines between two changes
 

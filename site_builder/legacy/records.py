@@ -10,12 +10,11 @@ from typing import Any
 
 import msgspec
 
-from site_builder.common.digests import sha256
+from site_builder.common.files import sha256
 from site_builder.model import SOLVER_FILE, Fixture, Limits, Tolerance
-from site_builder.values.definitions import tags_in
 from site_builder.values.encoding import identity
 from site_builder.values.showing import fixture_source, show
-from site_builder.values.validity import well_formed
+from site_builder.values.validity import tags_in, well_formed
 
 Data = dict[str, Any]
 ADDED_KEYS = ("format", "kind", "accept", "tests", "doctests", "limits")

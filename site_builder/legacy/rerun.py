@@ -5,13 +5,13 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from site_builder.cache.results import ResultCache
 from site_builder.judge import verdict
 from site_builder.legacy.records import cannot_be_repeated
 from site_builder.model import Case, Family, Observation, Ran, Result, Run, Site, Unrunnable
 from site_builder.problems import ContentError, errors, refuse
 from site_builder.suites.stored import printed_rows
 from site_builder.suites.table import SUITES
+from site_builder.work.cache import ResultCache
 
 
 def _fill_gaps(

@@ -12,10 +12,10 @@ from pathlib import Path
 from msgspec.structs import asdict, replace
 
 from site_builder.common.files import read_if_present, shown
-from site_builder.examined import HeldDetail, concealed
-from site_builder.load.file_names import REPAIR_ENDING, is_held, is_tree
-from site_builder.load.source import Source
-from site_builder.load.walk import fold
+from site_builder.content.file_names import REPAIR_ENDING, is_held, is_tree
+from site_builder.content.source import Source
+from site_builder.content.text import fold
+from site_builder.judge.examined import HeldDetail, concealed
 from site_builder.model import Site
 from site_builder.options import Options
 from site_builder.problems import Problem

@@ -4,21 +4,29 @@ The member list and the built site each keep a `Holding`. A family in either tur
 `repair = "public"`.
 """
 
+import contextlib
 import os
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
 from site_builder.common import ids
-from site_builder.common.files import shown
-from site_builder.load import structured
-from site_builder.load.case_keys import read_keys
-from site_builder.load.site_files import find
-from site_builder.load.source import Source
-from site_builder.load.text import read_file
+from site_builder.common.files import read_if_present, shown
+from site_builder.content import structured
+from site_builder.content.keys import read_keys
+from site_builder.content.site_files import find
+from site_builder.content.source import Source
+from site_builder.content.text import read_file
 from site_builder.model import Repair
 from site_builder.problems import ContentError, Problem
+
+# Keep a held repair held when the line that held it goes missing.
+#
+# The member list and the built site each keep a `Holding`. A family in either turns public only by
+# `repair = "public"`.
+
 
 HOLDING_PATH = "members/held.json"  # in the site
 REMEDY = 'Write `repair = "members"` again. To publish for good, write `repair = "public"`.'
@@ -95,3 +103,32 @@ class HeldNow:
         kept = [] if self._site_turned_public(earlier) else missing
         families = {*self.holding.families, *kept, *(each.first_id for each in exposed)}
         return Holding(earlier.site if exposed else self.site, tuple(sorted(families)))
+
+
+# What a built site shows as held.
+
+
+def holding_of_site(site: Path, now: HeldNow) -> Holding:
+    with contextlib.suppress(msgspec.DecodeError):
+        return msgspec.json.decode(read_if_present(site / HOLDING_PATH), type=Holding)
+    if not (site / "members").is_dir():
+        return Holding()
+    # Release 1.0 wrote no such file, so its cases have to tell.
+    built = [each for each in now.sources if (site / "cases" / each.first_id).is_dir()]
+    held = {each.first_id for each in built if _looks_held(site / "cases" / each.first_id, each)}
+    was_public = any(each.first_id not in held and repair_key_of(each) is None for each in built)
+    return Holding("public" if was_public else None, tuple(held))
+
+
+def _looks_held(folder: Path, source: Source) -> bool:
+    page = read_if_present(folder / "index.html")
+    if any(folder.glob("*.sealed")) or b"Held in the member archive" in page:
+        return True
+    if source.is_folder:  # an imported record may have this key from the archive that it left
+        with (
+            contextlib.suppress(OSError, zipfile.BadZipFile),
+            zipfile.ZipFile(folder / f"{folder.name}.zip") as bundle,
+        ):
+            records = {"case.json", "records.jsonl"}.intersection(bundle.namelist())
+            return any(b'"member_only":' in bundle.read(name) for name in records)
+    return False

@@ -7,9 +7,9 @@ from pathlib import Path
 import msgspec
 
 from site_builder.common.files import replace_file, shown
-from site_builder.load import structured
-from site_builder.load.site_files import find
-from site_builder.load.text import read_file
+from site_builder.content import structured
+from site_builder.content.site_files import find
+from site_builder.content.text import read_file
 from site_builder.members.holding import HeldNow, Holding
 from site_builder.members.sealing import MAKE_SECRET, SECRET_VARIABLE, Key, member_key, new_code
 from site_builder.problems import refuse, suggest

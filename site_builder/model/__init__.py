@@ -1,26 +1,49 @@
 """The values that pass between the steps. All case data in them is encoded (see values/)."""
 
-from site_builder.model.about import About, Section, case_title, family_title
-from site_builder.model.case import Case, Findings, Ran, Run
-from site_builder.model.loaded import SOLVER_FILE, Claim, Family, File, Fixture, Plan, Stage, Tree
-from site_builder.model.observed import (
+from site_builder.model.case import (
+    Cache,
+    Case,
+    Findings,
     Follow,
     Note,
     Observation,
+    Ran,
     Recording,
     Result,
+    Run,
     Step,
+    Suite,
     TestDetail,
+    Unrunnable,
+    Variants,
+    now,
 )
-from site_builder.model.roles import HELD, MEMBER_ONLY, ROLES, STAGE_NAMES, Role, role_of
-from site_builder.model.settings import (
+from site_builder.model.family import (
     DEFAULT_ENTRY,
+    HELD,
+    MEMBER_ONLY,
+    ROLES,
+    SOLVER_FILE,
+    STAGE_NAMES,
+    About,
+    Claim,
+    Family,
+    File,
+    Fixture,
     Limits,
     Megabytes,
+    Plan,
     Repair,
+    Role,
     Seconds,
+    Section,
     Site,
+    Stage,
     Tolerance,
+    Tree,
+    case_title,
+    family_title,
+    role_of,
 )
 from site_builder.model.shown import (
     HeldRepair,
@@ -35,7 +58,6 @@ from site_builder.model.shown import (
     Task,
     Withdrawal,
 )
-from site_builder.model.suite import Cache, Suite, Unrunnable, Variants, now
 
 __all__ = [
     "DEFAULT_ENTRY",

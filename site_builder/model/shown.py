@@ -4,10 +4,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from site_builder.model.case import (
-    Case,
-)
-from site_builder.model.loaded import File, Fixture
+from site_builder.model.case import Case
+from site_builder.model.family import File, Fixture
 
 Links = dict[str, str]  # a local address as Markdown gives it, and where it leads in the site
 

@@ -2,6 +2,8 @@
 
 import difflib
 import html
+import keyword
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
@@ -11,7 +13,57 @@ from typing import Any
 from markupsafe import Markup
 
 from site_builder.common.visible import visible
-from site_builder.render.lexer import Line, Token, token_lines
+
+# Python source as lines of tokens. Pygments would add over a tenth to a cold build.
+
+
+Token = tuple[str, str]  # CSS class and text
+Line = tuple[Token, ...]
+
+KEYWORDS = frozenset(keyword.kwlist)
+TOKEN = re.compile(
+    r"""
+    ( [ \t]++ | [][(),\n] | [A-Za-z_]\w*+(?!['"]) )                     # most of all code, first
+  | ( \#[^\n]* )                                                        # comment
+  | ( (?i: [bft]?r | r[bft] | [bftu] )?                                 # string, closed or not
+      (?: '{3} (?: [^'\\] | \\.? | '(?!'') )*+ (?:'{3})?  |  ' (?: [^'\\\n] | \\.? )*+ '?
+        | "{3} (?: [^"\\] | \\.? | "(?!"") )*+ (?:"{3})?  |  " (?: [^"\\\n] | \\.? )*+ "? ) )
+  | ( (?i: 0[box][0-9a-f_]+                                             # number
+        | (?: [0-9][0-9_]* \.? | \.(?=[0-9]) ) [0-9_]* (?: e[-+]?[0-9_]+ )? j? ) )
+  | ( \w+ | \.{3} | -> | (?: \*\* | // | << | >> | [-+*/%@&|^<>=!:] ) =? | . )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def token_lines(source: str) -> tuple[Line, ...]:
+    """Every character is kept, apart from line ends, whether or not the source is Python."""
+    source = source.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
+    lines: list[list[Token]] = [[]]
+    defining = False
+    for common, comment, string, number, rare in TOKEN.findall(source):
+        other = common or rare
+        if other == "\n":
+            lines.append([])
+        elif other in KEYWORDS:
+            lines[-1].append(("k", other))
+            defining = other in ("def", "class")
+        elif defining and other.isidentifier():
+            lines[-1].append(("f", other))
+            defining = False
+        elif string:
+            first, *rest = string.split("\n")
+            lines[-1].append(("s", first))
+            lines += [[("s", part)] if part else [] for part in rest]
+        else:
+            lines[-1].append(
+                ("c" if comment else "n" if number else "", comment or number or other)
+            )
+    return tuple(map(tuple, lines))
+
+
+# Code as HTML: highlighted, and compared down to the token.
+
 
 Edit = tuple[int, int, int, int]  # old[a:b] became new[c:d]
 

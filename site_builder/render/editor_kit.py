@@ -6,11 +6,16 @@ from typing import Any
 
 import msgspec
 
-from site_builder.judge.comparison import smallest_failure
-from site_builder.judge.stage_files import changed_paths, code_under_test, lines_of, text_at
+from site_builder.judge.stages import (
+    changed_paths,
+    code_under_test,
+    lines_of,
+    smallest_failure,
+    text_at,
+)
 from site_builder.model import SOLVER_FILE, Case, File, Role, Stage
 from site_builder.render.theme import stage_label
-from site_builder.values.call_text import function_name, named_arguments
+from site_builder.values.showing import function_name, named_arguments
 
 KIT_FILE = "editor.zlib"
 MOST_TABS = 8

@@ -7,17 +7,54 @@ from typing import Any
 import msgspec
 import xxhash
 
-from site_builder.judge.comparison import smallest_failure
-from site_builder.judge.stage_files import code_under_test
-from site_builder.model import Case, PublicFamily, Summary, family_title
-from site_builder.render import bundle, prose
-from site_builder.render.case_json import Record, case_record
-from site_builder.render.listing_view import linked_files
+from site_builder.judge.stages import code_under_test, smallest_failure
+from site_builder.model import Case, PublicFamily, Summary, Withdrawal, family_title
+from site_builder.render import prose
+from site_builder.render import records as bundle
+from site_builder.render.case_view import case_view
+from site_builder.render.excerpts import linked_files
+from site_builder.render.prose import prose_view
+from site_builder.render.records import Record, case_record
 from site_builder.render.theme import Theme
-from site_builder.render.view import case_view
-from site_builder.render.write_up_view import prose_view
-from site_builder.values.call_text import call_text
-from site_builder.values.showing import show
+from site_builder.values.showing import call_text, show
+
+# The short pages of a withdrawn family whose code is gone or no longer runs.
+
+
+KIND = "notice"  # in a summary: the family has these pages, and no record
+
+
+def notice_summary(case_ids: list[str], name: str, title: str) -> Summary:
+    return Summary(
+        ids=case_ids,
+        title=title,
+        category="",
+        tags=(),
+        abstract="",
+        search_text="",
+        date="",
+        scores={},
+        checks=0,
+        access="none",
+        withdrawn=True,
+        example=None,
+        kind=KIND,
+        name=name,
+    )
+
+
+def notice_files(theme: Theme, family: Summary, withdrawal: Withdrawal) -> dict[str, bytes]:
+    paths = {case_id: f"cases/{case_id}/index.html" for case_id in family.ids}
+    return {
+        path: theme.render(
+            "withdrawn.html", path, id=case_id, heading=family.title, withdrawal=withdrawal
+        )
+        for case_id, path in paths.items()
+    }
+
+
+# The public files of one family, in either layout, and its summary.
+
 
 TRACE_FILE = "trace.json"  # of one case
 PACKED_TRACES = "traces.zlib"  # of a family, in the compact layout

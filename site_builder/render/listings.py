@@ -1,19 +1,58 @@
 """The pages about the archive as a whole: home, listings, feed, sitemaps and the like."""
 
+import uuid
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
+from site_builder.benchmark.tasks import is_gzipped_on_site
 from site_builder.common import ids
-from site_builder.markup.direction import direction_of, direction_of_language
+from site_builder.content.markdown import direction_of, direction_of_language
 from site_builder.model import Page, Summary
-from site_builder.render import prose, withdrawn
-from site_builder.render.feed import feed
-from site_builder.render.tasks import is_gzipped_on_site
+from site_builder.render import family_files, prose
+from site_builder.render.case_view import PAGE_VERSION
 from site_builder.render.theme import Theme, slug
-from site_builder.render.view import PAGE_VERSION
+
+# The Atom feed. Its ids and its order depend on neither the site's name nor the clock.
+
+
+ENTRIES = 50
+NO_DATE = "1970-01-01"  # Atom demands one
+
+
+def _urn(scope: str, name: str) -> str:
+    return uuid.uuid5(uuid.NAMESPACE_URL, f"{scope}/{name}").urn
+
+
+def _newest_first(families: list[Summary]) -> list[Summary]:
+    """The newest families. An undated one counts as having the date of the one before it."""
+    ranked, date = [], NO_DATE
+    for position, family in enumerate(families):
+        date = family.date or date
+        if not family.withdrawn:
+            ranked.append((date, bool(family.date), position))
+    newest = sorted(ranked, reverse=True)[:ENTRIES]
+    return [replace(families[position], date=date) for date, _, position in newest]
+
+
+def feed(theme: Theme, families: list[Summary]) -> bytes:
+    """feed.xml. Its ids come from `feed_id`, or else from the names of the families."""
+    scope, newest = theme.site.feed_id, _newest_first(families)
+    oldest = f"{families[0].name}/{families[0].ids[0]}" if families else ""
+    return theme.render(
+        "feed.xml",
+        "feed.xml",
+        entries=[(family, _urn(scope or family.name, family.ids[0])) for family in newest],
+        feed_id=_urn(scope or oldest, ""),
+        updated=newest[0].date if newest else NO_DATE,
+    )
+
+
+# The pages about the archive as a whole: home, listings, feed, sitemaps and the like.
+
 
 PER_PAGE = 40
 SITEMAP_URLS = 20_000
@@ -146,14 +185,14 @@ def _browsable(theme: Theme, pages: list[Page], families: list[Summary]) -> Plan
 
 
 def _index(theme: Theme, families: list[Summary]) -> bytes:
-    notices = [family for family in families if family.kind == withdrawn.KIND]
+    notices = [family for family in families if family.kind == family_files.KIND]
     index = {
         "format": SITE_FORMAT,
         "layout": theme.site.layout,
         "limits": theme.site.limits,
         "page_version": PAGE_VERSION,
         "own_templates": bool(theme.overrides),
-        "families": [family.ids for family in families if family.kind != withdrawn.KIND],
+        "families": [family.ids for family in families if family.kind != family_files.KIND],
         "withdrawn": {case_id: family.name for family in notices for case_id in family.ids},
     }
     return msgspec.json.encode(index) + b"\n"

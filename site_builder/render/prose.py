@@ -4,18 +4,27 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markupsafe import Markup
 
-from site_builder.markup.anchors import name_headings
-from site_builder.markup.dialect import parser
-from site_builder.markup.direction import RIGHT_TO_LEFT_LETTER, direction_of
-from site_builder.markup.document import parse_parts, words_of
-from site_builder.model import ROLES, About, Links
+from site_builder.content.markdown import (
+    RIGHT_TO_LEFT_LETTER,
+    direction_of,
+    direction_of_language,
+    name_headings,
+    parse_parts,
+    parser,
+    words_of,
+)
+from site_builder.model import ROLES, About, Case, Links, Site, family_title
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
+
+
+# Markdown, and a record's plain text, as HTML that holds nothing but what was written.
+
 
 ELSEWHERE = re.compile(r"https?:|//", re.I)
 PARTS = ("abstract", "root_cause", "failed_approach", "contract", "relevance", "limitations")
@@ -155,3 +164,70 @@ def as_markdown(text: str) -> str:
     code = r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)"
     special = rf"{code}|[\\`*\[\]<&~|$]|(?<![^\W_])_|_(?![^\W_])|^[-+#>=]|^\d+[.)]"
     return re.sub(special, escaped, re.sub(r"^[ \t]+", "", text, flags=re.M), flags=re.M)
+
+
+# What the templates are given of a case's prose. docs/templates.md describes these names.
+
+
+ROOT = "../../"
+TAG_OR_CODE = re.compile(r"<code.*?</code>|<[^>]*>", re.S)
+LinkPairs = tuple[tuple[str, str], ...]  # a cache can take these as a key
+
+
+class SectionView(NamedTuple):
+    id: str
+    heading: Markup
+    html: Markup
+
+
+@lru_cache(maxsize=4)  # the variants of a family share their prose
+def _write_up(
+    texts: tuple[str, ...], stages: tuple[str, ...], kind: str, direction: str, pairs: LinkPairs
+) -> tuple[dict[str, Markup], list[SectionView]]:
+    parts, links = parsed(texts, kind, direction), dict(pairs)
+    name_case_headings(parts, stages)
+    known, own = parts[: len(PARTS)], parts[len(PARTS) :]
+    sections: list[SectionView] = []
+    for heading, body in zip(own[::2], own[1::2], strict=True):
+        opening, words = heading[:2]
+        sections.append(
+            SectionView(
+                str(opening.attrs.get("id", f"section-{len(sections) + 1}")),
+                render([words], ROOT, links),
+                render(body, ROOT, links),
+            )
+        )
+    rendered = (render(tokens, ROOT, links) for tokens in known)
+    return dict(zip(PARTS, rendered, strict=True)), sections
+
+
+@lru_cache(maxsize=16)
+def _note(stage: str, text: str, kind: str, direction: str, pairs: LinkPairs) -> Markup:
+    return render(parsed([text], kind, direction)[0], ROOT, dict(pairs), stage)
+
+
+def prose_view(case: Case, site: Site, links: Links, alone: bool = False) -> dict[str, Any]:
+    """`alone` says that its family has no other variant."""
+    about = case.about
+    setting = about.prose, direction_of_language(site.language), tuple(links.items())
+    text, sections = _write_up(tuple(write_up_parts(about).values()), tuple(case.runs), *setting)
+    notes = {name: _note(name, run.stage.note or "", *setting) for name, run in case.runs.items()}
+    repair = _note("repair", case.repair_note or "", *setting)
+    heading = family_title(about.title) if alone and (about.variant or 1) == 1 else about.title
+    language = Markup(' lang="{}"').format(about.language) if about.language else Markup()
+
+    def voice(part: str) -> Markup:
+        """The `lang` and `dir` of the element that holds a part of the prose."""
+        words = TAG_OR_CODE.sub("", part) if isinstance(part, Markup) else family_title(part)
+        direction = direction_of(words)
+        if not language and direction == direction_of_language(site.language):
+            return Markup()  # the page has both already
+        return language + Markup(' dir="{}"').format(direction)
+
+    return {
+        "text": {**text, "repair": repair},
+        "notes": notes,
+        "sections": sections,
+        "heading": heading,
+        "voice": voice,
+    }

@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from site_builder.common.temporary import temporary_folder
+from site_builder.common.files import temporary_folder
 from site_builder.common.visible import tamed
 from site_builder.model import Summary
 from site_builder.problems import MachineError

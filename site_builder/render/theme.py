@@ -1,26 +1,66 @@
 """The templates: ours, with an archive's own on top."""
 
+import contextlib
 import hashlib
+import importlib.util
+import marshal
 import re
+import sys
 import traceback
 import unicodedata
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
+import jinja2
 import msgspec
+import xxhash
+from jinja2.bccache import Bucket, BytecodeCache
 
+from site_builder.common.files import read_if_present, replace_file
 from site_builder.common.visible import tamed
-from site_builder.load.secrets import is_public_address
-from site_builder.markup.direction import direction_of_language
+from site_builder.content.markdown import direction_of_language
+from site_builder.content.secrets import is_public_address
 from site_builder.model import STAGE_NAMES, File, Role, Site, role_of
 from site_builder.problems import MachineError, refuse
 from site_builder.render.page_libraries import ACE, PYODIDE, PYODIDE_MEGABYTES
 from site_builder.render.prose import as_markdown
 from site_builder.version import TEMPLATES
+from site_builder.work.keys import builder_fingerprint
 
 if TYPE_CHECKING:
     import jinja2
+
+
+# Our own templates stay compiled beside the builder's modules, as Python keeps those.
+
+
+def _seal(bucket: Bucket, code: bytes) -> bytes:
+    """Changes with all that decides the code, and with any damage to it."""
+    origin = f"{builder_fingerprint()} {jinja2.__version__} {bucket.checksum}"
+    return xxhash.xxh3_128_digest(origin.encode() + code)
+
+
+def _path(bucket: Bucket) -> Path:
+    return Path(importlib.util.cache_from_source(__file__)).with_suffix(f".{bucket.key[:16]}.pyc")
+
+
+class CompiledTemplates(BytecodeCache):
+    def load_bytecode(self, bucket: Bucket) -> None:
+        stored = read_if_present(_path(bucket))
+        if stored[:16] == _seal(bucket, stored[16:]):
+            bucket.code = marshal.loads(stored[16:])
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        if not sys.dont_write_bytecode:
+            code = marshal.dumps(bucket.code)
+            with contextlib.suppress(OSError):  # the installation may be read-only
+                replace_file(_path(bucket), _seal(bucket, code), code)
+
+
+# The templates: ours, with an archive's own on top.
+
 
 DEVICE_NAMES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
@@ -98,8 +138,6 @@ def _environment(theme: Theme) -> "jinja2.Environment":
 def _new_environment(theme: Theme) -> "jinja2.Environment":
     import jinja2
     import jinja2.sandbox
-
-    from site_builder.render.compiled_templates import CompiledTemplates
 
     own = dict(theme.overrides)
     ours = jinja2.FileSystemLoader(TEMPLATES)

@@ -20,8 +20,8 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
+from site_builder.common.files import TemporaryFolder, empty_folder
 from site_builder.common.limits import MIB
-from site_builder.common.temporary import TemporaryFolder, empty_folder
 from site_builder.model import Limits, Tree
 from site_builder.problems import MachineError
 from site_builder.sandbox import machine, namespaces

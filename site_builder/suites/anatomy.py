@@ -14,7 +14,27 @@ from msgspec.structs import replace
 from site_builder.model import File, Role, Stage
 from site_builder.problems import ContentError, refuse
 from site_builder.suites import syntax
-from site_builder.suites.n_line import variant_of, with_variant
+
+# The `N = 1` line, by which the script of another archive's record picks its variant.
+
+
+N_LINE = re.compile(
+    r"^(N[ \t]*(?::[ \t]*int[ \t]*)?=[ \t]*)(0|[1-9][0-9]{0,5})(?=[ \t]*(?:#.*)?\r?$)", re.M
+)
+
+
+def variant_of(script: str) -> int | None:
+    found = N_LINE.search(script)
+    return int(found[2]) if found else None
+
+
+def with_variant(script: str, variant: int) -> str:
+    found = N_LINE.search(script)
+    return f"{script[: found.start(2)]}{variant}{script[found.end(2) :]}" if found else script
+
+
+# The anatomy of a record's script: its `N = 1` line, its solver and the checks around it.
+
 
 CHECKS_START = re.compile(r"^(?:def check\(|cases\b)", re.M)
 VARIANT_INDEX = re.compile(r"\[\s*N\s*-\s*1\s*\]")

@@ -33,10 +33,9 @@ from site_builder.problems import ContentError, Denied, refuse
 from site_builder.suites import scripts, syntax
 from site_builder.suites.python import PythonSuite, Reply, check_installed, never_ends
 from site_builder.values import matching
-from site_builder.values.definitions import definitions, tagged
 from site_builder.values.encoding import split_tag
 from site_builder.values.showing import show
-from site_builder.values.validity import well_formed
+from site_builder.values.validity import definitions, tagged, well_formed
 
 Arguments = list[Any] | dict[str, Any]
 PLAIN_DATA = "Use plain data: see Values in docs/reference.md."

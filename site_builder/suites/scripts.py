@@ -13,8 +13,8 @@ import msgspec
 from site_builder.common import limits
 from site_builder.model import Fixture, Stage
 from site_builder.suites import syntax
-from site_builder.values.definitions import definitions
 from site_builder.values.showing import fixture_parts, show
+from site_builder.values.validity import definitions
 from site_builder.version import PACKAGE
 
 ADVICE = "Run it with Python 3.11 or later; it exits 0 only if every fixture passes."

@@ -39,8 +39,8 @@ from site_builder.model import (
 )
 from site_builder.problems import ContentError, Denied, refuse
 from site_builder.suites import anatomy, syntax
+from site_builder.suites.anatomy import variant_of, with_variant
 from site_builder.suites.calls import Calls
-from site_builder.suites.n_line import variant_of, with_variant
 from site_builder.suites.python import Reply
 from site_builder.values.encoding import encode
 from site_builder.values.matching import matches

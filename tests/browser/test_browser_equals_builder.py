@@ -5,7 +5,7 @@ import json
 from browsing import TYPES, served
 from reading import kit_of, npm_package, reports_on, try_fix
 
-from site_builder.browser.rows import cut
+from site_builder.browser.published import cut
 from site_builder.render.page_libraries import LIBRARIES
 from site_builder.values.showing import show
 

@@ -11,7 +11,7 @@ from browsing import served
 from driver import BODY, Archive
 from playwright.sync_api import expect
 
-from site_builder.render.bundle import zipped
+from site_builder.render.records import zipped
 
 TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 

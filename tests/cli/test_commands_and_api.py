@@ -4,7 +4,7 @@ import pytest
 from driver import FIXED
 
 import site_builder
-from site_builder.commands import api
+from site_builder import api
 
 COMMANDS = ["init", "new", "import", "check", "serve", "build", "verify", "export", "score"]
 COMMANDS += ["members", "members invite", "members revoke", "members list"]

@@ -4,7 +4,7 @@ import json
 
 from driver import FIXED
 
-from site_builder.commands.score.samples import read_samples
+from site_builder.benchmark.scoring import read_samples
 
 
 def test_a_broken_that_does_not_load_hides_no_failing_repair(archive):

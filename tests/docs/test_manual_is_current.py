@@ -9,7 +9,7 @@ from driver import ROOT
 from manual import PAGES, blocks, text_of
 
 from site_builder.cli.arguments import parser
-from site_builder.load.case_keys import Keys
+from site_builder.content.keys import Keys
 from site_builder.model import Site
 
 SHOWN_ONLY = {"text", "toml", "json", "jinja", "markdown", ""}

@@ -5,7 +5,7 @@ import re
 import pytest
 from driver import foreign_record
 
-from site_builder.judge.claims import contradiction
+from site_builder.judge.verdict import contradiction
 from site_builder.model import Claim, Observation, Result
 from site_builder.version import PYTHON
 

@@ -14,13 +14,12 @@ from urllib.parse import quote, quote_plus
 import pytest
 from driver import BODY, BROKEN, FIXED, FIXTURES, GENERATE, REPAIR, SECRET, tree
 
-from site_builder.load.scan import Scan
-from site_builder.members.audit import held_snippets
+from site_builder.content.scan import Scan
+from site_builder.members.audit import file_snippets, held_snippets
 from site_builder.members.finder import Finder
-from site_builder.members.snippets import file_snippets
 from site_builder.model import File, Site
-from site_builder.render.bundle import zipped
 from site_builder.render.code import highlighted
+from site_builder.render.records import zipped
 
 HELD = 'repair = "members"'
 LINE = FIXED.splitlines()[1].strip()

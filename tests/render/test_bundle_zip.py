@@ -6,7 +6,7 @@ import zipfile
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from site_builder.render.bundle import QUICK, SMALL, zipped
+from site_builder.render.records import QUICK, SMALL, zipped
 
 
 @given(

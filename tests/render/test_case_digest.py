@@ -4,7 +4,7 @@ from hypothesis import example, given
 from loading_samples import documented_digest
 from value_strategies import JSON, examples
 
-from site_builder.render.case_json import case_digest
+from site_builder.render.records import case_digest
 from site_builder.values.encoding import encode
 
 

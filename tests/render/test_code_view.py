@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from site_builder.common.visible import visible
 from site_builder.render import code
-from site_builder.render.lexer import token_lines
+from site_builder.render.code import token_lines
 
 PIECES = [
     *("def ", "x", "é", "日", "1.5", "0x", " ", "    ", "\t", "\n", "\n", "\r", "\f", "\0", "\\"),

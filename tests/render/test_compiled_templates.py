@@ -6,7 +6,7 @@ import jinja2
 import pytest
 
 from site_builder.model import File, Site
-from site_builder.render import compiled_templates
+from site_builder.render import theme
 from site_builder.render.theme import Theme
 
 
@@ -27,7 +27,7 @@ def rendered(source):
             compiled.append(arguments)
             return super().compile(*arguments, **keywords)
 
-    cache = compiled_templates.CompiledTemplates()
+    cache = theme.CompiledTemplates()
     environment = Watched(loader=jinja2.DictLoader({"page": source}), bytecode_cache=cache)
     return environment.get_template("page").render(), bool(compiled)
 
@@ -36,7 +36,7 @@ def test_a_template_is_compiled_again_only_after_a_change(kept, monkeypatch):
     assert [rendered(text) for text in ("a", "a", "b")] == [("a", True), ("a", False), ("b", True)]
     monkeypatch.setattr(jinja2, "__version__", "another")
     assert rendered("b") == ("b", True)
-    monkeypatch.setattr(compiled_templates, "builder_fingerprint", lambda: "another")
+    monkeypatch.setattr(theme, "builder_fingerprint", lambda: "another")
     assert rendered("b") == ("b", True)
     assert len(kept()) == 1
 

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from site_builder.model import Site, Summary
-from site_builder.render import feed, listings
+from site_builder.render import listings
 from site_builder.render.theme import Theme, slug
 
 BASE = "https://example.org/sub/"
@@ -51,7 +51,7 @@ def test_pages_list_each_family_once_and_lead_on(files):
 
 def test_the_feed_has_the_newest_as_text(files):
     entries = ElementTree.fromstring(files["feed.xml"]).findall("{*}entry")
-    assert len({entry.findtext("{*}id") for entry in entries}) == feed.ENTRIES
+    assert len({entry.findtext("{*}id") for entry in entries}) == listings.ENTRIES
     assert entries[0].find("{*}link").get("href") == f"{BASE}cases/T-168/"
     assert entries[0].findtext("{*}title") == f"{AWKWARD}\\x0b"
 

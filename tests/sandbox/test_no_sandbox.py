@@ -102,7 +102,7 @@ def test_scoring_by_the_api(bare):
 
 
 def test_the_inspect_task(bare, monkeypatch, caplog):
-    from site_builder.commands.score.inspect_task import repair
+    from site_builder.benchmark.inspect_task import repair
 
     with pytest.raises(MachineError, match="SITE_BUILDER_REQUIRE_SANDBOX=0"):
         repair()

@@ -15,7 +15,7 @@ from driver import FIXED, environment
 from running_tools import ask, solver
 from sandboxes import BOTH, LANDLOCK, without
 
-from site_builder.common.temporary import PREFIX, TemporaryFolder
+from site_builder.common.files import PREFIX, TemporaryFolder
 from site_builder.model import Limits
 from site_builder.problems import MachineError
 from site_builder.sandbox import confinement, policy, runtime

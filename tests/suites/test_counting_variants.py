@@ -7,11 +7,11 @@ from driver import foreign_record
 from loading_samples import edited
 
 from site_builder import pipeline
-from site_builder.cache.results import ResultCache
-from site_builder.load.source import RECORD, Part
+from site_builder.content.source import RECORD, Part
 from site_builder.model import Site
 from site_builder.sandbox.python_jobs import close_sandboxes
 from site_builder.suites.stored import StoredScript
+from site_builder.work.cache import ResultCache
 
 LOOP = "for label, args, expected in cases[N - 1]:"
 

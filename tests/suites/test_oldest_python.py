@@ -10,7 +10,7 @@ from driver import ROOT, environment, need
 from format_2_tools import family, unpacked, verdicts
 from uv import find_uv_bin
 
-from site_builder.commands import pip_settings
+from site_builder.work import packages
 
 FILES = {
     "broken/lib.py": 'def inc(x):\n    """\n    >>> inc(1)\n    2\n    """\n    return x\n',
@@ -42,7 +42,7 @@ def python(tmp_path_factory):
     found = shutil.which(os.environ.get("OLDEST_PYTHON", "python3.8"))
     need(found and not subprocess.run([found, "-V"], capture_output=True).returncode, "Python 3.8")
     folder = tmp_path_factory.mktemp("oldest")
-    options, variables = pip_settings.for_uv()
+    options, variables = packages.for_uv()
     for command in (
         ["venv", "--python", found, folder],
         ["pip", "install", "--python", folder, *options, "pytest==6.2.5"],

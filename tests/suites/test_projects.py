@@ -7,7 +7,7 @@ from driver import EPOCH, SECRET, Archive, tree
 from format_2_tools import assert_scripts_agree, family, run_script, unpacked
 
 from site_builder.members.roster import KEYRING_PATH, open_keyring
-from site_builder.render.bundle import zipped
+from site_builder.render.records import zipped
 
 CART = """
 from shop import prices

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from running_tools import SUITE, assert_script_agrees, fixture, run_script, run_stage, solver
 from value_strategies import VALUES, examples
 
-from site_builder.common.digests import sha256
+from site_builder.common.files import sha256
 
 AWKWARD = {
     "both kinds of quotes": "def solve():\n    \"\"\"Doc.\"\"\"\n    return len('''a''')\n",

@@ -8,7 +8,7 @@ from unittest import mock
 
 from driver import EPOCH, Archive, environment, tree
 
-from site_builder.commands import api
+from site_builder import api
 from site_builder.options import Options
 
 # Unlike the driver's: the audit refuses a held repair that another family publishes.

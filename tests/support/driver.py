@@ -13,7 +13,7 @@ from unittest import mock
 import pytest
 
 from site_builder import cli
-from site_builder.workers import pool
+from site_builder.work import pool
 
 ROOT = Path(__file__).resolve().parents[2]
 SECRET = "q3Zt8-vKx1NfB7uLw_0aRjY5cHs2GmEd9PoXi4TbV6k"

@@ -9,11 +9,11 @@ import zipfile
 from driver import ATTEMPT, BROKEN, foreign_record
 
 from site_builder import pipeline
-from site_builder.cache.results import ResultCache
-from site_builder.commands.importing.as_records import read_incoming
-from site_builder.load.scan import Scan
-from site_builder.load.site_files import load_site
-from site_builder.render.case_json import case_record
+from site_builder.authoring.importing import read_incoming
+from site_builder.content.scan import Scan
+from site_builder.content.site_files import load_site
+from site_builder.render.records import case_record
+from site_builder.work.cache import ResultCache
 
 SAVED = {
     "byte order mark": lambda text: codecs.BOM_UTF8 + text.encode(),

@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 from site_builder import cli
-from site_builder.output.publishing import Output
+from site_builder.site.output import Output
 
 CHANGES = {"os.rename", "os.remove", "os.rmdir", "os.mkdir"}
 OLD = {"same": b"=", "edited": b"1", "gone/a/b": b"1", "was-file": b"1", "was-folder/x": b"1"}

@@ -18,7 +18,8 @@ from site_builder.runner import calling
 from site_builder.runner.calling import MAX_BYTES, MAX_DEPTH, as_raised, call, load
 from site_builder.runner.child import work
 from site_builder.runner.comparing import Named, Raised
-from site_builder.suites.inside import script_jobs, steady_hashes
+from site_builder.suites.inside import recorder as steady_hashes
+from site_builder.suites.inside import script_jobs
 from site_builder.suites.inside.recorder import Recorder
 from site_builder.values.encoding import DECODERS, decode, dumps, encode, encode_plain
 

@@ -13,7 +13,7 @@ from _pytest.config import default_plugins
 
 from site_builder.runner.child import work
 from site_builder.runner.pytest_plugin import Plugin, run_tests
-from site_builder.suites.inside import explaining, steady_hashes
+from site_builder.suites.inside import explaining, recorder
 from site_builder.suites.inside.call_jobs import places_of, timed
 from site_builder.suites.inside.recorder import Recorder
 from site_builder.suites.inside.watching import Watcher
@@ -103,7 +103,7 @@ def run(job: dict[str, Any], report: Any) -> None:
 
     plugin = Explaining(job, report_with_files)
     if job.get("task") == "record":
-        steady_hashes.install()
+        recorder.install()
         plugin = Recording(job, report_with_files)
     with contextlib.redirect_stderr(plugin.complaint):
         run_tests(job, report, plugin)

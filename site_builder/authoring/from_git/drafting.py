@@ -1,0 +1,397 @@
+"""From commits to draft families: read, choose tests, keep what they need, check, and write."""
+
+import dataclasses
+import posixpath
+import re
+import shutil
+import textwrap
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from site_builder.archive import Archive
+from site_builder.authoring.from_git import project, repository
+from site_builder.authoring.from_git.choosing import Chosen, Installer, choose
+from site_builder.authoring.from_git.needed_files import (
+    Forms,
+    cut_down,
+    needed_files,
+    refuse_secrets,
+)
+from site_builder.authoring.from_git.project import (
+    Metadata,
+    licence_files,
+    licence_name,
+    with_stand_ins,
+)
+from site_builder.authoring.from_git.repository import (
+    FAILURE,
+    REPAIR,
+    Commit,
+    Repository,
+    UnfitError,
+    Versions,
+    is_range,
+    versions_of,
+)
+from site_builder.authoring.new import adding_to, create_folder, folder_name, front_matter, next_id
+from site_builder.common import ids, limits
+from site_builder.common.files import shown
+from site_builder.common.git import GitError
+from site_builder.content.family_files import unfit_files
+from site_builder.content.file_names import LOCK_FILE, SHARED, is_held
+from site_builder.content.keys import read_keys
+from site_builder.content.secrets import is_public_address, looks_secret
+from site_builder.content.source import Part
+from site_builder.content.stages import path_clashes
+from site_builder.content.text import read_text
+from site_builder.judge import verdict
+from site_builder.judge.verdict import COMMIT_KEY
+from site_builder.model import File, Site, Tree
+from site_builder.options import Options
+from site_builder.pipeline import examine
+from site_builder.problems import GET_NAMESPACES, Denied, UsageError, errors
+from site_builder.sandbox.python_jobs import close_sandboxes
+from site_builder.suites import environments
+from site_builder.suites.pytest_tests import PytestTests
+from site_builder.work.cache import ResultCache
+from site_builder.work.packages import lock_text
+
+# The case.md of a draft. Of a commit's message it takes only the subject, without people.
+
+
+TITLE_LENGTH = 120
+FORGE_HOSTS = ("github.com", "gitlab.com", "codeberg.org", "bitbucket.org")
+FORGE = re.compile(r"https://(?:github\.com|gitlab\.com|codeberg\.org)/[\w.-]+/[\w.-]+")
+# Words of thanks, a mail address, and an account's name. A decorator looks like one, and stays.
+PEOPLE = re.compile(
+    r"(?i)[,;(]?\s*\b(?:thanks|thx|(?:reported|patch|suggested|contributed)[ -]by)\b[^)]*\)?"
+    r"|<?[\w.+-]+@[\w-]+(?:\.[\w-]+)+>?|\(?\b(?:by|from|cc) @[\w-]+\)?"
+)
+REQUEST_NUMBER = re.compile(r"(?i) \((?:(?:fix(?:es)? )?#|issue ?#?)\d+\)|^fix(?:es)? #\d+: ")
+UNWRITTEN = """
+## Root cause
+
+FILL IN: Write the root cause: the mechanism behind that symptom.
+{attempts}
+## Contract
+
+FILL IN: Write the contract: all that someone needs in order to write a correct fix.
+"""
+UNWRITTEN_ATTEMPTS = """
+## Unsuccessful approach
+
+FILL IN: Say why the earlier fix was not enough.
+"""
+
+
+def title_of(repository: Repository, commit: Commit) -> str:
+    lines = [line for line in commit.message[:10_000].split("\n") if line.strip()]
+    if len(commit.parents) > 1 and lines and lines[0].startswith("Merge "):  # it names a branch
+        is_request = lines[0].startswith("Merge pull request") and len(lines) > 1
+        if not is_request and repository.objects(commit.parents[1:2]):
+            return title_of(repository, repository.commit(commit.parents[1]))
+        lines = lines[1:]
+    title = PEOPLE.sub("", " ".join(lines[0][:1000].split())) if lines else ""
+    for person in filter(None, commit.people):
+        # A name of one word may be a word of the subject too, as in "Fix the test".
+        lead = r"(?:(?:by|from) )?" if " " in person or "@" in person else r"(?:by |from |@)"
+        title = re.sub(rf"(?i)(?<!\w){lead}{re.escape(person)}(?!\w)", "", title)
+    title = REQUEST_NUMBER.sub("", title).replace("`", "")  # a title is not Markdown
+    title = "".join(c if c.isprintable() else " " for c in re.sub(r" [(\[]\s*[)\]]", "", title))
+    title = " ".join(title.split()).strip(" ,;:-").removesuffix(".")
+    if len(title) > TITLE_LENGTH:
+        title = title[: TITLE_LENGTH - 1].rsplit(" ", 1)[0] + "…"
+    return title or f"Commit {commit.short}"
+
+
+def _web_page(remote: str) -> str:
+    """The public page of a repository, by an address to clone it from, or nothing."""
+    try:
+        parts = urlsplit(re.sub(r"^[\w.-]+@([\w.-]+):/?", r"ssh://\1/", remote))
+    except ValueError:
+        return ""
+    path = parts.path.rstrip("/").removesuffix(".git")
+    if parts.scheme in ("http", "https"):
+        page = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
+    elif parts.hostname in FORGE_HOSTS:  # any other may be an alias, or a server's own folder
+        page = f"https://{parts.hostname}{path}"
+    else:
+        return ""
+    return page if is_public_address(page) and re.fullmatch(r"[\w:/.~%+-]+", page) else ""
+
+
+def source_of(repository: Repository, metadata: Metadata, commit: Commit) -> str:
+    named = [each for key in ("repository", "urls", "url") for each in metadata.field(key)]
+    stated = [found[0] for each in named if (found := FORGE.match(each))]
+    stated = [each for each in stated if "/sponsors/" not in each]
+    page = next(filter(None, map(_web_page, [repository.origin, *stated])), "")
+    return page and f"{page}/commit/{commit.id}"
+
+
+def _body(versions: Versions, chosen: Chosen, project: str, held: bool) -> str:
+    count = len(chosen.trials[FAILURE].failing)
+    tests, fail, passes = f"{count:,} tests", "fail", "pass"
+    if count == 1:
+        tests, fail, passes = "One test", "fails", "passes"
+    abstract = f"{tests} of {f'`{project}`' if project else 'the project'} {fail}"
+    if not held:  # even the commit before the fix leads a reader to it
+        before, fix = versions.commits[FAILURE], versions.commits[REPAIR]
+        abstract += f" at commit `{before.short}`, and {passes} at `{fix.short}`"
+    abstract += ".\n<!-- Replace this abstract with what a user would see go wrong. -->\n"
+    return abstract + UNWRITTEN.format(
+        attempts=UNWRITTEN_ATTEMPTS if len(versions.commits) > 2 else ""
+    )
+
+
+def case_text_case_text(
+    keys: dict[str, object], versions: Versions, metadata: Metadata, chosen: Chosen, held: bool
+) -> str:
+    """`keys` are those that do not depend on the tests."""
+    fix = versions.commits[REPAIR]
+    keys = keys | {
+        "date": fix.date,
+        "license": licence_name(metadata),
+        "format": 2,
+        "draft": True,
+        "requires": chosen.pinned.pins,
+        "tests": chosen.tests,
+        "extra": {COMMIT_KEY: fix.id},
+    }
+    if held:
+        del keys["source"], keys["date"], keys["extra"]
+    return front_matter(keys) + _body(versions, chosen, metadata.name, held)
+
+
+# Lay out the files that the chosen tests need: shared/, and a folder for each stage.
+
+
+def _overlay(trees: dict[str, Tree], sources: list[str]) -> Tree:
+    first, *others = trees.values()
+    same = {path for path, data in first.items() if all(t.get(path) == data for t in others)}
+    if any(tree.keys() <= same for tree in trees.values()):
+        # The fix only adds or removes files, and a stage is a folder with at least one.
+        near = posixpath.dirname(sources[0])
+        code = (path for path in sorted(same) if path.endswith(".py"))
+        same.discard(min(code, key=lambda path: posixpath.dirname(path) != near))
+    files = {f"{SHARED}/{path}": first[path] for path in sorted(same)}
+    for stage, tree in trees.items():
+        files |= {f"{stage}/{path}": data for path, data in tree.items() if path not in same}
+    return files
+
+
+def lay_out(versions: Versions, forms: Forms) -> Tree:
+    """The family's files by their paths in it. Every stage gets the repair's licence files."""
+    trees = {stage: cut_down(tree, forms) for stage, tree in versions.trees.items()}
+    notices = {path: trees[REPAIR][path] for path in licence_files(trees[REPAIR])}
+    return _overlay({stage: tree | notices for stage, tree in trees.items()}, versions.sources)
+
+
+# From commits to draft families: read, choose tests, keep what they need, check, and write.
+
+
+REPAIR_NOTE = "repair.md"
+
+
+class Draft(NamedTuple):
+    folder: Path
+    id: str
+    mended: int  # tests that go from failing to passing
+    controls: int
+    notices: list[str]
+    files: Forms  # what it took from the repository
+    held_folder: Path | None  # where its held files are, if not in `folder`
+
+
+class Tried(NamedTuple):
+    """What came of one commit: a draft, or the reason for none."""
+
+    commit: str
+    place: tuple[int, int]  # its number, and how many there are
+    draft: Draft | None
+    reason: str = ""
+
+
+def _known_commits(archive: Archive) -> dict[str, str]:
+    """The folders of the families that were made from a commit, or that link to one."""
+    known = {}
+    for source in (each for each in archive.sources if each.is_folder):
+        path = source.pieces[0][1].path
+        keys, _ = read_keys(File(shown(path), read_text(path)), source.name, archive.site)
+        link = keys.source if isinstance(keys.source, str) else ""
+        commit = keys.extra.get(verdict.COMMIT_KEY) or link.partition("/commit/")[2]
+        for name, piece in source.pieces:
+            if name == REPAIR_NOTE:
+                commit = verdict.commit_in(read_text(piece.path)) or commit
+        known[str(commit)] = shown(source.path)
+    return known
+
+
+def _fault(files: Tree, include: list[str], chosen: Chosen, site: Site) -> str:
+    """What would stop a build of these files, or how its results would differ. Or nothing."""
+    if len(files) > limits.PROJECT_FILES:
+        return f"its tests need over {limits.PROJECT_FILES:,} files, which is the limit"
+    if sum(map(len, files.values())) > limits.PROJECT_BYTES:
+        return f"its tests need over {limits.PROJECT_BYTES // limits.MIB} MiB, which is the limit"
+    for path, twin in path_clashes(dict.fromkeys(files, "")):
+        return f"the paths {path} and {twin} clash"
+    parts = [Part(name, name, 1, data) for name, data in files.items()]
+    examined = examine(parts, site, ResultCache(), show_held=True)
+    for problem in [*unfit_files(parts, ".", {}, include), *errors(examined.findings.problems)]:
+        return f"its draft would not build: {problem.path}: {problem.cause}"
+    for stage, run in examined.cases[0].runs.items():
+        outcomes = {row.check: row.outcome for row in run.result.observations}
+        for name in chosen.tests:
+            if outcomes.get(name) != chosen.trials[stage].verdict(name)[0]:
+                return f"{name} gives different outcomes from one run to the next"
+    return ""
+
+
+def _notices(chosen: Chosen, metadata: Metadata) -> list[str]:
+    notices = [f"Left out {name}, whose outcome varies." for name in chosen.dropped]
+    notices += [f"Left out {name}, which needs namespaces." for name in chosen.denied]
+    notices += [
+        f"The project does not declare {pin}: check that it is the package that its tests mean."
+        for pin in chosen.pinned.undeclared(metadata)
+    ]
+    if (licence := project.licence_name(metadata)) == project.UNNAMED:
+        notices.append("Its licence is not a well-known one: read it, and set `license`.")
+    elif licence == project.NOT_STATED:
+        notices.append("The project states no licence: ask its owner before you publish its code.")
+    return notices
+
+
+def _to_include(files: Tree, included: set[str], versions: Versions) -> list[str]:
+    """The family's names for what `--include` named, and for stand-ins with a secret's name."""
+    found = []
+    for name, data in files.items():
+        path = name.partition("/")[2]
+        if versions.names_of(path) & included or (not data.strip() and looks_secret(name, data)):
+            found.append(name)
+    return found
+
+
+class Drafter:
+    def __init__(
+        self,
+        archive: Archive,
+        history: Repository,
+        category: str,
+        included: Sequence[str],
+        private: Path | None,
+    ) -> None:
+        self.archive, self.history, self.category = archive, history, category
+        self.included = {posixpath.normpath(path) for path in included}
+        self.private = private
+        self.held = bool(private) or archive.site.repair == "members"
+        self.installer = Installer(archive.options)
+        self.known = _known_commits(archive)
+        self.names = {source.name for source in archive.sources}
+        self.id = next_id(archive)
+
+    def _free_folder(self, title: str) -> Path:
+        first_words = textwrap.shorten(title, 60, placeholder="", break_long_words=False)
+        folder = self.archive.content / "cases" / folder_name(first_words or title)
+        taken = folder.name in self.names or folder.exists()
+        return folder.with_name(f"{folder.name}-{self.id.lower()}") if taken else folder
+
+    def _write(self, folder: Path, files: Tree) -> Path | None:
+        """Gives the folder of the held files, if they have one of their own."""
+        if not self.private:
+            create_folder(folder, files)
+            return None
+        held_folder = self.private / folder.name
+        create_folder(folder, {name: data for name, data in files.items() if not is_held(name)})
+        try:
+            create_folder(held_folder, {name: files[name] for name in filter(is_held, files)})
+        except BaseException:
+            shutil.rmtree(folder)
+            raise
+        return held_folder
+
+    def draft(self, commit: Commit, attempts: list[Commit]) -> Draft:
+        if commit.id in self.known:
+            raise UnfitError(f"it is in the archive already, as {self.known[commit.id]}")
+        site, versions = self.archive.site, versions_of(self.history, commit, attempts)
+        metadata = Metadata(versions.trees[REPAIR])
+        for stage, tree in versions.trees.items():
+            versions.trees[stage] = with_stand_ins(tree, metadata, versions.sources)
+        suite = PytestTests(limits=site.limits, tests=())
+        chosen = choose(versions, metadata, suite, self.installer)
+        forms = needed_files(versions, chosen)
+        refuse_secrets(versions, forms, self.included)
+        files = lay_out(versions, forms)
+        include = _to_include(files, self.included, versions)
+
+        link = source_of(self.history, metadata, commit)
+        if self.held:
+            title = f"A bug in {metadata.name or 'a project'}"
+        else:
+            title = title_of(self.history, commit)
+        folder = self._free_folder(title)
+        keys: dict[str, object] = {
+            "id": self.id,
+            "family": folder.name,
+            "title": title,
+            "category": self.category or metadata.name or "Real bugs",
+            "source": link,
+            "include": include,
+        }
+        if self.held:
+            files[REPAIR_NOTE] = verdict.note_of(commit.id, link).encode()
+            if site.repair != "members":
+                keys["repair"] = "members"
+        files["case.md"] = case_text_case_text(keys, versions, metadata, chosen, self.held).encode()
+        if chosen.pinned.pins:
+            files[LOCK_FILE] = lock_text(*chosen.pinned).encode()
+        if fault := _fault(files, include, chosen, site):
+            raise UnfitError(fault)
+
+        held_folder = self._write(folder, files)
+        mended = len(chosen.trials[FAILURE].failing)
+        controls, notices = len(chosen.tests) - mended, _notices(chosen, metadata)
+        made = Draft(folder, self.id, mended, controls, notices, forms, held_folder)
+        self.id = ids.shifted(self.id, 1)
+        return made
+
+
+def drafts_from(
+    options: Options,
+    place: str,
+    revision: str,
+    attempts: Sequence[str],
+    category: str,
+    included: Sequence[str],
+) -> Iterator[Tried]:
+    """Each commit's result, as soon as it is known."""
+    if attempts and is_range(revision):
+        raise UsageError("--attempt goes with one commit, and not with a range.")
+    private = options.private_folder
+    if private and not private.exists():  # the first draft makes it
+        options = dataclasses.replace(options, private=None)
+    with adding_to(options) as archive, repository.opened(place, options) as history:
+        for notice in archive.report.notices:
+            options.announce(notice)
+        commits = history.between(revision) if is_range(revision) else [history.commit(revision)]
+        earlier = [history.commit(attempt) for attempt in dict.fromkeys(attempts)]
+        environments.keep_in(options.cache_folder)
+        drafter = Drafter(archive, history, category, included, private)
+        try:
+            for number, commit in enumerate(commits, 1):
+                tried = Tried(commit.short, (number, len(commits)), None)
+                try:
+                    if is_range(revision) and len(commit.parents) > 1:
+                        raise UnfitError("it is a merge, whose commits are tried one by one")
+                    tried = tried._replace(draft=drafter.draft(commit, earlier))
+                except UnfitError as error:
+                    tried = tried._replace(reason=str(error))
+                except Denied as error:
+                    if not is_range(revision):
+                        raise Denied(error.tried, family=commit.short) from None
+                    tried = tried._replace(reason=f"{error.cause}. {GET_NAMESPACES}")
+                except GitError as error:
+                    tried = tried._replace(reason=f"git cannot read it: {error}")
+                yield tried
+        finally:
+            close_sandboxes()

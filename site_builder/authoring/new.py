@@ -1,0 +1,140 @@
+"""`new`: a blank family with the next free ids."""
+
+import contextlib
+import dataclasses
+import datetime
+import json
+import os
+import re
+import tempfile
+import unicodedata
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from site_builder.archive import Archive
+from site_builder.common import ids
+from site_builder.common.files import locked, shown
+from site_builder.content.site_files import load_site
+from site_builder.options import Options
+from site_builder.pipeline import examine
+from site_builder.problems import ContentError, UsageError, errors, refuse
+from site_builder.render.theme import slug
+from site_builder.sandbox.confinement import shortfall
+from site_builder.sandbox.python_jobs import close_sandboxes
+from site_builder.version import PACKAGE
+from site_builder.work.cache import ResultCache
+
+# Name and write a family folder.
+
+
+def folder_name(title: str) -> str:
+    letters = unicodedata.normalize("NFKD", re.sub(r"['\u2019]", "", title.casefold()))
+    words = re.findall(r"[a-z0-9]+", "".join(c for c in letters if not unicodedata.combining(c)))
+    return slug("-".join(words)[:60].strip("-") or title)
+
+
+def front_matter(keys: Mapping[str, object]) -> str:
+    def toml(value: object) -> str:
+        if isinstance(value, datetime.date):
+            return value.isoformat()
+        if isinstance(value, dict):
+            return (
+                f"{{ {', '.join(f'{toml(key)} = {toml(each)}' for key, each in value.items())} }}"
+            )
+        if isinstance(value, list | tuple):
+            line = f"[{', '.join(map(toml, value))}]"
+            rows = "".join(f"    {toml(each)},\n" for each in value)
+            return f"[\n{rows}]" if len(line) > 100 and value in keys.values() else line
+        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+    return "".join(
+        ["+++\n", *(f"{key} = {toml(value)}\n" for key, value in keys.items() if value), "+++\n"]
+    )
+
+
+def create_folder(folder: Path, files: Mapping[str, bytes | str]) -> None:
+    """Write files, by their paths in a new folder. It appears whole or not at all.
+
+    The caller holds the content folder's lock, from before it chose the name and the ids.
+    """
+    if os.path.lexists(folder):
+        raise refuse(shown(folder), "this folder is there already", "Remove or rename it first.")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    # No build reads a folder of such a name, which matters if a killed command leaves it behind.
+    with tempfile.TemporaryDirectory(".tmp", ".new-family-", folder.parent) as scratch:
+        draft = Path(scratch, "family")
+        draft.mkdir()
+        for name, data in files.items():
+            path = Path(os.path.normpath(draft / name))
+            if Path(os.path.normpath(draft)) not in path.parents:
+                raise refuse(shown(folder), f"the path {name!r} leaves this folder", "Rename it.")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data.encode() if isinstance(data, str) else data)
+        draft.rename(folder)
+
+
+# `new`: a blank family with the next free ids.
+
+
+def _taken_ids(archive: Archive) -> list[str]:
+    ours = [
+        each
+        for each in archive.sources
+        if ids.id_key(each.ids[0])[0] == archive.site.id_prefix.upper()
+    ]
+    taken = [case_id for source in ours for case_id in source.ids]
+    if ours and not ours[-1].is_folder:  # only a run tells how many ids a record derives
+        if notice := shortfall(archive.options.require_sandbox):
+            archive.options.announce(notice)
+        try:
+            taken += examine(ours[-1].read(), archive.site, ResultCache()).findings.ids
+        finally:
+            close_sandboxes()
+    return taken
+
+
+@contextlib.contextmanager
+def adding_to(options: Options, runs_code: bool = True) -> Iterator[Archive]:
+    """The archive under its lock, so that no other command takes the same ids or name."""
+    load_site(Path(options.content))  # so that a mistyped folder is not created
+    with locked(Path(options.content)):
+        archive = Archive(dataclasses.replace(options, drafts=True), runs_code=runs_code)
+        if problems := errors(archive.report.problems):  # an unreadable family's ids are unknown
+            raise ContentError(*problems)
+        yield archive
+
+
+def next_id(archive: Archive) -> str:
+    return ids.next_free(_taken_ids(archive), archive.site.id_prefix)
+
+
+def _free_name(archive: Archive, title: str) -> str:
+    name = folder_name(title)
+    for source in archive.sources:
+        if source.name == name:
+            cause = f"this family is called `{name}` already"
+            raise refuse(shown(source.path), cause, "Choose another title.")
+    return name
+
+
+def new_family(options: Options, title: str, category: str) -> tuple[Path, str]:
+    """The folder, and its first id."""
+    title = " ".join(title.split())
+    if not title or not title.isprintable():
+        raise UsageError("The title is one line of text.")
+    files = {
+        path.name.removesuffix(".txt"): path.read_text(encoding="utf-8")
+        for path in sorted((PACKAGE / "starter/blank").glob("*.txt"))
+    }
+    with adding_to(options, runs_code=False) as archive:
+        name, first = _free_name(archive, title), next_id(archive)
+        keys = {
+            "id": first,
+            "family": name,
+            "title": title,
+            "category": category or "FILL IN: Name a category, such as Pagination.",
+            "date": datetime.date.today(),
+        }
+        folder = archive.content / "cases" / name
+        create_folder(folder, {**files, "case.md": front_matter(keys) + files["case.md"]})
+    return folder, first

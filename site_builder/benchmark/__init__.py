@@ -1,0 +1,1 @@
+"""The archive as a repair benchmark: tasks, replies, grades and reports."""

@@ -1,0 +1,140 @@
+"""The prompts of a task. None has the title, the root cause or the repair."""
+
+import re
+import textwrap
+
+from site_builder.benchmark.workspace import (
+    entry_name,
+    is_test_file,
+    patch_between,
+    text_files,
+    workspace_of,
+)
+from site_builder.judge.stages import smallest_failure
+from site_builder.model import Case, Observation, Role, Run, TestDetail
+from site_builder.suites import syntax
+from site_builder.values.showing import show, show_arguments
+
+SHOWN_CHARACTERS = 40_000  # of a project's code. The files in which the stages differ always fit
+WHOLE_FILE = "Reply with the whole corrected file."
+EDITS = (
+    "Reply with a unified diff, or with SEARCH/REPLACE blocks under the path of their file. "
+    "The tests cannot be changed."
+)
+
+
+def fenced(text: str, language: str = "python") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}\n"
+
+
+def prompt_of(case: Case) -> str:
+    """The signature, with the contract as its docstring. A project has no such thing."""
+    if case.failure.stage.places:
+        return ""
+    contract = case.about.contract.strip().replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
+    contract = re.sub(r"[\x00-\x09\x0b-\x1f]", lambda found: f"\\x{ord(found[0]):02x}", contract)
+    docstring = re.sub(r"\n(?!\n)", "\n    ", contract)
+    parameters = syntax.standalone(case.signature)
+    *classes, name = entry_name(case).split(".")
+    text = (
+        "@staticmethod\n" * bool(classes)
+        + f'def {name}({parameters}):\n    """{docstring}\n    """\n'
+    )
+    for owner in reversed(classes):
+        text = f"class {owner}:\n{textwrap.indent(text, '    ')}"
+    return text
+
+
+def failing_call(call: str, expected: str, actual: str, is_example: bool) -> str:
+    remark = "  (other answers may be right too)" * is_example
+    return f"    {call}\n    expected: {expected}{remark}\n    actual:   {actual}\n"
+
+
+def what_failed(detail: TestDetail) -> str:
+    compared = f"assert {detail.left} {detail.operator} {detail.right}"
+    return compared if detail.operator else detail.message
+
+
+def _example(case: Case, run: Run, row: Observation) -> str:
+    if not (detail := row.note.test):
+        call = f"{entry_name(case)}({show_arguments(row.input)})"
+        expected = show(row.typed_expected or row.expected)
+        return failing_call(call, expected, show(row.actual), bool(case.about.accept))
+    lines = run.stage.tree.get(detail.path, b"").decode(errors="replace").split("\n")
+    source = "\n".join(lines[max(detail.first_line - 1, 0) : detail.last_line])
+    failure = fenced(what_failed(detail) or show(row.actual), "text")
+    return f"{row.check}\n\n{fenced(source)}\nIt fails with:\n\n{failure}"
+
+
+def _code(case: Case) -> str:
+    stage = case.failure.stage
+    if not case.failure.stage.places:
+        return fenced(stage.solver.text)
+    workspace, texts = workspace_of(case, ""), text_files(stage.tree)
+    shown = [path for path in workspace.own if path in texts]
+    room = SHOWN_CHARACTERS - sum(len(texts[path]) for path in shown)
+    rest = [path for path in stage.tree if path not in shown and not is_test_file(path)]
+    for path in sorted(rest, key=lambda path: (len(stage.tree[path]), path)):
+        if path.endswith(".py") and 0 < len(texts.get(path, "")) <= room:
+            shown.append(path)
+            room -= len(texts[path])
+    files = [
+        f"{path}{' (it cannot be changed)' * workspace.locks(path)}\n\n"
+        + fenced(texts[path], "python" * path.endswith(".py"))
+        for path in sorted(shown)
+    ]
+    others = sorted(set(rest) - set(shown))
+    listed = f"Not shown: {', '.join(others[:50])}{', and more' * (len(others) > 50)}\n"
+    return "\n".join(files + [listed] * bool(others))
+
+
+def _prompt(case: Case, complaint: str, sections: dict[str, str]) -> str:
+    subject = "This project" if case.failure.stage.places else f"The function `{entry_name(case)}`"
+    opening = f"{subject} {complaint} {EDITS if case.failure.stage.places else WHOLE_FILE}\n"
+    parts = (f"## {name}\n\n{text.rstrip()}\n" for name, text in sections.items() if text.strip())
+    return "\n".join([opening, *parts])
+
+
+def _retry_prompt(cases: list[Case], name: str, code: str) -> str:
+    case = next(each for each in cases if name in each.runs and not each.runs[name].result.passed)
+    run, broken = case.runs[name], case.failure.stage
+    failing = (row for row in run.result.observations if not row.passed)
+    row = min(failing, key=lambda row: len(repr((row.input, row.expected))))
+    complaint = "does not keep its contract, and one fix did not work."
+    if case.failure.stage.places:
+        complaint += " That fix has been undone."
+        attempt = fenced(patch_between(broken.tree, run.stage.tree), "diff")
+    else:
+        attempt = fenced(run.stage.solver.text)
+    sections = {
+        "Contract": case.about.contract.strip(),
+        "Code": code,
+        "This fix did not work": attempt,
+        "An example on which that fix fails": _example(case, run, row),
+    }
+    return _prompt(case, complaint, sections)
+
+
+def repair_prompts(cases: list[Case]) -> dict[str, str | list[str]]:
+    """A task's prompts for a repair, by the names of their columns in the export."""
+    first = cases[0]
+    code = _code(first)
+    both = {
+        "Code": code,
+        "A failing example": _example(first, first.failure, smallest_failure(first)),
+    }
+    attempts = dict.fromkeys(
+        name
+        for case in cases
+        for name, run in case.with_role(Role.ATTEMPT).items()
+        if not run.result.passed
+    )
+    contract, symptom = first.about.contract.strip(), first.about.abstract.strip()
+    return {
+        "repair_prompt": _prompt(
+            first, "does not keep its contract.", {"Contract": contract, **both}
+        ),
+        "symptom_prompt": _prompt(first, "has a bug.", {"Symptom": symptom, **both}),
+        "retry_prompts": [_retry_prompt(cases, name, code) for name in attempts],
+    }

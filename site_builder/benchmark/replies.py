@@ -1,0 +1,367 @@
+"""Which part of a reply is its answer. docs/research.md states the rule."""
+
+import re
+import textwrap
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from site_builder.benchmark import definitions
+from site_builder.benchmark.code_blocks import (
+    ELISION,
+    Block,
+    Piece,
+    code_in,
+    pieces,
+    without_reasoning,
+)
+from site_builder.benchmark.definitions import Code, names_of, text_of
+from site_builder.benchmark.patches import Draft, Edit, Unusable, edits_in
+from site_builder.benchmark.workspace import Workspace, changes_between, unified_diff
+from site_builder.common import limits
+from site_builder.model import SOLVER_FILE, File
+from site_builder.problems import ContentError
+from site_builder.suites import syntax
+from site_builder.suites.syntax import parsed
+
+# A reply as blocks and edits, set against the task's own code.
+
+
+STARTS_AS_DIFF = re.compile(r"\s*(diff --git |--- \S|From [0-9a-f]{40} |\*\*\* Begin Patch)")
+
+
+class Answer(NamedTuple):
+    """The files that a reply writes, with None for one that it deletes."""
+
+    changes: tuple[tuple[str, str | None], ...] = ()
+    read_as: str = "nothing"
+    refusal: str = ""  # why it cannot be run
+
+    def code(self, workspace: Workspace) -> str:
+        """The solver, or for a project, a diff from the task's files."""
+        if workspace.is_project:
+            return unified_diff(workspace.texts(), self.changes)
+        return dict(self.changes).get(SOLVER_FILE) or ""
+
+
+@lru_cache(maxsize=128)  # a task has many replies
+def _task_code(text: str) -> tuple[Code, set[str]]:
+    """A file's statements, and their shapes."""
+    code = definitions.statements(text)
+    return code, {each.shape for each in code}
+
+
+def is_diff(text: str) -> bool:
+    """Whether it is a diff alone, in which any fence or tag belongs to the files."""
+    return bool(STARTS_AS_DIFF.match(text)) and not re.search(r"^(```|</?\w+>)", text, re.M)
+
+
+class Reading:
+    """One reply to one task."""
+
+    def __init__(self, workspace: Workspace, text: str, has_seen_code: bool) -> None:
+        self.workspace, self.has_seen_code = workspace, has_seen_code
+        self.original = workspace.texts()
+        self.known = {line.strip() for each in self.original.values() for line in each.split("\n")}
+        self.known.discard("")
+        self.parts: list[Block | list[Edit]] = []
+        self.unfinished: Unusable | None = None
+        for piece in [Piece(text, "", "", False)] if is_diff(text) else pieces(text):
+            self._read(piece)
+        if sum(len(each) if isinstance(each, list) else 1 for each in self.parts) > limits.EDITS:
+            raise Unusable(f"the reply has more than {limits.EDITS} blocks and edits")
+        self.blocks = [each for each in self.parts if isinstance(each, Block)]
+
+    def _read(self, piece: Piece) -> None:
+        edits: list[Edit] = []
+        try:
+            if piece.info in ("diff", "patch") or not definitions.is_code(piece.text):
+                edits = edits_in(piece, self.known)
+        except Unusable as error:
+            self.unfinished = error
+            return
+        if edits:
+            self.parts.append(edits)
+        else:
+            self.parts += (
+                Block(text, piece, self.workspace.defines) for text in code_in(piece.text)
+            )
+
+    @cached_property
+    def broken(self) -> dict[str, Code]:
+        paths = [p for p in self.original if p.endswith(".py") and not self.workspace.locks(p)]
+        return {path: _task_code(self.original[path])[0] for path in paths}
+
+    @cached_property
+    def shapes(self) -> set[str]:
+        return {shape for path in self.broken for shape in _task_code(self.original[path])[1]}
+
+    def quotes(self, block: Block) -> bool:
+        """Whether it only repeats the task's code. Leaving out a statement can be a repair."""
+        if block.is_body:
+            return block.lines <= self.known
+        if not block.code or any(each.shape not in self.shapes for each in block.code):
+            return False
+        whole = self.broken.get(SOLVER_FILE, [])
+        dropped = {each.shape for each in whole if not each.binds} - {e.shape for e in block.code}
+        return not (dropped and block.has_entry and names_of(block.code) == names_of(whole))
+
+    def edited(self) -> Draft:
+        draft = Draft(self.workspace, self.original)
+        if self.unfinished:
+            raise self.unfinished
+        for edits in self.parts:
+            if isinstance(edits, Block):
+                continue
+            again = Draft(self.workspace, self.original)
+            fits_original = applies(again, edits)
+            if fits_original and _says_again(edits, draft, again):
+                continue
+            try:
+                draft.apply(edits)
+            except Unusable:
+                if not fits_original:
+                    raise
+                # It is a second try, and takes the place of the first in its files.
+                draft.files |= {p: t for p, t in again.files.items() if t != self.original.get(p)}
+        return draft
+
+    def from_draft(self, draft: Draft, read_as: str) -> Answer:
+        changes = changes_between(self.original, draft.files)
+        ignored = ", ".join(dict.fromkeys(draft.ignored))[:200]
+        if ignored and not changes:
+            rule = "tests and files outside the task cannot be changed"
+            raise Unusable(f"the reply changes only {ignored}, and {rule}")
+        read_as += f", ignoring the changes to {ignored}" if ignored else ""
+        if not self.workspace.is_project:
+            return as_solver(draft.files.get(SOLVER_FILE, ""), read_as)
+        return Answer(changes, read_as)
+
+    @property
+    def has_edits(self) -> bool:
+        return len(self.blocks) < len(self.parts) or bool(self.unfinished)
+
+
+def as_solver(text: str, read_as: str) -> Answer:
+    return Answer(((SOLVER_FILE, text),), read_as)
+
+
+def applies(draft: Draft, edits: list[Edit]) -> bool:
+    try:
+        draft.apply(edits)
+    except Unusable:
+        return False
+    return True
+
+
+def _says_again(edits: list[Edit], draft: Draft, alone: Draft) -> bool:
+    """Whether earlier edits have made these already."""
+    if alone.files == draft.files and not alone.ignored:
+        return True
+    flipped = {"+": "-", "-": "+", " ": " "}
+    undoing = [Edit(e.paths, [(flipped[mark], text) for mark, text in e.lines]) for e in edits]
+    fits = applies(Draft(draft.workspace, draft.files), edits)
+    return not fits and applies(Draft(draft.workspace, draft.files), undoing)
+
+
+# The answer to a project.
+
+
+class ProjectReading(Reading):
+    def answer(self) -> Answer | None:
+        """Edits, and without them, whole files or new versions of top-level definitions."""
+        if self.has_edits:
+            draft = self.edited()
+            for block in self.blocks:  # a new module beside the edits
+                names = block.file
+                if names and not any(p.endswith(names[0]) for p in self.original):
+                    self._write(draft, block)
+            return self.from_draft(draft, "edits")
+        draft = Draft(self.workspace, self.original)
+        blocks = [block for block in self.blocks if not self.quotes(block)] or self.blocks
+        written = [block for block in blocks if self._write(draft, block)]
+        return self.from_draft(draft, "blocks") if written or draft.ignored else None
+
+    def _write(self, draft: Draft, block: Block) -> bool:
+        defined = names_of([each for each in block.written if each.is_a(definitions.DEFINITIONS)])
+        homes = [path for path, code in self.broken.items() if defined & names_of(code)]
+        homes = [path for path in homes if path in self.workspace.own] or homes
+        if names := block.file:
+            exists = any(
+                f"/{path}".endswith((f"/{names[0]}", f" {names[0]}")) for path in self.original
+            )
+            path = draft.path_for(names, creates=not exists)
+            draft.ignored += [] if path else names
+        else:
+            path = homes[0] if len(homes) == 1 else None
+        if not path or block.is_body:
+            return False
+        old = definitions.statements(draft.files.get(path, ""))
+        if ELISION.search(block.text) and not ELISION.search(draft.files.get(path, "")):
+            raise Unusable(f"a block leaves out parts of {path}, and is not an edit")
+        absent = names_of(old) - names_of(block.written)
+        imported = names_of([each for each in old if each.is_a(definitions.IMPORTS)])
+        used = {name for each in block.written for name in each.uses}
+        has_imports = any(each.is_a(definitions.IMPORTS) for each in block.written)
+        if not (block.written and absent) or (has_imports and absent <= imported - used):
+            draft.files[path] = block.text
+        elif names_of(old) & names_of(block.code):
+            draft.files[path] = text_of(definitions.laid_over(old, block.code))
+        else:
+            return False
+        return True
+
+
+# The answer to a task of one file.
+
+
+class SolverReading(Reading):
+    def _helpers(self, main: Block | None, code: Code) -> Code:
+        """The code, with what it needs from the nearest other blocks or from the task's file."""
+        at = self.blocks.index(main) if main else len(self.blocks)
+        others = [*reversed(self.blocks[:at]), *self.blocks[at + 1 :]]
+        sources = [b.code for b in sorted(others, key=self.quotes) if not b.is_body]
+        if self.has_seen_code and not self.workspace.is_project:
+            sources.append(self.broken[SOLVER_FILE])
+        return definitions.with_helpers(code, sources)
+
+    def _revised(self, code: Code, blocks: list[Block], kinds: tuple[type, ...]) -> Code:
+        """The code after the blocks that give new versions of its statements of these kinds."""
+        for block in blocks:
+            own = [each for each in block.code if each.is_a(kinds)]
+            is_example = len(block.code) < len(block.written)
+            redefines = names_of(own) & names_of(code) and not block.has_entry
+            if redefines and not (is_example or block.is_body or self.quotes(block)):
+                code = definitions.laid_over(code, block.code)
+        return code
+
+    def _unquoted(self, code: Code) -> Code:
+        """One block may show a definition both as it was and as it should be."""
+        if sum(len(each.binds) for each in code) == len(names_of(code)):
+            return code
+        quoted = [each.is_a(definitions.DEFINITIONS) and each.shape in self.shapes for each in code]
+        pairs = list(zip(code, quoted, strict=True))
+        new = names_of([e for e, old in pairs if e.is_a(definitions.DEFINITIONS) and not old])
+        return [each for each, old in pairs if not (old and each.binds & new)]
+
+    def _whole(self, main: Block) -> Answer:
+        if not main.written:
+            return as_solver(main.text, "a block")
+        later = self.parts[self.parts.index(main) + 1 :]
+        blocks = [each for each in later if isinstance(each, Block)]
+        code = self._revised(self._unquoted(main.code), blocks, definitions.DEFINITIONS)
+        draft = Draft(self.workspace, {SOLVER_FILE: text_of(self._helpers(main, code))})
+        for edits in later:  # one that fits the task's code only shows what the block changed
+            if isinstance(edits, list) and not applies(Draft(self.workspace, self.original), edits):
+                applies(draft, edits)
+        text = draft.files.get(SOLVER_FILE, "")
+        return as_solver(text, "a block" if text.strip() in main.text else "parts put together")
+
+    def answer(self) -> Answer | None:
+        fresh = [block for block in self.blocks if not self.quotes(block)]
+        wholes = [block for block in fresh if block.has_entry]
+        excerpts = [block for block in wholes if block.is_sketch or block.lines <= self.known]
+        if finished := [block for block in wholes if block not in excerpts]:
+            return self._whole(max(reversed(finished), key=lambda block: block.piece.is_tagged))
+        if self.has_edits:
+            return self.from_draft(self.edited(), "edits")
+        if self.has_seen_code and (swapped := self._swapped()):
+            return swapped
+        if bodies := [block for block in fresh if block.is_body]:
+            return self._body(bodies)
+        if wholes:
+            return self._whole(wholes[-1])
+        broken = self.broken[SOLVER_FILE]
+        code = self._revised(broken, fresh, (*definitions.DEFINITIONS, *definitions.ASSIGNMENTS))
+        if self.has_seen_code and code is not broken:
+            return as_solver(text_of(self._helpers(None, code)), "new versions of helpers")
+        if quoted := [block for block in self.blocks if block.has_entry]:
+            return self._whole(quoted[-1])
+        bodies = [block for block in self.blocks if block.is_body]
+        return self._body(bodies) if bodies else None
+
+    def _swapped(self) -> Answer | None:
+        """Edits in words: a block with some lines of the task's code, then one with new lines."""
+        edits = [
+            Edit((), [*old.marked("-"), *new.marked("+")], is_hunk=False)
+            for old, new in pairwise(self.blocks)
+            if old.lines <= self.known
+            and new.lines & self.known <= old.lines
+            and not (old.has_entry or new.has_entry or new.lines <= self.known)
+            and (old.is_body or not new.is_body)
+            and len(new.code) == len(new.written)
+        ]
+        draft = Draft(self.workspace, self.original)
+        return self.from_draft(draft, "edits") if edits and applies(draft, edits) else None
+
+    def _body(self, bodies: list[Block]) -> Answer:
+        main = bodies[0]
+        for block in bodies:
+            main = main if block.lines <= main.lines else block  # not a line shown once more
+        body = textwrap.indent(main.text, "    " * (self.workspace.entry.count(".") + 1))
+        code = definitions.statements(self.workspace.prompt + body)
+        text = text_of(self._helpers(main, code)) if code else self.workspace.prompt + body
+        return as_solver(text, "the function's body")
+
+
+# Which part of a reply is its answer. docs/research.md states the rule.
+
+
+def _as_written(workspace: Workspace, text: str, is_completion: bool) -> Answer | None:
+    """A reply that is a program is never taken apart: its strings may hold fences and tags."""
+    if workspace.is_project:
+        return None
+    tree = parsed(text)
+    if tree and workspace.defines in definitions.bound_by(tree.body):
+        return as_solver(text, "a whole file")
+    whole = parsed(workspace.prompt + text) if is_completion else None
+    if whole and not tree:
+        return as_solver(workspace.prompt + text, "a completion")
+    return None
+
+
+def _find(workspace: Workspace, reply: str, is_completion: bool) -> Answer:
+    if not reply.strip():
+        raise Unusable("the reply is empty")
+    fits = len(reply) <= limits.SOLVER_BYTES
+    if fits and (found := _as_written(workspace, reply, is_completion)):
+        return found
+    text = (reply if is_diff(reply) else without_reasoning(reply)).replace("\r", "\n")
+    if not text.strip():
+        raise Unusable("the reply ends in its reasoning, with no answer")
+    if len(text) > limits.SOLVER_BYTES:
+        raise Unusable(f"the answer is longer than {limits.SOLVER_BYTES // limits.MIB} MiB")
+    if workspace.is_project:
+        if found := ProjectReading(workspace, text, has_seen_code=True).answer():
+            return found
+        raise Unusable("the reply has no diff, no SEARCH/REPLACE block and no file of the task")
+    if found := SolverReading(workspace, text, has_seen_code=not is_completion).answer():
+        return found
+    if definitions.is_code(text):  # only running it can show whether it makes the function
+        return as_solver(workspace.prompt * is_completion + text, "a whole file")
+    raise Unusable(f"the reply has no code that defines `{workspace.entry}`, and no edit")
+
+
+def _fault_in(path: str, text: str) -> str:
+    if len(text) > limits.SOLVER_BYTES:
+        return f"{path} is longer than {limits.SOLVER_BYTES // limits.MIB} MiB"
+    if re.search("[\ud800-\udfff]", text):
+        return f"{path} is not valid Unicode"
+    try:
+        if path.endswith(".py"):
+            syntax.sendable(File(path, text))
+    except ContentError as error:
+        return f"{path}:{error.problems[0].line}: {error.problems[0].cause}"
+    return ""
+
+
+def find_answer(workspace: Workspace, reply: str | None, is_completion: bool = False) -> Answer:
+    text = (reply or "").removeprefix("\ufeff").replace("\r\n", "\n")
+    try:
+        answer = _find(workspace, text, is_completion)
+    except Unusable as error:
+        return Answer(refusal=str(error))
+    except RecursionError:
+        return Answer(refusal="the code is nested too deeply")
+    faults = (_fault_in(path, written) for path, written in answer.changes if written)
+    return answer._replace(refusal=next(filter(None, faults), ""))

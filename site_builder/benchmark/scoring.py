@@ -1,0 +1,272 @@
+"""`score`: samples in, results and pass@k out."""
+
+import gzip
+import io
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from site_builder.archive import Archive
+from site_builder.benchmark.answer_keys import AnswerKey, prepare
+from site_builder.benchmark.grading import Grade, GradeCache, grade_batch, invalid
+from site_builder.benchmark.replies import Answer, find_answer
+from site_builder.benchmark.report import Graded, Scope
+from site_builder.benchmark.tasks import SPLITS, tasks_digest
+from site_builder.common import ids, limits
+from site_builder.common.files import shown
+from site_builder.content.record_files import split_bytes
+from site_builder.content.structured import parse_json
+from site_builder.content.text import decode, read_bytes
+from site_builder.model import File
+from site_builder.options import Options, Scores
+from site_builder.problems import ContentError, Problem, UsageError, refuse, suggest
+from site_builder.version import PYTHON
+from site_builder.work.families import spread
+
+# Read a file of samples.
+
+
+SHAPE = (
+    'Each line is like {"task_id": "FC-00001", "solution": "def solve..."}, '
+    'or has "completion" or "patch".'
+)
+# In each list the first that a sample has counts. The last ones are SWE-bench's.
+ID_KEYS = ("task_id", "instance_id")
+REPLY_KEYS = ("solution", "completion", "patch", "model_patch")
+SYSTEM_KEYS = ("model", "model_name_or_path")
+
+
+class Sample(NamedTuple):
+    path: str
+    line: int
+    data: dict[str, Any]
+
+    def _key(self, keys: Iterable[str]) -> str:
+        """The first of these keys that has text."""
+        texts = (key for key in keys if isinstance(self.data.get(key), str))
+        return next((key for key in texts if self.data[key].strip()), "")
+
+    @property
+    def task_id(self) -> str:
+        return str(self.data.get(self._key(ID_KEYS), ""))
+
+    @property
+    def reply(self) -> str:
+        return str(self.data.get(self._key(REPLY_KEYS), ""))
+
+    @property
+    def is_completion(self) -> bool:
+        return self._key(REPLY_KEYS) == "completion"
+
+    @property
+    def model(self) -> str:
+        names = (self.data.get(key) for key in SYSTEM_KEYS)
+        return next((str(name) for name in names if name not in (None, "")), "")
+
+
+def _unzipped(path: Path) -> bytes:
+    data = read_bytes(path, limits.SAMPLES_BYTES)
+    if data[:2] == b"\x1f\x8b":
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.SAMPLES_BYTES + 1)
+        except (OSError, EOFError, zlib.error):
+            cause = "the gzip data is damaged or cut off"
+            raise refuse(shown(path), cause, "Write it again.") from None
+    if len(data) > limits.SAMPLES_BYTES:
+        cause = f"it expands past the limit of {limits.SAMPLES_BYTES // limits.MIB} MiB"
+        raise refuse(shown(path), cause, "Split it.")
+    return data
+
+
+def _sample(line: File) -> Sample:
+    data = parse_json(line)
+    if not isinstance(data, dict):
+        cause = "the line is not a JSON object"
+    elif not (sample := Sample(line.path, line.line, data)).task_id:
+        cause = "the sample has no `task_id` text"
+    elif not any(isinstance(data.get(key, 0), str | None) for key in REPLY_KEYS):
+        cause = "the sample has no `solution`, `completion` or `patch` text"
+    else:
+        return sample
+    raise refuse(line.path, cause, SHAPE, line.line)
+
+
+def _entries(data: bytes, name: str) -> Iterable[tuple[int, str]]:
+    """One on each line, or the items of a JSON array."""
+    text = decode(data, name)
+    if re.match(r"\s*\[\s*\{", text):
+        return ((line, entry.decode()) for line, entry in split_bytes(data, name))
+    return enumerate(text.split("\n"), 1)
+
+
+def read_samples(path: Path) -> tuple[list[Sample], list[Problem]]:
+    """The sound lines, and a problem for each of the others."""
+    name = shown(path)
+    samples: list[Sample] = []
+    problems: list[Problem] = []
+    for number, text in _entries(_unzipped(path), name):
+        try:
+            if text.strip():
+                samples.append(_sample(File(name, text, number)))
+        except ContentError as error:
+            problems += error.problems
+    if not samples and not problems:
+        problems.append(Problem(name, "the file has no samples", SHAPE))
+    return samples, problems
+
+
+# `score`: samples in, results and pass@k out.
+
+
+LARGEST_BATCH = 25
+FEWEST_BATCHES = 100  # so that a few slow samples still share the cores, and are kept as they end
+
+
+def _unknown(samples: list[Sample], known: Container[object]) -> list[Problem]:
+    remedy = "Use the `task_id` of tasks.jsonl, which is the id of a family's first case."
+    return [
+        Problem(each.path, f"unknown task `{each.task_id[:80]}`", remedy, each.line)
+        for each in samples
+        if ids.key_if_id(each.task_id) not in known
+    ]
+
+
+def _run_new(archive: Archive, work: list[tuple[AnswerKey, Answer]]) -> dict[str, GradeCache]:
+    """Equal answers run once, and those graded before do not run at all."""
+    options = archive.options
+    keys = {key.task_id: key for key, _ in work}
+    caches = {name: GradeCache(options.cache_folder, name, key) for name, key in keys.items()}
+    new: dict[str, list[Answer]] = defaultdict(list)
+    for task_id, changes in dict.fromkeys((key.task_id, answer.changes) for key, answer in work):
+        if changes not in caches[task_id]:
+            new[task_id].append(Answer(changes))
+    total, done = sum(map(len, new.values())), 0
+    size = min(total // FEWEST_BATCHES + 1, LARGEST_BATCH)
+    batches = [
+        (keys[task_id], answers[start : start + size])
+        for task_id, answers in new.items()
+        for start in range(0, len(answers), size)
+    ]
+    with closing(spread(grade_batch, batches, options, lambda batch: batch[0].held)) as graded:
+        for index, grades in graded:
+            key, answers = batches[index]
+            caches[key.task_id].add([answer.changes for answer in answers], grades)
+            done += len(grades)
+            if options.progress:
+                options.progress(done, total)
+    archive.report.runs, archive.report.reused = total, len(work) - total
+    return caches
+
+
+def _grade_all(archive: Archive, keys: dict[Any, AnswerKey], samples: list[Sample]) -> list[Grade]:
+    @cache
+    def read(task: Any, reply: str, is_completion: bool) -> tuple[AnswerKey, Answer]:
+        return keys[task], find_answer(keys[task].workspace, reply, is_completion)
+
+    work = [read(ids.key_if_id(each.task_id), each.reply, each.is_completion) for each in samples]
+    caches = _run_new(archive, [(key, answer) for key, answer in work if not answer.refusal])
+    return [
+        (
+            invalid(answer.refusal)
+            if answer.refusal
+            else Grade(*caches[key.task_id][answer.changes])
+        )._replace(code=answer.code(key.workspace), read_as=answer.read_as)
+        for key, answer in work
+    ]
+
+
+def _system_names(paths: list[Path], samples: list[Sample]) -> list[str]:
+    """A sample's `model`, or else its file: by the name alone, if that tells the files apart."""
+    stems = {shown(path): Path(path.name.removesuffix(".gz")).stem for path in paths}
+    taken = [*stems.values(), *{each.model for each in samples}]
+    by_file = {path: stem if taken.count(stem) == 1 else path for path, stem in stems.items()}
+    names = [each.model or by_file[each.path] for each in samples]
+    if len(set(names)) > limits.SYSTEMS:
+        raise UsageError(
+            f"The samples name {len(set(names)):,} systems by file or `model`, "
+            f"over the limit of {limits.SYSTEMS}. Score fewer at once."
+        )
+    return names
+
+
+def _row(sample: Sample, grade: Grade, system: str | None) -> dict[str, Any]:
+    """A sample with its grade. Of the sample's own keys, only those of the verdict are replaced."""
+    told = {key: getattr(grade, key) for key in ("code", "read_as", "reason", "actual", "expected")}
+    told |= {"system": system} if system else {}
+    verdict = {"passed": grade.passed, "result": grade.result, "first_failure": grade.first_failure}
+    return sample.data | verdict | {k: v for k, v in told.items() if k not in sample.data}
+
+
+def _check_usage(paths: list[Path], k: Sequence[int], split: str | None) -> None:
+    if any(each < 1 for each in k):
+        raise UsageError("Each k must be 1 or more.")
+    if split is not None and split not in dict(SPLITS):
+        raise UsageError(f"There is no split `{split}`. {suggest(split, dict(SPLITS))}")
+    if not paths or len({path.resolve() for path in paths}) < len(paths):
+        raise UsageError("Name one or more files of samples, each of them once.")
+
+
+def score(
+    paths: list[Path], options: Options, k: Sequence[int], split: str | None, all_tasks: bool
+) -> Scores:
+    _check_usage(paths, k, split)
+    files = list(map(read_samples, paths))
+    given = [sample for samples, _ in files for sample in samples]
+    named = list(zip(given, _system_names(paths, given), strict=True))
+    archive = Archive(options)
+    report = archive.report
+    firsts = [ids.id_key(source.first_id) for source in archive.sources]
+    listed = {key for key, source in zip(firsts, archive.sources, strict=True) if source.listed}
+    readable = report.ok  # if not, a task may be unknown only because its family could not be read
+    for samples, problems in files:
+        unknown = _unknown(samples, listed) if readable else []
+        report.problems += sorted(problems + unknown, key=lambda problem: problem.line)
+    if not report.ok:
+        return Scores(archive.finish())
+
+    asked = {ids.key_if_id(sample.task_id) for sample in given}
+    prepared = prepare(archive, [key in asked for key in firsts])
+    keys = {
+        key: each.answer_key for key, each in zip(firsts, prepared, strict=True) if each.answer_key
+    }
+    if report.ok:  # only running a record shows that it is no task
+        report.problems += _unknown(given, keys)
+    tasks = [each.facts for each in prepared if each.facts and split in (None, each.facts.split)]
+    wanted = {ids.id_key(task.task_id) for task in tasks}
+    named = [
+        (sample, system) for sample, system in named if ids.key_if_id(sample.task_id) in wanted
+    ]
+    if report.ok and not named:
+        cause = f"no sample is for a task of the {split} split"
+        report.problems.append(Problem(shown(paths[0]), cause, "Choose another --split."))
+    if not report.ok:
+        return Scores(archive.finish())
+    if left_out := len(given) - len(named):
+        report.notices.append(f"Samples left out, as they are for other splits: {left_out:,}.")
+
+    grades = _grade_all(archive, keys, [sample for sample, _ in named])
+    systems: dict[str, Graded] = {}
+    for (sample, system), grade in zip(named, grades, strict=True):
+        task_id = keys[ids.id_key(sample.task_id)].task_id
+        systems.setdefault(system, {}).setdefault(task_id, []).append(grade)
+    with_held_out = {key.task_id for key in keys.values() if key.held_out}
+    held = {key.task_id for key in keys.values() if key.held}
+    scope = Scope(tasks, with_held_out, held, k, all_tasks)
+    summary = {
+        "format": 1,
+        **scope.summary(systems),
+        "split": split,
+        "all_tasks": all_tasks,
+        "task_digest": tasks_digest([each.task for each in prepared if each.task]),
+        "python": PYTHON,
+    }
+    rows = [
+        _row(sample, grade, system if len(systems) > 1 else None)
+        for (sample, system), grade in zip(named, grades, strict=True)
+    ]
+    return Scores(archive.finish(), summary, rows, scope.rows(systems))

@@ -1,1 +1,0 @@
-"""Everything that is kept between commands. keys.py has the one rule for keys."""

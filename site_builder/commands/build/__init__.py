@@ -1,1 +1,0 @@
-"""`build`. Start with building.py."""

@@ -1,1 +1,0 @@
-"""`check`: a build without the writing."""

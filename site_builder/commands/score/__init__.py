@@ -1,1 +1,0 @@
-"""`score`: judge samples of repairs against the archive."""

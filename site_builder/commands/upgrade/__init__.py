@@ -1,1 +1,0 @@
-"""`upgrade`: bring an archive from an earlier release up to date."""

@@ -1,1 +1,0 @@
-"""`verify`: check a built site or a bundle again, with no content folder."""

@@ -1,0 +1,1 @@
+"""Finding and reading families, records and Markdown."""

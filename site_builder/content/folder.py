@@ -1,0 +1,361 @@
+"""Read a family folder."""
+
+import difflib
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from site_builder.content.file_names import (
+    LOCK_FILE,
+    SHARED,
+    SOLVER_FILES,
+    TEST_FILE,
+    TESTS,
+    stage_of,
+)
+from site_builder.content.keys import PIN, SHARED_KEYS, Keys, check_about, read_keys
+from site_builder.content.markdown import (
+    Chapter,
+    chapters,
+    is_formula,
+    mathml,
+    parse_parts,
+    recorded,
+    with_lines,
+)
+from site_builder.content.secrets import is_public_address
+from site_builder.content.stages import Contents, accept_code, stages_in
+from site_builder.content.structured import line_of
+from site_builder.content.text import portable
+from site_builder.model import (
+    STAGE_NAMES,
+    About,
+    Family,
+    File,
+    Limits,
+    Plan,
+    Role,
+    Section,
+    Site,
+    Stage,
+    Tree,
+    case_title,
+)
+from site_builder.problems import ContentError, Kind, Problem, errors, refuse
+
+# The prose of case.md.
+
+
+HEADINGS = (
+    "Root cause",
+    "Unsuccessful approach",
+    "Contract",
+    "Why this case matters",
+    "Limitations",
+)
+REQUIRED = ("Root cause", "Contract")
+KNOWN = {heading.lower(): heading for heading in ("", *HEADINGS)}
+MOST_COMPARED = 100  # own headings, with the known ones
+
+
+class Prose(NamedTuple):
+    known: dict[str, str]  # by heading; the abstract has none
+    own: tuple[Section, ...]
+
+
+def read_prose(body: File, keys: Keys, problems: list[Problem]) -> Prose:
+    try:
+        found = chapters(body, KNOWN)
+    except ContentError as error:
+        problems += error.problems
+        return Prose({"": ""}, ())
+    known: dict[str, str] = {}
+    for chapter in found:
+        if (name := KNOWN.get(chapter.name)) in known:
+            cause = f"`## {name}` is given twice"
+            problems.append(Problem(body.path, cause, "Keep one.", chapter.line))
+        elif name is not None:
+            known[name] = recorded(chapter.body.text)
+    own = [chapter for chapter in found if chapter.name not in KNOWN]
+    if not keys.draft:
+        problems += _write_up_missing(body, known, own)
+    problems += _unreadable_formulas(body)
+    sections = (Section(recorded(each.heading), recorded(each.body.text)) for each in own)
+    return Prose(known, tuple(sections))
+
+
+def _unreadable_formulas(body: File) -> Iterator[Problem]:
+    if "$" in body.text or "math" in body.text:
+        for token, _, line in with_lines(parse_parts([body.text])[0]):
+            if is_formula(token) and not mathml(token):
+                cause = "this formula cannot be typeset, so its source is shown"
+                remedy = r"Mend it, or write \$ for a dollar sign."
+                yield Problem(body.path, cause, remedy, body.line + line, warning=True)
+
+
+def _misspelt(heading: str, own: list[Chapter]) -> Chapter | None:
+    by_name = {chapter.name[:80]: chapter for chapter in own[:MOST_COMPARED]}
+    near = difflib.get_close_matches(heading.lower(), by_name, 1, cutoff=0.85)
+    return by_name[near[0]] if near else None
+
+
+def _write_up_missing(body: File, known: dict[str, str], own: list[Chapter]) -> list[Problem]:
+    problems = []
+    if not known[""]:
+        remedy = "Say what a user would see go wrong, below the front matter."
+        problems.append(Problem(body.path, "the abstract is missing", remedy, body.line))
+    for heading in HEADINGS:
+        required = heading in REQUIRED
+        if heading not in known and (near := _misspelt(heading, own)):
+            cause = f"`## {heading}` is missing, and `## {near.heading[:80]}` is much like it"
+            remedy = f"Did you mean `{heading}`?"
+            problems.append(Problem(body.path, cause, remedy, near.line, warning=not required))
+        elif required and not known.get(heading):
+            problems.append(Problem(body.path, f"`## {heading}` is missing or empty", "Write it."))
+    return problems
+
+
+def describe(keys: Keys, prose: Prose, site: Site) -> About:
+    shared = {key: getattr(keys, key) for key in SHARED_KEYS}
+    shared |= {
+        "title": keys.title.strip(),
+        "category": keys.category.strip(),
+        "date": keys.date.isoformat() if keys.date else None,
+    }
+    known = prose.known
+    return About(
+        **shared,
+        abstract=known[""],
+        root_cause=known.get("Root cause", ""),
+        contract=known.get("Contract", ""),
+        failed_approach=known.get("Unsuccessful approach") or None,
+        relevance=known.get("Why this case matters") or None,
+        limitations="\n\n".join(filter(None, [known.get("Limitations"), site.limitations])),
+        sections=prose.own,
+        method=site.method,
+        variant_policy=site.variant_policy,
+        prose="markdown",
+    )
+
+
+# The keys of case.md that say how a family runs: `entry`, `limits`, `tests` and `requires`.
+
+
+LOCKED_FOR = "# Locked for: "
+
+
+def limits_of(keys: Keys, site: Site) -> Limits | None:
+    """The family's limits, filled in from the site's. None if they come to the default ones."""
+    own = {key: value for key, value in msgspec.to_builtins(keys.limits or {}).items() if value}
+    both = msgspec.structs.replace(site.limits, **own)
+    return None if both == Limits() else Limits(float(both.seconds), both.memory_mb)
+
+
+def lock_heading(pins: tuple[str, ...]) -> str:
+    return LOCKED_FOR + " ".join(sorted(pins))
+
+
+def locked(pins: tuple[str, ...], lock: str | None) -> tuple[str, ...] | None:
+    """All packages in a lock file, or None if it was not made for these pins."""
+    lines = [line.strip() for line in (lock or "").split("\n")]
+    if lock_heading(pins) not in lines:
+        return None
+    return tuple(line for line in lines if line and not line.startswith("#"))
+
+
+def refuse_hand_written(lock: File, pins: tuple[str, ...]) -> None:
+    """For a lock that does not fit. One with just our heading and pins may be made again."""
+    heading, _, rest = lock.text.partition("\n")
+    if not heading.startswith(LOCKED_FOR) or not all(map(PIN.fullmatch, rest.split())):
+        cause = "it was written by hand, and does not say that it is for the pins in `requires`"
+        remedy = f"Start it with the line `{lock_heading(pins)}`, or delete it to get a new one."
+        raise refuse(lock.path, cause, remedy)
+
+
+def packages_of(keys: Keys, case: File, contents: Contents) -> tuple[str, ...]:
+    if not keys.requires:
+        return ()
+    lock = contents.text.get(LOCK_FILE)
+    if (packages := locked(keys.requires, lock.text if lock else None)) is None:
+        if lock:
+            refuse_hand_written(lock, keys.requires)
+        cause = f"{LOCK_FILE} is missing, or was made for other pins"
+        raise refuse(case.path, cause, "Run `check` to make it.", line_of(case, "requires"))
+    return packages
+
+
+def _has(tree: Tree, path: str) -> bool:
+    return path in tree or any(each.startswith(f"{path}/") for each in tree)
+
+
+def _as_pytest_names(selector: str, tree: Tree) -> str:
+    """A selector with its path spelled as the tree has it, however it was typed."""
+    typed, colons, test = selector.partition("::")
+    path = posixpath.normpath(portable(typed).replace("\\", "/"))
+    top, slash, below = path.partition("/")
+    return (path if _has(tree, path) else top.lower() + slash + below) + colons + test
+
+
+def selected_tests(keys: Keys, case: File, contents: Contents, tree: Tree) -> tuple[str, ...]:
+    """What pytest is to collect, or nothing if the fixtures are in fixtures.py."""
+    if fixtures := contents.text.get("fixtures.py"):
+        if keys.tests or contents.tests:
+            cause = "the family has tests too, and only one of the two can be its fixtures"
+            raise refuse(fixtures.path, cause, "Keep one.")
+        return ()
+    selected = tuple(_as_pytest_names(selector, tree) for selector in keys.tests)
+    for selector in selected:
+        if not _has(tree, path := selector.partition("::")[0]):
+            cause = f"`tests` names {path[:200]}, which the family does not have"
+            raise refuse(case.path, cause, "Start at its top.", line_of(case, "tests"))
+    own = (TESTS if "/" in name else name for name in contents.tests if name != "conftest.py")
+    return selected or tuple(sorted(set(own)))
+
+
+def has_doctests(selected: tuple[str, ...], tree: Tree) -> bool:
+    """Whether a selected file has examples, for which pytest needs an option."""
+    paths = {selector.partition("::")[0] for selector in selected}
+    for path, data in tree.items():
+        is_test = TEST_FILE.fullmatch(posixpath.basename(path)) and "conftest" not in path
+        is_selected = path in paths or (is_test and any(path.startswith(f"{p}/") for p in paths))
+        if is_selected and path.endswith(".py") and b">>> " in data:
+            return True
+    return False
+
+
+# Read a family folder.
+
+
+PLACEHOLDER = "FILL IN:"
+
+
+def unfinished(file: File) -> list[Problem]:
+    if not file.text.strip():
+        return [Problem(file.path, "the file is empty", "Write it or remove it.")]
+    return [
+        Problem(
+            file.path,
+            "not filled in yet",
+            line.partition(PLACEHOLDER)[2].strip(' "'),
+            number,
+            kind=Kind.PLACEHOLDER,
+        )
+        for number, line in enumerate(file.text.split("\n"), 1)
+        if PLACEHOLDER in line
+    ]
+
+
+def _is_unwritten_prose(problem: Problem) -> bool:
+    return problem.kind is Kind.PLACEHOLDER and problem.path.lower().endswith(".md")
+
+
+def _missing(path: str, contents: Contents) -> list[Problem]:
+    has_tests = contents.tests or re.search(r"(?m)^\W*tests\W*[=:]", contents.text["case.md"].text)
+    needed = {
+        SOLVER_FILES[Role.FAILURE]: STAGE_NAMES[Role.FAILURE] in map(stage_of, contents.raw),
+        "fixtures.py": "fixtures.py" in contents.text or has_tests,
+    }
+    return [
+        Problem(f"{path}/{name}", "the file is missing", "Every family needs it.")
+        for name, present in needed.items()
+        if not present
+    ]
+
+
+def _first_repair_note(
+    contents: Contents, keys: Keys, stages: dict[str, Stage]
+) -> tuple[str | None, dict[str, Stage]]:
+    """The first repair's note, and the stages without it, since a record keeps it apart.
+
+    It comes from repair.md, or from the Markdown file that is named after the stage.
+    """
+    file = contents.text.get("repair.md")
+    note = recorded(file.text) if file else None
+    first = next((stage for stage in stages.values() if stage.role is Role.REPAIR), None)
+    if not first or first.note is None:
+        return note, stages
+    if file:
+        raise refuse(file.path, f"{first.name}.md describes the same repair", "Keep one.")
+    return first.note, {**stages, first.name: replace(first, note=None)}
+
+
+def _with_public_sources(about: About, case: File, problems: list[Problem]) -> About:
+    """The warning does not quote the address, which may hold a token."""
+    public = tuple(filter(is_public_address, about.sources))
+    if public == about.sources:
+        return about
+    if not errors(problems):
+        cause = "`source` has an address with a private host or credentials, which is left out"
+        remedy = "Give a public address, or remove it."
+        problems.append(Problem(case.path, cause, remedy, line_of(case, "source"), warning=True))
+    return replace(about, source=public or None)
+
+
+def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
+    files = contents.text
+    problems = _missing(path, contents)
+    problems += [each for own in files if "/" not in own for each in unfinished(files[own])]
+    try:
+        keys, body = read_keys(files["case.md"], name, site, bool(contents.tests))
+    except ContentError as error:
+        said = (
+            error.problems if files["case.md"].text.strip() else ()
+        )  # an empty file is reported above
+        raise ContentError(*problems, *said) from None
+    prose = read_prose(body, keys, problems)
+    if keys.draft:
+        problems = [each for each in problems if not _is_unwritten_prose(each)]
+    first = describe(keys, prose, site)
+    problems += check_about(first, files["case.md"])
+    first = _with_public_sources(first, files["case.md"], problems)
+    if errors(problems):
+        raise ContentError(*problems)
+    packages = packages_of(keys, files["case.md"], contents)
+    first = replace(first, limits=limits_of(keys, site), requires=packages)
+    if problems_in_lock := check_about(first, files.get(LOCK_FILE, files["case.md"])):
+        raise ContentError(*problems_in_lock)
+
+    provenance = {
+        "created_by": keys.created_by or site.created_by or site.name,
+        "dependencies": ", ".join(keys.requires) or "Python standard library",
+        "family": keys.family,
+        "license": keys.license or site.license,
+        "split": "open-access",
+    }
+    stages = stages_in(contents, is_project=bool(keys.tests))
+    note, stages = _first_repair_note(contents, keys, stages)
+    failure = stages[STAGE_NAMES[Role.FAILURE]]
+    tests = selected_tests(keys, files["case.md"], contents, failure.tree)
+    if tests:
+        doctests = has_doctests(tests, failure.tree)
+        first = replace(first, kind="tests", tests=tests, doctests=doctests)
+    elif "fixtures.py" in files:
+        kind = "project" if failure.places else "function"
+        first = replace(first, kind=kind, accept=accept_code(files["fixtures.py"]))
+    else:
+        raise refuse(f"{path}/fixtures.py", "the file is missing", "Add it, or tests.")
+
+    plans = []
+    for variant, case_id in enumerate(keys.ids, 1):
+        about = replace(
+            first,
+            id=case_id,
+            variant=variant,
+            title=case_title(first.title, variant) if keys.variants > 1 else first.title,
+            provenance={**provenance, "seed": variant},
+        )
+        plans.append(Plan(about, files["case.md"], stages, repair_note=note))
+    return Family(
+        keys.family,
+        path,
+        plans,
+        keys.is_held(site),
+        files,
+        tuple(problems),
+        shared=contents.tree(contents.below(SHARED)),
+        held_out_tests=contents.held_out_tests,
+    )

@@ -1,0 +1,124 @@
+"""A family before it is loaded: where its files are (Source), and their bytes (Part)."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable
+
+import msgspec
+import xxhash
+
+from site_builder.common import limits
+from site_builder.common.files import shown
+from site_builder.content.file_names import BUNDLE
+from site_builder.content.folder import read_folder
+from site_builder.content.record_files import Piece
+from site_builder.content.records import read_records
+from site_builder.content.stages import Contents, Data
+from site_builder.content.text import decode
+from site_builder.model import Family, File, Site, Withdrawal
+from site_builder.problems import ContentError, Problem, refuse
+from site_builder.suites.inside import SETTINGS_FILES
+
+RECORD = "record"
+CODING_LINE = re.compile(rb"\A(?:[^\n]*\n)?[ \t]*#[^\n]*coding[:=][ \t]*(?!utf)(?=\w)", re.I)
+
+
+class Part(msgspec.Struct, frozen=True):
+    name: str  # RECORD, or its name in a family folder
+    path: str
+    line: int
+    data: bytes
+
+
+class Source(msgspec.Struct, gc=False):
+    name: str
+    path: str  # its folder, or its first record's file
+    ids: list[str]  # a record may derive more
+    title: str
+    group: str
+    held: bool
+    withdrawal: Withdrawal | None
+    first_id: str  # of variant 1, which a later variant's record may derive
+    draft: bool = False
+    requires: tuple[str, ...] = ()  # the pins in case.md, or all the packages that a record names
+    include: tuple[str, ...] = ()  # the files that case.md asks to publish, whatever they look like
+    loops: bool = False  # its code has a `while`, and so may run until its time limit
+    pieces: list[tuple[str, Piece]] = []
+    digests: list[bytes] = []
+
+    def add(self, name: str, piece: Piece, data: bytes) -> None:
+        self.pieces.append((name, piece))
+        self.digests.append(xxhash.xxh3_128_digest(data))
+        self.loops |= not name.endswith(".md") and b"while " in data
+
+    def drop(self, name: str) -> None:
+        for index in reversed([i for i, (each, _) in enumerate(self.pieces) if each == name]):
+            del self.pieces[index], self.digests[index]
+
+    @property
+    def listed(self) -> bool:
+        return self.withdrawal is None
+
+    @property
+    def first_file(self) -> Piece:
+        """Its case.md or its first record, where messages about the family point."""
+        return self.pieces[0][1]
+
+    @property
+    def is_folder(self) -> bool:
+        return self.pieces[0][0] != RECORD
+
+    @property
+    def cache_name(self) -> str:
+        return hashlib.sha256(f"{self.name}\n{self.ids[0]}".encode(errors="replace")).hexdigest()[
+            :32
+        ]
+
+    def read(self) -> list[Part]:
+        return [Part(name, shown(at.path), at.line, at.read()) for name, at in self.pieces]
+
+    def unchanged(self, parts: Iterable[Part]) -> bool:
+        return [xxhash.xxh3_128_digest(part.data) for part in parts] == self.digests
+
+
+def _file(part: Part) -> File:
+    if part.name.endswith(".py") and len(part.data) > limits.SOLVER_BYTES:
+        cause = f"it is over the limit of {limits.SOLVER_BYTES // limits.MIB} MiB for code"
+        raise refuse(part.path, cause, "Shorten it.")
+    text = decode(part.data, part.path, part.line)
+    return File(part.path, text if part.name == RECORD else text.rstrip("\n") + "\n", part.line)
+
+
+def _add(contents: Contents, part: Part) -> None:
+    """Add a file. Code, prose and pytest's settings get UTF-8 and LF. Data keeps its bytes."""
+    data = part.data
+    if "/" not in part.name and part.name != BUNDLE:
+        file = contents.text[part.name] = _file(part)
+        data = file.text.encode()
+    elif part.name.endswith(".py") and not CODING_LINE.match(data):
+        file = contents.text[part.name] = _file(part)
+        data = file.text.encode() if file.text.strip() else b""
+    elif part.name.partition("/")[2] in SETTINGS_FILES:
+        data = decode(data, part.path).encode()
+    contents.raw[part.name] = Data(part.path, data)
+
+
+def load_family(parts: list[Part], site: Site) -> Family:
+    """Read a family folder, or sibling records. Raises ContentError with all their problems."""
+    records, contents = [], Contents({}, {})
+    problems: list[Problem] = []
+    for part in parts:
+        try:
+            if part.name == RECORD:
+                records.append(_file(part))
+            else:
+                _add(contents, part)
+        except ContentError as error:
+            problems += error.problems
+    if problems:
+        raise ContentError(*problems)
+    if records:
+        return read_records(records, contents, site)
+    folder = os.path.dirname(contents.text["case.md"].path)
+    return read_folder(folder or ".", os.path.basename(os.path.abspath(folder)), contents, site)

@@ -1,1 +1,0 @@
-"""Markdown as GitHub reads it. Loading, rendering and the link check all ask this one parser."""

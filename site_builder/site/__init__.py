@@ -1,0 +1,1 @@
+"""Building the site, publishing it and previewing it."""

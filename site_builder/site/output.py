@@ -1,0 +1,289 @@
+"""Move staged files into the output. Wherever this is stopped, the next build can finish it."""
+
+import contextlib
+import errno
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import xxhash
+
+from site_builder.common.files import locked, read_if_present, shown
+from site_builder.model import Findings, Published
+from site_builder.problems import UsageError
+from site_builder.work import cache as cache_folder
+
+# Where a build's files wait until all of them are ready.
+
+
+# Neither wait for a named pipe, nor follow a link.
+READING = os.O_RDONLY | sum(
+    getattr(os, f"O_{name}", 0) for name in ("BINARY", "NONBLOCK", "NOFOLLOW")
+)
+
+
+class Written(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A file of the site, by its path from the site's root."""
+
+    path: str
+    size: int
+    checksum: int
+
+
+def _read(path: str, size: int) -> bytes | None:
+    """The file, if it has that size. Using open() would add a sixth to an unchanged rebuild."""
+    try:
+        file = os.open(path, READING)
+        try:
+            data = os.read(file, size + 1)
+        finally:
+            os.close(file)
+    except OSError:
+        return None
+    return data if len(data) == size else None
+
+
+def is_intact(folder: str | Path, file: Written) -> bool:
+    data = _read(f"{folder}/{file.path}", file.size)
+    return data is not None and xxhash.xxh3_64_intdigest(data) == file.checksum
+
+
+def remove(folder: Path, path: str) -> None:
+    """Remove a file, and the folders that it leaves empty."""
+    target = folder / path
+    if "\0" in path or ".." in target.parts or not target.is_relative_to(folder):
+        return  # the manifest was edited
+    if os.path.realpath(target.parent) != str(target.parent):
+        return  # a link was put in, and what lies behind it is not ours
+    if not target.is_dir() or target.is_symlink():
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            os.unlink(target)
+    for parent in target.parents:
+        if parent == folder:
+            break
+        try:
+            os.rmdir(parent)
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise  # the manifest must go on listing it
+            break
+
+
+@dataclass(frozen=True)
+class Staging:
+    """Workers write to `folder`, and only read `out`, to leave unchanged files alone."""
+
+    folder: str
+    out: str
+
+    def put(self, files: Iterable[tuple[str, bytes]]) -> list[Written]:
+        written, made = [], set()
+        for path, data in files:
+            written.append(Written(path, len(data), xxhash.xxh3_64_intdigest(data)))
+            if _read(f"{self.out}/{path}", len(data)) != data:
+                if (parent := path.rpartition("/")[0]) not in made:
+                    os.makedirs(f"{self.folder}/{parent}", exist_ok=True)
+                    made.add(parent)
+                with open(f"{self.folder}/{path}", "wb") as file:
+                    file.write(data)
+        return written
+
+    def intact(self, files: list[Written]) -> bool:
+        """Whether the output has these files already."""
+        return all(is_intact(self.out, file) for file in files)
+
+    def discard(self, files: list[Written]) -> None:
+        for file in files:
+            remove(Path(self.folder), file.path)
+
+    def staged(self) -> set[str]:
+        return {
+            os.path.join(parent, name)[len(self.folder) + 1 :].replace(os.sep, "/")
+            for parent, _, names in os.walk(self.folder)
+            for name in names
+        }
+
+
+# What the last build wrote, so that an unchanged family is not even rendered again.
+
+
+AUDIT = "audit"  # the entry that lists the files in which no leak was found
+
+
+class Entry(msgspec.Struct, kw_only=True):
+    """A family, or a group of the site's other files."""
+
+    key: bytes = b""
+    files: list[Written] = []
+    findings: Findings = msgspec.field(default_factory=Findings)
+    published: Published | None = None  # only for a family without problems
+
+
+class LastBuild:
+    """`old` is what the last build wrote, and `new` what this one has. No folder: none is kept."""
+
+    def __init__(self, cache: Path | None) -> None:
+        self.path = cache and cache / cache_folder.PAGES
+        self.old: dict[str, Entry] = {}
+        self.new: dict[str, Entry] = {}
+        blob = memoryview(read_if_present(self.path) if self.path else b"")
+        if xxhash.xxh3_128_digest(blob[16:]) == blob[:16]:
+            with contextlib.suppress(msgspec.DecodeError):
+                self.old = msgspec.msgpack.decode(blob[16:], type=dict[str, Entry])
+
+    def find(self, name: str, key: bytes) -> Entry | None:
+        entry = self.old.get(name)
+        return entry if entry and entry.key == key else None
+
+    def outdated(self, staging: Staging) -> set[str]:
+        """The entries whose files the output no longer has as they were written."""
+        return {name for name, entry in self._written() if not staging.intact(entry.files)}
+
+    def _written(self) -> Iterator[tuple[str, Entry]]:
+        return ((name, entry) for name, entry in self.old.items() if name != AUDIT)
+
+    def last_site(self) -> list[Written]:
+        return [file for _, entry in self._written() for file in entry.files]
+
+    def save(self) -> None:
+        """Only what this build used is kept."""
+        if self.path and self.new != self.old:
+            self.old = {}  # a large archive needs the memory for what follows
+            body = msgspec.msgpack.encode(self.new)
+            cache_folder.save(self.path, xxhash.xxh3_128_digest(body), body)
+
+
+# Move staged files into the output. Wherever this is stopped, the next build can finish it.
+
+
+MANIFEST = ".manifest"
+MANIFEST_HEADER = "site-builder manifest, format 1"
+INNER_STAGING = ".site-builder-staging"
+NO_JEKYLL = ".nojekyll"
+NOT_CONTENT = {NO_JEKYLL, "CNAME", INNER_STAGING, ".DS_Store", ".gitkeep", "lost+found"}
+
+
+def _clear(folder: str | Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        os.unlink(folder)
+
+
+def _header(listing: bytes) -> bytes:
+    return f"{MANIFEST_HEADER}, {xxhash.xxh3_64_hexdigest(listing)}".encode()
+
+
+class Output:
+    def __init__(self, out: Path, sources: Iterable[Path]) -> None:
+        self.out = Path(os.path.realpath(out))
+        for source in map(Path.resolve, sources):
+            if source.is_relative_to(self.out) or self.out.is_relative_to(source):
+                raise UsageError(
+                    f"The output folder {shown(out)} overlaps {shown(source)}. Use --out."
+                )
+        nearest = next(each for each in (self.out, *self.out.parents) if os.path.lexists(each))
+        if not nearest.is_dir():
+            raise UsageError(f"{shown(nearest)} is a file. Choose a folder with --out.")
+
+    @contextlib.contextmanager
+    def opened(self, last_site: Callable[[], list[Written]] = list) -> Iterator[Staging]:
+        """Waits for any other build of this output. `last_site` stands in for a lost manifest."""
+        with locked(self.out):
+            self.before, self.manifest_is_sound = self._own_files(last_site)
+            self.staging = Staging(str(self._staging_folder()), str(self.out))
+            try:
+                yield self.staging
+            finally:
+                _clear(self.staging.folder)
+
+    def _staging_folder(self) -> Path:
+        """Beside the output, where no server shows it, if files can be renamed in from there."""
+        inside, beside = self.out / INNER_STAGING, self.out.with_name(f".{self.out.name}.staging")
+        _clear(inside)
+        _clear(beside)
+        try:
+            os.rename(inside, beside)  # nothing is there, but the error tells of a bind mount
+        except OSError as error:
+            if error.errno == errno.EXDEV:
+                return inside
+        usable = os.access(self.out.parent, os.W_OK) and not os.path.ismount(self.out)
+        return beside if usable and not os.path.lexists(beside) else inside
+
+    def _own_files(self, last_site: Callable[[], list[Written]]) -> tuple[set[str], bool]:
+        """The paths that earlier builds wrote, and whether a sound manifest says so."""
+        text = read_if_present(self.out / MANIFEST).replace(b"\r\n", b"\n")  # git may convert it
+        header, _, listing = text.partition(b"\n")
+        if header == _header(listing):
+            return set(listing.decode(errors="replace").split("\n")) - {""}, True
+        found = re.match(rb"site-builder manifest, format (\d+)", header)
+        if found and found[1] != b"1":
+            raise UsageError(f"A newer builder wrote {shown(self.out)}. Upgrade, or empty it.")
+        others = set(os.listdir(self.out)) - NOT_CONTENT
+        if not others:
+            return set(), False
+        remembered = last_site()
+        if 2 * sum(is_intact(self.out, file) for file in remembered) > len(remembered):
+            return {file.path for file in remembered}, False
+        if found:
+            return set(listing.decode(errors="replace").split("\n")) - {""}, False
+        raise UsageError(
+            f"{shown(self.out)} holds files, such as {min(others)}, and no {MANIFEST} of this "
+            "builder's. Empty it, or choose another folder with --out."
+        )
+
+    def publish(self, paths: set[str]) -> None:
+        """Make the output hold just these files of ours: those staged, and the rest as they are."""
+        os.makedirs(self.staging.folder, exist_ok=True)
+        if NO_JEKYLL not in self.before and (self.out / NO_JEKYLL).is_file():
+            Path(self.staging.folder, NO_JEKYLL).unlink(missing_ok=True)  # theirs does as well
+            paths = paths - {NO_JEKYLL}
+        self._refuse_clashes("")
+        if not (self.manifest_is_sound and paths <= self.before):
+            self._write_manifest(paths | self.before)
+        for path in sorted(self.before - paths):
+            remove(self.out, path)
+        self._move_in("")
+        if not self.before <= paths:
+            self._write_manifest(paths)
+
+    def _write_manifest(self, paths: set[str]) -> None:
+        draft = Path(self.staging.folder, MANIFEST)
+        listing = "\n".join([*sorted(paths), ""]).encode()
+        draft.write_bytes(b"%s\n%s" % (_header(listing), listing))
+        os.replace(draft, self.out / MANIFEST)
+
+    def _staged_in(self, folder: str) -> list[tuple[str, bool]]:
+        with os.scandir(f"{self.staging.folder}/{folder}") as entries:
+            return sorted((folder + entry.name, entry.is_dir()) for entry in entries)
+
+    def _refuse_clashes(self, folder: str) -> None:
+        for path, is_folder in self._staged_in(folder):
+            target = self.out / path
+            if target.is_dir() and not target.is_symlink():
+                if is_folder:
+                    self._refuse_clashes(f"{path}/")
+                    continue
+                inside = (file for file in target.rglob("*") if not file.is_dir())
+                if all(file.relative_to(self.out).as_posix() in self.before for file in inside):
+                    continue
+            elif not os.path.lexists(target) or path in self.before:
+                continue
+            raise UsageError(f"{shown(target)} is in the way and is not ours. Move it.")
+
+    def _move_in(self, folder: str) -> None:
+        for path, is_folder in self._staged_in(folder):
+            target = self.out / path
+            if target.is_dir() and not target.is_symlink():
+                if is_folder:
+                    self._move_in(f"{path}/")
+                    continue
+                shutil.rmtree(target)  # it holds only empty folders by now
+            elif is_folder:
+                target.unlink(missing_ok=True)
+            os.replace(f"{self.staging.folder}/{path}", target)

@@ -1,1 +1,0 @@
-"""Traces: the smallest failing fixture, line by line, on each stage."""

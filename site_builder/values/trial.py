@@ -1,0 +1,91 @@
+"""Judge someone's code, observation by observation. The scorer and the browser share this rule."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from site_builder.values import matching
+from site_builder.values.encoding import identity, split_tag
+
+# Make a generated input smaller. The builder and the browser share this.
+
+
+ROUNDS = 12
+BATCH = 200
+
+
+def size(arguments: Any) -> tuple[int, str]:
+    text = identity(arguments)
+    return len(text), text
+
+
+def simpler_draws(draws: list[int]) -> Iterator[list[int]]:
+    """Shrinking the draws, and not the arguments, keeps an input inside the contract."""
+    for index, value in enumerate(draws):
+        for lower in sorted({0, value // 16, value // 2, value - 1} - {value, -1}):
+            yield [*draws[:index], lower, *draws[index + 1 :]]
+        for width in (1, 2, 4):
+            yield [*draws[:index], *draws[index + width :]]
+
+
+def simpler(draws: list[int]) -> list[list[int]]:
+    """One round's candidates."""
+    candidates = list(simpler_draws(draws[:BATCH]))
+    return candidates[:: len(candidates) // BATCH + 1]
+
+
+# Judge someone's code, observation by observation. The scorer and the browser share this rule.
+
+
+def as_printed(data: Any) -> Any:
+    """An encoded value as a record's script would print it: JSON has no tuples or number keys."""
+    tag, payload = split_tag(data)
+    if tag == "$tuple" or type(data) is list:
+        return [as_printed(entry) for entry in payload]
+    if tag == "$dict":
+        return {k if type(k) is str else json.dumps(k): as_printed(entry) for k, entry in payload}
+    if type(data) is dict and not tag:
+        return {key: as_printed(entry) for key, entry in data.items()}
+    return data
+
+
+class Trial:
+    """`known` has, for each wrong stage, what it gave on each of the published fixtures."""
+
+    def __init__(self, known: dict[str, list[Any]], rules: dict[str, Any]) -> None:
+        self.alike = dict(known)  # the stages that have given the same so far
+        self.rules = rules
+        self.seen = 0
+        self.first_failure: tuple[int, str] | None = None
+
+    def add(self, row: dict[str, Any]) -> None:
+        """Take the next observation, as a record has it."""
+        self.alike = {
+            name: given
+            for name, given in self.alike.items()
+            if self._same(row["actual"], given[self.seen])
+        }
+        if not row["passed"] and not self.first_failure:
+            self.first_failure = self.seen, row["outcome"]
+        self.seen += 1
+
+    def _same(self, actual: Any, theirs: Any) -> bool:
+        if actual == theirs and repr(actual) == repr(theirs):
+            return True
+        ours = as_printed(actual) if self.rules.get("json_numbers") else actual
+        return matching.matches(ours, theirs, self.rules)
+
+    @property
+    def decided(self) -> bool:
+        """Whether no further observation can change the result."""
+        return bool(self.first_failure and not self.alike)
+
+    @property
+    def result(self) -> str:
+        if not self.first_failure:
+            return "passed"
+        for name, given in self.alike.items():
+            if self.seen == len(given):
+                return f"repeats_{name}"
+        outcome = self.first_failure[1]
+        return "raised" if outcome in ("crashed", "limit") else outcome

@@ -1,0 +1,356 @@
+"""Check that the public files of a case agree, in either layout."""
+
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from site_builder.common import ids, limits
+from site_builder.common.files import read_if_present, shown
+from site_builder.content.file_names import is_held
+from site_builder.content.incoming import (
+    Incoming,
+    bundle_records,
+    checked_record,
+    is_project,
+    project_places,
+)
+from site_builder.content.record_files import CHECKSUMS, checksum_faults, read_bundle, unwrapped
+from site_builder.content.structured import parse_json
+from site_builder.content.text import is_litter
+from site_builder.judge.stages import repair_column
+from site_builder.judge.traces import TRACE_VERSION, Trace, family_traces
+from site_builder.members.sealing import Key
+from site_builder.problems import ContentError, Kind, Problem, refuse
+from site_builder.render.editor_kit import KIT_FILE, checked_part
+from site_builder.render.excerpts import FILES, linked_files
+from site_builder.render.family_files import PACKED_TRACES, TRACE_FILE, unpack_variants
+from site_builder.site.sealed_files import BUNDLE_FILE, REPAIR_FILE, RepairPart
+from site_builder.verify.pages import case_values, check_page, outline_values, repair_values
+from site_builder.verify.records import (
+    DISTRUST,
+    Verification,
+    Verified,
+    check_record,
+    is_ours,
+    json_in,
+    published_bytes,
+    published_file,
+    python_note,
+)
+from site_builder.work.cache import ResultCache
+
+# Check that the files of a bundle agree with each other.
+
+
+def _layout_faults(files: dict[str, bytes], records: list[Incoming]) -> list[str]:
+    """The files that are missing or extra. An extra json.py beside a script would run with it."""
+    wanted = {CHECKSUMS, "README.md"}
+    for_members = "score.py" in files and "case.json" not in files
+    if "records.jsonl" in files:
+        wanted.add("records.jsonl")
+        scripts = {f"{stage}.py" for stage in records[0].data["implementations"]}
+        wanted |= scripts if scripts & set(files) else set()  # release 1.0 wrote none
+    else:
+        for record, *_ in records:
+            folder = f"{record['id']}/" if for_members else ""
+            wanted |= {f"{folder}{stage}.py" for stage in record["implementations"]}
+            wanted.add(f"{folder}case.json")
+    for record, *_ in records if is_project(records[0].data) else ():
+        wanted |= project_places(record)
+        if "records.jsonl" in files and record is not records[0].data:
+            wanted |= {f"{record['id']}/{stage}.py" for stage in record["implementations"]}
+    allowed = {*wanted, "score.py", *filter(is_held, files)} if for_members else wanted
+    return [
+        *(f"{name} is missing" for name in sorted(wanted - set(files))),
+        *(f"{name} does not belong in the bundle" for name in sorted(set(files) - allowed)),
+    ]
+
+
+def _script_faults(files: dict[str, bytes], records: list[Incoming]) -> list[str]:
+    """A project's bundle has a folder of scripts for each later variant."""
+    return [
+        f"{name} is not the record's script"
+        for record, *_ in records
+        for stage, script in record["implementations"].items()
+        if files.get(name := f"{record['id']}/{stage}.py") not in (None, script["source"].encode())
+    ]
+
+
+def _claimed_id(data: bytes, problem: Problem) -> str | None:
+    """The id in a record that cannot be read as a whole."""
+    text = data.decode(errors="replace")
+    if problem.path.endswith(".jsonl"):
+        text = "".join(text.split("\n")[problem.line - 1 : problem.line])
+    found = re.search(rf'"id":\s*"({ids.PATTERN.pattern})"', text)
+    return found[1] if found else None
+
+
+def bundled(verification: Verification, data: bytes, path: str) -> list[Incoming]:
+    """The records of a bundle that can be read. They have not been run."""
+    files = unwrapped(read_bundle(data, path))
+    unreadable: list[Problem] = []
+    records = bundle_records(files, path, unreadable, limits.BUNDLE_BYTES)
+    for problem in unreadable:
+        text = files.get(problem.path.removeprefix(f"{path}/"), b"")
+        verification.adopt(_claimed_id(text, problem) or "a record", [problem])
+    if not records:
+        if unreadable:
+            return []
+        raise refuse(path, "the bundle holds no case record", DISTRUST)
+    faults = checksum_faults(files) if CHECKSUMS in files else []
+    if not unreadable and any(is_ours(record) for record, *_ in records):
+        faults += _layout_faults(files, records) + _script_faults(files, records[1:])
+    verification.adopt(
+        records[0].data["id"], [Problem(path, fault) for fault in dict.fromkeys(faults)]
+    )
+    return [each._replace(bundle=data) for each in records]
+
+
+def check_records(verification: Verification, records: list[Incoming]) -> list[Verified]:
+    return [found for each in records if (found := check_record(verification, each))]
+
+
+# Check the files of a project that its pages link to.
+
+
+def check_linked_files(verification: Verification, folder: Path, cases: list[Verified]) -> None:
+    """Compare a case's files/ with its bundle. Only a family's first case may have any."""
+    own = next((each.case for each in cases if each.record["id"] == folder.name), None)
+    if not own:
+        return
+    wanted: dict[str, bytes] = {}
+    for each in cases if own.bundled_files and (own.about.variant or 1) == 1 else ():
+        wanted |= linked_files(each.case)
+    found = (path for path in (folder / FILES, *(folder / FILES).rglob("*")) if path.is_file())
+    present = {path.relative_to(folder).as_posix() for path in found if not is_litter(path.name)}
+    for name in sorted(present | wanted.keys()):
+        with verification.step(folder.name):
+            if published_bytes(folder / name) != wanted.get(name):
+                raise refuse(shown(folder / name), "this file is not the bundle's")
+
+
+# Check that the public files of a case agree, in either layout.
+
+
+PAGE, RECORD, VARIANTS = "index.html", "case.json", "variants.js"
+
+
+def _bundle_of(verification: Verification, folder: Path) -> tuple[str, list[Incoming]]:
+    path = folder / f"{folder.name}.zip"
+    return shown(path), bundled(verification, published_bytes(path), shown(path))
+
+
+def _check_for_strays(verification: Verification, folder: Path, known: Iterable[str]) -> None:
+    present = {path.name for path in folder.glob("*") if not is_litter(path.name)}
+    checked_apart = {REPAIR_FILE, BUNDLE_FILE, TRACE_FILE, PACKED_TRACES, FILES, KIT_FILE}
+    for name in sorted(present - {PAGE, *checked_apart, *known}):
+        verification.mismatch(shown(folder / name), folder.name, "this file is no part of the case")
+
+
+def _check_kit(verification: Verification, folder: Path, verified: Verified) -> None:
+    """The editor must run the code and the rules of the record. Older sites have no kit."""
+    path = folder / KIT_FILE
+    if not path.exists():
+        return
+    if not verified.is_current:
+        verification.leave(
+            "Not checked, as another release wrote it: the editor's file", folder.name
+        )
+        return
+    kit = json_in(published_bytes(path), dict[str, object], path, "the editor's file is damaged")
+    ours = json.loads(json.dumps(checked_part(verified.case)))
+    if any(kit.get(key) != ours[key] for key in ours):
+        raise refuse(shown(path), "the editor's code or rules are not the record's")
+
+
+def _read_record(folder: Path) -> Incoming:
+    file = published_file(folder / RECORD)
+    incoming = checked_record(parse_json(file), file)
+    if incoming.data["id"] != folder.name or incoming.data.get("format") is None:
+        raise refuse(file.path, "this is not the record that the builder wrote for it")
+    return incoming
+
+
+def check_full(verification: Verification, folder: Path, first: Path) -> Verified | None:
+    """One case, with its own record, scripts, bundle and page.
+
+    The cases of a project share one bundle, in the folder of the `first`.
+    """
+    case_id, incoming = folder.name, _read_record(folder)
+    record = incoming.data
+    sources = {f"{name}.py.txt": each["source"] for name, each in record["implementations"].items()}
+    home = first if (shares := is_project(record)) else folder
+    _check_for_strays(verification, folder, [RECORD, f"{home.name}.zip", *sources])
+    for name, source in sources.items():
+        with verification.step(case_id):
+            if published_bytes(folder / name) != source.encode():
+                raise refuse(shown(folder / name), "this script is not the record's")
+    with verification.step(case_id):
+        path, inside = _bundle_of(verification, home)
+        inside = [each for each in inside if not shares or each.data["id"] == case_id]
+        ours, theirs = [record], [each.data for each in inside]
+        if json.dumps(ours, sort_keys=True) != json.dumps(theirs, sort_keys=True):  # 1 is not True
+            raise refuse(path, "the bundle's record is not the site's case.json")
+        incoming = incoming._replace(bundle=inside[0].bundle)
+    if verified := check_record(verification, incoming):
+        with verification.step(case_id):
+            page = published_file(folder / PAGE).text
+            check_page(verification, folder / PAGE, verified, page, case_values)
+            _check_kit(verification, folder, verified)
+    return verified
+
+
+def _check_variants(verification: Verification, path: Path, later: list[Verified]) -> None:
+    try:
+        articles = unpack_variants(published_bytes(path), limits.BUNDLE_BYTES)
+    except ValueError:
+        raise refuse(shown(path), "the variants' pages are damaged") from None
+    for verified in later:
+        article = articles.get(verified.record["id"], "")
+        check_page(verification, path, verified, article, case_values)
+
+
+def check_compact(verification: Verification, folders: list[Path]) -> list[Verified]:
+    """A family, whose first folder has the records and the full pages of all its cases."""
+    first, *others = folders
+    path, records = _bundle_of(verification, first)
+    found = [record["id"] for record, *_ in records if record.get("format") is not None]
+    listed = [folder.name for folder in folders]
+    for case_id in dict.fromkeys(listed + found):
+        if found.count(case_id) != listed.count(case_id):
+            verification.mismatch(path, case_id, "the bundle and the site do not both have it once")
+    cases = {each.record["id"]: each for each in check_records(verification, records)}
+    for folder in folders:
+        is_first = folder == first
+        _check_for_strays(verification, folder, [f"{first.name}.zip", VARIANTS] if is_first else [])
+        if verified := cases.get(folder.name):
+            with verification.step(folder.name):
+                page = published_file(folder / PAGE).text
+                values = case_values if is_first else outline_values
+                check_page(verification, folder / PAGE, verified, page, values)
+                _check_kit(verification, folder, verified)
+    if later := [cases[folder.name] for folder in others if folder.name in cases]:
+        with verification.step(first.name):
+            _check_variants(verification, first / VARIANTS, later)
+    return [cases[name] for name in listed if name in cases]
+
+
+# Record a family's traces afresh, and compare them with those that the site has.
+
+
+FoundTraces = dict[str, tuple[Path, Trace]]  # by case id, each with the file that it is in
+REPEATS = 10  # an order that chance decides must show itself before a trace is called false
+
+
+def _decoded(path: Path, kind: Any) -> Any:
+    packed = path.name == PACKED_TRACES
+    return json_in(published_bytes(path), kind, path, "the trace is damaged", packed)
+
+
+def check_public_traces(
+    verification: Verification, folders: list[Path], cases: list[Verified]
+) -> None:
+    found: FoundTraces = {}
+    for folder in folders:
+        with verification.step(folder.name):
+            if (packed := folder / PACKED_TRACES).exists():
+                traces = _decoded(packed, dict[str, Trace])
+                if folder != folders[0] or traces.keys() - {each.name for each in folders}:
+                    raise refuse(shown(packed), "it has a trace that is no part of this family")
+                found |= {case_id: (packed, trace) for case_id, trace in traces.items()}
+            if (path := folder / TRACE_FILE).exists():
+                if folder.name in found:
+                    raise refuse(shown(path), "the case has a trace already")
+                found[folder.name] = path, _decoded(path, Trace)
+            elif folder.name not in found and b' data-trace="' in read_if_present(folder / PAGE):
+                raise refuse(shown(folder / PAGE), "the page offers a trace that the site lacks")
+    check_traces(verification, found, cases)
+
+
+def _fresh(cases: list[Verified]) -> dict[str, bytes]:
+    if not all(each.case.suite.writes_scripts for each in cases):
+        return {}
+    traces = family_traces([each.case for each in cases], ResultCache())
+    return {id: msgspec.json.encode(trace) for id, trace in traces.items()}
+
+
+def check_traces(verification: Verification, found: FoundTraces, cases: list[Verified]) -> None:
+    """A trace that cannot be repeated is reported as not checked, and is never called false."""
+    records = {each.record["id"]: each.record for each in cases if each.record["id"] in found}
+    for case_id in records:
+        path, trace = found[case_id]
+        if trace.get("version") != TRACE_VERSION:
+            cause = "the trace has a version that this release does not know"
+            raise ContentError(Problem(shown(path), cause, kind=Kind.NEWER_FORMAT))
+    if not all(each.is_current for each in cases):
+        for case_id in records:
+            verification.leave("Not run again, as another release recorded it: the trace", case_id)
+        return
+    fresh = _fresh(cases) if records else {}
+    differing = [id for id in records if fresh.get(id) != msgspec.json.encode(found[id][1])]
+    suspects = [id for id in differing if not python_note(records[id])]
+    for _ in range(REPEATS):
+        again = _fresh(cases) if suspects else {}
+        suspects = [id for id in suspects if again.get(id) == fresh.get(id)]
+    for case_id in differing:
+        file, other_python = shown(found[case_id][0]), python_note(records[case_id])
+        if case_id not in suspects:
+            cause = f"{case_id}: its trace is not checked, as runs differ{other_python}"
+            warning = Problem(file, cause, "Its results were checked.", warning=True)
+            verification.findings.problems.append(warning)
+        else:
+            verification.mismatch(file, case_id, "the trace is not what a fresh run gives")
+
+
+# With a member's key: check that the sealed files of a family complete its public ones.
+
+
+SEALED_MARK = re.compile(rb"<section [^<>]*data-sealed=")
+
+
+def is_sealed(folder: Path) -> bool:
+    """Whether a case has sealed files, or its page says so, which shows if they were deleted."""
+    if (folder / REPAIR_FILE).exists() or (folder / BUNDLE_FILE).exists():
+        return True
+    page = folder / PAGE
+    return page.is_file() and SEALED_MARK.search(read_if_present(page)) is not None
+
+
+def _opened(path: Path, key: Key) -> bytes:
+    try:
+        return key.open(f"cases/{path.parent.name}/{path.name}", published_bytes(path))
+    except ValueError as error:
+        raise refuse(shown(path), str(error)) from None
+
+
+def _check_part(verification: Verification, path: Path, key: Key, full: Verified) -> RepairPart:
+    part = json_in(_opened(path, key), RepairPart, path, "it opens, but what it holds is damaged")
+    check_page(verification, path, full, part.html, repair_values)
+    if part.column != repair_column(full.case):
+        raise refuse(shown(path), "the repair's column of the matrix is wrong")
+    return part
+
+
+def _completes(full: Verified, public: Verified) -> bool:
+    ours, theirs = full.record["implementations"], public.record["implementations"]
+    return bool(full.case.repair and theirs.items() <= ours.items())
+
+
+def check_sealed(verification: Verification, first: Path, public: list[Verified], key: Key) -> None:
+    path = first / BUNDLE_FILE
+    records = bundled(verification, _opened(path, key), shown(path))
+    held = {each.record["id"]: each for each in check_records(verification, records)}
+    traces: FoundTraces = {}
+    for verified in public:
+        case_id = verified.record["id"]
+        with verification.step(case_id):
+            if case_id not in held or not _completes(held[case_id], verified):
+                raise refuse(shown(path), "the sealed record does not complete the public one")
+            part = first.parent / case_id / REPAIR_FILE
+            if trace := _check_part(verification, part, key, held[case_id]).trace:
+                traces[case_id] = part, trace
+    check_traces(verification, traces, list(held.values()))

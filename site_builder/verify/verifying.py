@@ -1,0 +1,264 @@
+"""Find what there is to verify, and spread it over the cores."""
+
+import dataclasses
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from site_builder.archive import count
+from site_builder.common import ids, limits
+from site_builder.common.files import shown
+from site_builder.common.visible import visible
+from site_builder.content import structured
+from site_builder.content.incoming import bundle_records, checked_record
+from site_builder.content.record_files import read_bundle
+from site_builder.content.text import is_litter, read_bytes
+from site_builder.judge.scripts import NOT_STARTED
+from site_builder.members.roster import KEYRING_PATH, open_keyring
+from site_builder.members.sealing import Key
+from site_builder.model import Limits
+from site_builder.options import Options, Report
+from site_builder.problems import ContentError, Problem, UsageError, refuse
+from site_builder.render.records import Record
+from site_builder.sandbox import confinement
+from site_builder.sandbox.python_jobs import close_sandboxes
+from site_builder.suites import environments
+from site_builder.verify import files as folders
+from site_builder.verify.files import (
+    RECORD,
+    bundled,
+    check_linked_files,
+    check_public_traces,
+    check_records,
+    check_sealed,
+    is_sealed,
+)
+from site_builder.verify.marks import MarkedPage
+from site_builder.verify.records import (
+    DISTRUST,
+    Found,
+    Verification,
+    Verified,
+    published_bytes,
+    published_file,
+)
+from site_builder.work.pool import local_map
+
+# archive.json, and the records that it lists.
+
+
+INDEX = "archive.json"
+
+
+class SiteIndex(msgspec.Struct):
+    format: int = 1
+    layout: str = "full"
+    limits: Limits = Limits()
+    own_templates: bool = False
+    page_version: int = 1
+    families: list[list[str]] = []
+    withdrawn: dict[str, str] = {}  # the ids that have only a notice, and their families' names
+
+
+def read_index(site: Path) -> SiteIndex:
+    file = published_file(site / INDEX)
+    data = structured.parse_json(file)
+    structured.check_format(data, file)
+    index = structured.convert(data, SiteIndex, file)
+    named = [*index.withdrawn, *(case_id for family in index.families for case_id in family)]
+    if not (all(index.families) and all(map(ids.PATTERN.fullmatch, named))):
+        raise refuse(file.path, "it lists an id that is not a plain name", DISTRUST)
+    return index
+
+
+def published_records(site: Path, index: SiteIndex, family: list[str]) -> Iterator[Record]:
+    """A family's records as the site has them. They are not run."""
+    if index.layout == "compact":
+        path = site / "cases" / family[0] / f"{family[0]}.zip"
+        problems: list[Problem] = []
+        files = read_bundle(published_bytes(path), shown(path))
+        found = bundle_records(files, shown(path), problems, limits.BUNDLE_BYTES)
+        if problems:
+            raise ContentError(*problems)
+        yield from (each.data for each in found)
+    else:
+        for path in (site / "cases" / case_id / RECORD for case_id in family):
+            file = published_file(path)
+            yield checked_record(structured.parse_json(file), file).data
+
+
+# Find what there is to verify, and spread it over the cores.
+
+
+MOST_NAMED = 10
+NOT_COVERED = (
+    "Only the cases are checked: not a site's listings, search, feed, assets or export. "
+    "To check those, build its sources and compare."
+)
+
+
+@dataclass(frozen=True)
+class FamilyCheck:
+    cases: Path
+    index: SiteIndex
+    key: Key | None
+    options: Options
+
+    def __call__(self, case_ids: list[str]) -> Found:
+        index = self.index
+        verification = Verification(
+            index.limits,
+            index.own_templates,
+            index.page_version,
+            Found(ids=case_ids),
+            self.options,
+        )
+        own = [self.cases / case_id for case_id in case_ids]
+        public: list[Verified] = []
+        if self.index.layout == "compact":
+            with verification.step(case_ids[0]):
+                public = folders.check_compact(verification, own)
+        else:
+            for folder in own:
+                with verification.step(folder.name):
+                    public += filter(None, [folders.check_full(verification, folder, own[0])])
+        for folder in own:
+            check_linked_files(verification, folder, public)
+        with verification.step(case_ids[0]):
+            check_public_traces(verification, own, public)
+        if self.key and any(map(is_sealed, own)):
+            with verification.step(case_ids[0]):
+                check_sealed(verification, own[0], public, self.key)
+        return verification.findings
+
+
+def _unlisted(site: Path, index: SiteIndex) -> list[Problem]:
+    listed = {case_id for family in index.families for case_id in family}
+    return [
+        Problem(shown(path), f"{path.name}: {INDEX} does not list this case", DISTRUST)
+        for path in sorted(site.glob("cases/*"))
+        if path.name not in listed and path.name not in index.withdrawn and not is_litter(path.name)
+    ]
+
+
+def _find_cases(target: Path, report: Report) -> tuple[Path, SiteIndex]:
+    """The folder that the cases lie in, and an index of those that were asked for."""
+    if (target / INDEX).exists():
+        index = read_index(target)
+        report.problems += _unlisted(target, index)
+        return target / "cases", index
+    folder = target.resolve()
+    if folder.parent.name == "cases" and (folder.parent.parent / INDEX).exists():
+        index = read_index(folder.parent.parent)
+        index.families = [family for family in index.families if folder.name in family]
+        index.withdrawn = {key: name for key, name in index.withdrawn.items() if key == folder.name}
+        if index.families or index.withdrawn:
+            return folder.parent, index
+    if (folder / folders.RECORD).exists():  # copied out of its site
+        return folder.parent, SiteIndex(families=[[folder.name]])
+    cause = f"this is neither a built site, which has {INDEX}, nor a case's folder"
+    raise refuse(shown(target), cause, "Check the path.")
+
+
+def _content_key(cases: Path, code: str | None, report: Report) -> Key | None:
+    path = cases.parent / KEYRING_PATH
+    if not path.exists() and not next(cases.glob("*/*.sealed"), None):
+        if code:
+            report.notices.append("The code was not used: nothing here is sealed.")
+        return None
+    if not code:
+        report.notices.append("The sealed parts are not checked. A member can give --code.")
+        return None
+    try:
+        return open_keyring(read_bytes(path), code)
+    except ValueError as error:
+        raise refuse(shown(path), str(error), "Check the code, or leave it out.") from None
+
+
+def _check_notices(cases: Path, index: SiteIndex, report: Report) -> None:
+    """Nothing is run for these ids, so they may show no result and offer no file."""
+    verification = Verification()
+    for case_id in index.withdrawn:
+        page = cases / case_id / folders.PAGE
+        with verification.step(case_id):
+            files = [path for path in page.parent.glob("*") if not is_litter(path.name)]
+            if MarkedPage(published_file(page).text).parts or files != [page]:
+                raise refuse(shown(page), "it is listed as a notice of withdrawal, and holds more")
+    report.problems += verification.findings.problems
+    if index.withdrawn:
+        report.notices.append(f"Withdrawn, with nothing to run: {', '.join(index.withdrawn)}.")
+
+
+def _check_folder(target: Path, options: Options, code: str | None, report: Report) -> list[Found]:
+    cases, index = _find_cases(target, report)
+    _check_notices(cases, index, report)
+    # This travels with every batch.
+    settings = msgspec.structs.replace(index, families=[], withdrawn={})
+    check = FamilyCheck(
+        cases,
+        settings,
+        _content_key(cases, code, report),
+        dataclasses.replace(options, progress=None),
+    )
+    found = {}
+    for position, findings in local_map(check, index.families, options.jobs):
+        found[position] = findings
+        if options.progress:
+            options.progress(len(found), len(index.families))
+    return [found[position] for position in sorted(found)]
+
+
+def _check_bundle(path: Path, options: Options) -> Found:
+    verification = Verification(options=options)
+    try:
+        records = bundled(verification, published_bytes(path), shown(path))
+        verification.findings.ids = [record["id"] for record, *_ in records]
+        check_records(verification, records)
+    finally:
+        close_sandboxes()
+    return verification.findings
+
+
+def _unchecked(found: list[Found]) -> list[str]:
+    """One notice for each kind of thing that was left, however many cases have it."""
+    places: dict[str, list[str]] = {}
+    for findings in found:
+        for what, where in findings.unchecked.items():
+            places.setdefault(what, []).extend(where)
+    notices = []
+    for what, where in places.items():
+        distinct = list(dict.fromkeys(where))
+        named = "; ".join(map(visible, distinct[:MOST_NAMED]))
+        if len(distinct) > MOST_NAMED:
+            named += f"; and {len(distinct) - MOST_NAMED:,} more"
+        notices.append(f"{what} ({named}).")
+    return notices
+
+
+def verify(path: Path, options: Options, code: str | None) -> Report:
+    started = time.perf_counter()
+    if not path.exists():
+        raise UsageError(f"{shown(path)} does not exist.")
+    shortfall = confinement.shortfall(options.require_sandbox)
+    environments.keep_in(options.cache_folder)
+    report = Report(notices=[shortfall] if shortfall else [])
+    try:
+        found = (
+            _check_folder(path, options, code, report)
+            if path.is_dir()
+            else [_check_bundle(path, options)]
+        )
+    except ContentError as error:
+        found = [Found(problems=list(error.problems))]
+    report.notices += _unchecked(found)
+    if not confinement.has_namespaces():
+        report.notices.append(NOT_STARTED)
+    report.notices.append(NOT_COVERED)
+    for findings in found:
+        count(report, findings)
+    report.problems = list(dict.fromkeys(report.problems))
+    report.seconds = time.perf_counter() - started
+    return report

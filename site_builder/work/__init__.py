@@ -1,0 +1,1 @@
+"""Doing the work of many families: processes, Dask, packages and the cache."""

@@ -1,0 +1,219 @@
+"""Worker processes on this machine."""
+
+import contextlib
+import functools
+import gc
+import os
+import signal
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn, TypeVar
+
+import msgspec
+
+from site_builder.common.files import temporary_folder
+from site_builder.problems import MachineError
+
+if TYPE_CHECKING:
+    from multiprocessing.process import BaseProcess
+    from multiprocessing.queues import SimpleQueue
+
+
+# Worker processes on this machine.
+
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+MOST_WORKERS_ON_WINDOWS = 61  # it cannot wait for more processes at once
+SAVING_SECONDS = 5  # for workers that are told to stop
+
+
+def usable_cores() -> int:
+    """The cores that this process may use, under a container's quota too."""
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    try:
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+    except (OSError, ValueError):
+        return cores
+    return min(cores, -(-quota // period))
+
+
+def can_fork() -> bool:
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
+@contextlib.contextmanager
+def ctrl_c_deferred() -> Iterator[None]:
+    """A process that starts in here is safe from Ctrl-C until it unblocks the signal."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _stop_working(*_: object) -> NoReturn:
+    """Unwind, so that the work in hand can save what it has finished."""
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    raise SystemExit(1)
+
+
+def _stop_workers(workers: "set[BaseProcess]") -> None:
+    from multiprocessing.connection import wait
+
+    try:
+        for worker in workers:
+            worker.terminate()
+        deadline = time.monotonic() + SAVING_SECONDS
+        for worker in workers:
+            wait([worker.sentinel], max(deadline - time.monotonic(), 0))
+    finally:
+        for worker in workers:
+            worker.kill()
+
+
+def _start_worker(scratch: str, free_cores: "SimpleQueue[int] | None") -> None:
+    import multiprocessing
+
+    def follow_builder() -> None:
+        if builder := multiprocessing.parent_process():
+            builder.join()
+            os._exit(1)
+
+    # The builder handles Ctrl-C. It then stops its workers with SIGTERM.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    signal.signal(signal.SIGTERM, _stop_working)
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
+    tempfile.tempdir = scratch
+    gc.set_threshold(50_000)
+    if free_cores:  # a worker and its children take turns, which is quickest on one core
+        with contextlib.suppress(OSError):
+            os.sched_setaffinity(0, {free_cores.get()})
+    threading.Thread(target=follow_builder, daemon=True).start()
+
+
+def batches(count: int, jobs: int) -> Iterator[slice]:
+    """Divide items into batches that shrink towards the end, so that workers finish together."""
+    start = 0
+    while start < count:
+        size = min((count - start) // (jobs * 8) + 1, count // (jobs * 32) + 1, 8)
+        yield slice(start, start := start + size)
+
+
+def _do_batch(function: Callable[[Item], Value], batch: Sequence[Item]) -> list[Value]:
+    try:
+        return [function(item) for item in batch]
+    except SystemExit:  # the pool would pass it to the builder, and go on with the next batch
+        os._exit(1)
+
+
+def local_map(
+    function: Callable[[Item], Value], items: Sequence[Item], jobs: int | None
+) -> Generator[tuple[int, Value], None, None]:
+    """Each item's position and result, as they are ready."""
+    from site_builder.sandbox.python_jobs import close_sandboxes
+
+    jobs = min(jobs or usable_cores(), len(items))
+    if sys.platform == "win32":
+        jobs = min(jobs, MOST_WORKERS_ON_WINDOWS)
+    if jobs > 1:
+        yield from _pool_map(function, items, jobs)
+        return
+    try:
+        yield from enumerate(map(function, items))
+    finally:
+        close_sandboxes()
+
+
+def _pool_map(
+    function: Callable[[Item], Value], items: Sequence[Item], jobs: int
+) -> Iterator[tuple[int, Value]]:
+    import multiprocessing
+    from concurrent import futures
+
+    waiting = batches(len(items), jobs)
+    context = multiprocessing.get_context("fork" if can_fork() else "spawn")
+    free_cores = None
+    if can_fork() and jobs == len(cores := os.sched_getaffinity(0)):
+        free_cores = context.SimpleQueue()
+        for core in cores:
+            free_cores.put(core)
+    others = set(multiprocessing.active_children())
+    gc.freeze()  # so that the workers go on sharing the builder's pages
+    with temporary_folder() as scratch:
+        pool = futures.ProcessPoolExecutor(jobs, context, _start_worker, (scratch, free_cores))
+        running: dict[futures.Future[list[Value]], int] = {}
+        try:
+            while True:
+                with ctrl_c_deferred():
+                    for batch in islice(waiting, 2 * jobs - len(running)):
+                        running[pool.submit(_do_batch, function, items[batch])] = batch.start
+                if not running:
+                    break
+                for done in futures.wait(running, return_when=futures.FIRST_COMPLETED).done:
+                    yield from enumerate(done.result(), running.pop(done))
+        except BaseException as error:
+            _stop_workers(set(multiprocessing.active_children()) - others)
+            if isinstance(error, futures.BrokenExecutor):
+                raise MachineError("A worker process was killed. Is memory short?") from None
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
+            gc.unfreeze()
+
+
+# Do one step in a fork while the builder goes on with another.
+
+
+T = TypeVar("T")
+
+
+def _answer_and_exit(step: Callable[[], object], source: int, sink: int) -> NoReturn:
+    try:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
+        os.close(source)
+        with open(sink, "wb") as pipe:
+            pipe.write(msgspec.msgpack.encode(step()))
+    finally:
+        os._exit(0)  # the builder's own clean-up must not run here too
+
+
+@contextlib.contextmanager
+def aside(step: Callable[[], T], kind: type[T], jobs: int | None) -> Iterator[Callable[[], T]]:
+    """Gives a function that waits for the step's result.
+
+    Where there is no fork or no core to spare, that function does the step itself. It does so
+    too if the fork failed, so that any error is raised in the builder.
+    """
+    source, sink = os.pipe()
+    helper = None
+    if can_fork() and (jobs or usable_cores()) > 1:
+        with contextlib.suppress(OSError), ctrl_c_deferred():
+            if not (helper := os.fork()):
+                _answer_and_exit(step, source, sink)
+    os.close(sink)
+
+    @functools.cache
+    def result() -> T:
+        with contextlib.suppress(msgspec.DecodeError):  # nothing came, or only a part
+            return msgspec.msgpack.decode(answer.read(), type=kind)
+        return step()
+
+    try:
+        with open(source, "rb") as answer:
+            yield result
+    finally:
+        if helper:  # it may still be writing to the staging folder
+            with contextlib.suppress(ChildProcessError):
+                os.waitpid(helper, 0)

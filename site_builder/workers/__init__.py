@@ -1,1 +1,0 @@
-"""Spread the work on families over cores or over a cluster."""

@@ -1,0 +1,286 @@
+"""What a trace says of a run, where two runs part, and that `verify` holds a site to both."""
+
+import json
+import re
+import shutil
+import zlib
+
+import pytest
+from driver import EPOCH, SECRET, Archive, tree
+
+from site_builder.content.source import Part
+from site_builder.judge.traces import family_traces
+from site_builder.model import Site
+from site_builder.pipeline import examine
+from site_builder.work.cache import ResultCache
+
+CASE = b'+++\nid = "T-001"\ntitle = "A"\ncategory = "B"\nvariants = 1\n+++\nIt fails.\n\n'
+CASE += b"## Root cause\n\nA slip.\n\n## Contract\n\nBe right.\n"
+
+
+def traced(broken, fixed, arguments="(3,)", expected="3"):
+    """The broken run and the repair's."""
+    fixtures = f"def fixtures(variant):\n    return [('only', {arguments}, {expected})]\n"
+    files = {"broken.py": broken, "fixed.py": fixed, "fixtures.py": fixtures}
+    parts = [Part(name, f"a/{name}", 1, text.encode()) for name, text in files.items()]
+    site = Site(limits=type(Site().limits)(seconds=0.3))
+    examined = examine([Part("case.md", "a/case.md", 1, CASE), *parts], site, ResultCache())
+    stages = family_traces(examined.cases, ResultCache())["T-001"]["stages"]
+    return stages["broken"], stages["fixed"]
+
+
+def parting(run):
+    [step] = [step for step in run["steps"] if step.get("parts")]
+    return step
+
+
+IDENTITY = "def solve(n):\n    return n\n"
+COUNT = """\
+def double(x):
+    return 2 * x
+
+def solve(n):
+    seen = []
+    for i in range(10):
+        if i <= n:
+            seen.append(double(i))
+    return len(seen)
+"""
+
+
+def test_each_step_has_its_line_and_what_it_changed():
+    broken, fixed = traced(COUNT, COUNT.replace("<=", "<"))
+    steps = [{k: v for k, v in step.items() if k != "frame"} for step in broken["steps"]]
+    assert steps[:8] == [
+        {"line": 4, "set": {"n": "3"}, "call": "solve"},
+        {"line": 5, "set": {"seen": "[]"}},
+        {"line": 6, "set": {"i": "0"}},
+        {"line": 7},
+        {"line": 8},
+        {"line": 1, "depth": 1, "set": {"x": "0"}, "call": "double"},
+        {"line": 2, "depth": 1, "return": "0"},
+        {"line": 8, "set": {"seen": "[0]"}},
+    ]
+    assert (steps[-1], broken["end"]) == ({"line": 9, "return": "4"}, "")
+    for run in (broken, fixed):  # not at the first three times that the changed line runs
+        at = run["steps"].index(parting(run))
+        assert run["steps"][at - 1 : at + 1] == [
+            {"line": 6, "set": {"i": "3"}},
+            {"line": 7, "parts": True},
+        ]
+
+
+def test_a_long_run_keeps_its_start_its_end_and_the_parting():
+    loop = "def solve(n):\n    total = 0\n    for i in range(n):\n"
+    loop += "        total += {}\n    return total\n"
+    broken, _ = traced(loop.format("1 + (i == 300)"), loop.format(1), "(600,)", "600")
+    assert len(broken["steps"]) < 300
+    assert parting(broken)["set"] == {"total": "302"}
+    resumed = next(step for step in broken["steps"] if "number" in step)
+    assert int(resumed["frame"]["variables"]["total"]) == (resumed["number"] - 3) // 2
+    assert broken["steps"][-1]["return"] == "601"
+
+    broken, _ = traced(loop.format("1 + (i == 9000)"), loop.format(1), "(20000,)", "20000")
+    last = broken["steps"][-1]
+    assert (broken["end"], last["number"], last["return"]) == ("skipped", None, "20001")
+    assert not any(step.get("parts") for step in broken["steps"])
+
+
+@pytest.mark.parametrize(
+    ("body", "end", "line"),
+    [
+        ("while True:\n        n += 1", "long", None),
+        ("import re\n    re.match('(a+)+$', 'a' * 50 + 'b')", "stuck", 3),
+        ("import os\n    os._exit(3)", "died", 3),
+        ("import time\n    now = time.time()\n    return 0", "unsteady", 3),
+        ("import uuid\n    name = uuid.uuid4()\n    return 0", "unsteady", 3),
+        ("import random\n    n = random.Random().random()\n    return 0", "unsteady", 3),
+        ("import random\n    n = random.Random(1).random() + random.random()\n    return 0", "", 4),
+        ("return solve(n + 1)", "long", None),
+    ],
+)
+def test_a_run_that_cannot_be_followed_to_its_end_says_why(body, end, line):
+    broken, _ = traced(f"def solve(n):\n    {body}\n", IDENTITY)
+    assert broken["end"] == end
+    assert line in (None, broken["steps"][-1]["line"])
+    assert len(json.dumps(broken)) < 20_000
+
+
+def test_values_show_no_address_and_run_no_case_code():
+    source = """\
+import collections
+calls = 0
+class Box:
+    def __init__(self):
+        self.items = {"b", "a"}
+    def __repr__(self):
+        raise SystemExit
+def numbers():
+    yield 1
+def solve(n):
+    global calls
+    calls += 1
+    box, plain, queue, long = Box(), object(), collections.deque([1]), list(range(10_000))
+    text = f"{plain}\\u202e\\ud800"
+    for n in numbers():
+        pass
+    return int("x")
+"""
+    steps = traced(source, IDENTITY)[0]["steps"]
+    values = {name: text for step in steps for name, text in step.get("set", {}).items()}
+    assert re.fullmatch(r"\[0, 1, .*, …, .*, 9999\]", values.pop("long"))
+    assert values == {
+        "n": "1",
+        "calls": "1",
+        "self.items": "{'a', 'b'}",
+        "box": "Box(items={'a', 'b'})",
+        "plain": "<object>",
+        "queue": "deque([1])",
+        "text": "'<object object>\\u202e\\ud800'",
+    }
+    assert [step["yield"] for step in steps if "yield" in step] == ["1"]
+    assert [step["raise"][:11] for step in steps if "raise" in step] == ["ValueError("]
+
+
+@pytest.mark.parametrize("disabled", ["", "namespaces"])
+def test_no_path_of_the_machine_is_shown_even_where_a_value_is_cut(monkeypatch, disabled):
+    monkeypatch.setenv("SITE_BUILDER_DISABLE", disabled)
+    source = """\
+import os, re, tempfile
+def show(value):
+    return None
+def solve(n):
+    for kind in range(3):
+        path = [os.getcwd() + "/a", os.__file__, os.path.expanduser("~/a")][kind]
+        long = "x" * 90 + " " + path + " " + "y" * 200
+        texts = [f"file://{path}", f"a\\n{path}"]
+        for value in ({0: long}, long.encode(), texts, re.compile(long)):
+            show(value)
+        show(re.match(".*", "x" * 38 + " " + path + " " * 9))
+    show(f"in {os.getcwd()}.")
+"""
+    steps = traced(source, IDENTITY)[0]["steps"]
+    shown = [step["set"]["value"] for step in steps if step.get("call") == "show"]
+    assert len(shown) == 16
+    for first, alias in ((0, "./a"), (5, "<stdlib>/"), (10, "/home/cas")):
+        mapping, data, texts, pattern, match = shown[first : first + 5]
+        assert all(f"x {alias}" in text for text in (mapping, data, pattern, match))
+        assert f"file://{alias}" in texts and f"n{alias}" in texts
+    assert shown[-1] == "'in ..'"
+
+
+def test_a_set_of_objects_has_an_order_that_no_address_decides():
+    source = """\
+import dataclasses
+class Node:
+    value: int
+    def __init__(self, value): self.value = value
+class Word(Node, str): pass
+@dataclasses.dataclass(frozen=True)
+class Point:
+    x: int
+def solve(n):
+    order = [node.value for node in {Node(value) for value in range(12)}]
+    return len({Point(1), Point(1), Word("a"), Word("a")})
+"""
+    steps = traced(source, IDENTITY)[0]["steps"]
+    assert {"order": str(list(range(12)))} in [step.get("set") for step in steps]
+    assert steps[-1]["return"] == "2"
+
+
+def test_a_set_of_tasks_or_futures_has_a_fixed_order_too():
+    source = """\
+import asyncio
+def solve(n):
+    return asyncio.run(main())
+async def main():
+    tasks = [asyncio.create_task(asyncio.sleep(0, value)) for value in range(12)]
+    futures = [asyncio.get_running_loop().create_future() for _ in range(12)]
+    done, _ = await asyncio.wait(tasks)
+    orders = [task.result() for task in done], [futures.index(each) for each in set(futures)]
+    return isinstance(tasks[0], asyncio.Task) and isinstance(tasks[0], asyncio.Future)
+"""
+    runs = [traced(source, IDENTITY)[0] for _ in range(3)]
+    assert any("orders" in step.get("set", ()) for step in runs[0]["steps"])
+    assert runs[0]["steps"][-1]["return"] == "True"
+    assert runs[0] == runs[1] == runs[2]
+
+
+def test_an_order_that_addresses_decide_is_never_called_false(archive):
+    broken = """\
+def solve(total, size):
+    marks = [object() for _ in range(40)]
+    order = "".join(chr(48 + marks.index(mark)) for mark in set(marks))
+    return total // size
+"""
+    archive.family(broken=broken)
+    archive.run("build")
+    assert "its trace is not checked, as runs differ" in archive.run("verify", "public").stderr
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    archive = Archive(
+        tmp_path_factory.mktemp("traced"), SITE_BUILDER_SECRET=SECRET, SOURCE_DATE_EPOCH=EPOCH
+    )
+    archive.family()
+    held = "def solve(total, size):\n    rounded_up = -(-total // size)\n    return rounded_up\n"
+    archive.family("held", "T-011", keys='repair = "members"', fixed=held, repair="Round it up.")
+    said = archive.run("members", "invite", "Ada").stdout
+    archive.code = re.search(r"[A-Z0-9]{4,}(-[A-Z0-9]{4,}){2,}", said)[0]
+    archive.run("build")
+    return archive
+
+
+def test_each_variant_has_its_own_trace_and_no_record_has_any(site):
+    for case_id, total in (("T-001", "11"), ("T-002", "21")):
+        trace = json.loads((site.public / f"cases/{case_id}/trace.json").read_bytes())
+        assert list(trace["stages"]) == ["broken", "attempt", "fixed"]
+        assert trace["stages"]["broken"]["steps"][0]["set"] == {"total": total, "size": "10"}
+        assert '"steps"' not in json.dumps(site.record(case_id))
+    said = site.run("verify", "public", "--code", site.code)
+    assert "warning" not in said.stderr
+
+
+def test_a_held_repair_leaves_no_mark_on_the_public_trace(site, archive):
+    public = (site.public / "cases/T-011/trace.json").read_bytes()
+    assert list(json.loads(public)["stages"]) == ["broken", "attempt"]
+    assert b"parts" not in public
+    assert not any(b"rounded_up" in data for data in tree(site.public).values())
+    archive.family("held", "T-011", keys='repair = "members"', fixed=None, repair=None)
+    archive.run("build")
+    assert (archive.public / "cases/T-011/trace.json").read_bytes() == public
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"return":"1"', '"return":"2"', "the trace is not what a fresh run gives"),
+        (',"parts":true', "", "the trace is not what a fresh run gives"),
+        ("total // size", "total / size", "the trace is not what a fresh run gives"),
+        ('"version":1', '"version":99', "upgrade"),
+        ("{", "[", "the trace is damaged"),
+        (None, None, "the page offers a trace that the site lacks"),
+    ],
+)
+def test_verify_finds_a_false_trace(site, tmp_path, old, new, message):
+    path = shutil.copytree(site.public / "cases/T-001", tmp_path / "T-001") / "trace.json"
+    if old:
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new, 1))
+    else:
+        path.unlink()
+    assert message in site.run("verify", path.parent, status=1).stderr
+
+
+def test_the_compact_layout_packs_a_family_and_an_imported_record_has_none(site, archive):
+    archive.family(id="T-101")
+    archive.add_record(site.record())
+    archive.write("site.toml", 'layout = "compact"')
+    archive.run("build")
+    [packed] = archive.public.glob("cases/*/trace*")
+    assert 'id="trace"' in archive.page("T-101") and 'id="trace"' not in archive.page("T-001")
+    archive.run("verify", "public")
+    plain = zlib.decompress(packed.read_bytes())
+    packed.write_bytes(zlib.compress(plain.replace(b'"21"', b'"22"')))
+    assert "T-102: the trace is not" in archive.run("verify", "public", status=1).stderr
