@@ -1,10 +1,11 @@
 import gc
 import json
+import os
 import shutil
 import signal
 
 import pytest
-from driver import EPOCH, ROOT, SECRET, Archive, shared_records
+from driver import EPOCH, NO_SAMPLE_RECORDS, ROOT, SECRET, Archive, shared_records
 from hypothesis import HealthCheck, settings
 from loading_samples import PAGE_TEXT
 from sandboxes import layer  # noqa: F401 (a fixture)
@@ -41,6 +42,16 @@ def warm_sandboxes(request, monkeypatch):
 def pytest_collection_modifyitems(items):
     """The longest files start first, so that the test processes finish together."""
     items.sort(key=lambda item: item.path.name not in LONGEST_FILES)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI a skip is a failure, except for want of the records that no checkout has."""
+    report = yield
+    is_skipped = report.skipped and not hasattr(report, "wasxfail")
+    if is_skipped and os.environ.get("CI") and NO_SAMPLE_RECORDS not in report.longrepr[2]:
+        report.outcome, report.longrepr = "failed", f"No test may skip in CI. {report.longrepr[2]}"
+    return report
 
 
 def pytest_collection_finish():

@@ -28,7 +28,10 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v7
         with:
-          python-version: ${{ matrix.python }}
+          # The last is the default. Some tests run a family on the first.
+          python-version: |
+            3.8
+            ${{ matrix.python }}
       - name: Set up bubblewrap, for the sandbox
         run: |
           sudo apt-get update -qq

@@ -2,12 +2,12 @@
 
 import json
 import os
-import shutil
 import subprocess
 
 import pytest
-from driver import ROOT, environment, need
+from driver import ROOT, environment
 from format_2_tools import family, unpacked, verdicts
+from sandboxes import oldest_python
 from uv import find_uv_bin
 
 from site_builder.work import packages
@@ -39,12 +39,11 @@ program.main(json.loads(sys.argv[3]), lambda line: os.write(pipe, line))
 
 @pytest.fixture(scope="module")
 def python(tmp_path_factory):
-    found = shutil.which(os.environ.get("OLDEST_PYTHON", "python3.8"))
-    need(found and not subprocess.run([found, "-V"], capture_output=True).returncode, "Python 3.8")
+    program, _ = oldest_python()
     folder = tmp_path_factory.mktemp("oldest")
     options, variables = packages.for_uv()
     for command in (
-        ["venv", "--python", found, folder],
+        ["venv", "--python", program, folder],
         ["pip", "install", "--python", folder, *options, "pytest==6.2.5"],
     ):
         subprocess.run([find_uv_bin(), "--quiet", *command], check=True, env=os.environ | variables)

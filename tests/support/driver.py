@@ -73,16 +73,19 @@ raise SystemExit(0 if passed else 1)
 """
 
 
+NO_SAMPLE_RECORDS = "the Failure Map sample records are not beside the checkout"
+
+
 def need(present, what):
-    """Skip where a tool is missing, but never in CI."""
+    """Skip where a tool is missing. In CI, conftest.py makes that a failure."""
     if not present:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+        pytest.skip(f"{what} is not installed")
 
 
 def shared_records():
     folder = ROOT.parent / "shared" / "records"
     if not folder.is_dir():
-        pytest.skip("the Failure Map sample records are not beside the checkout")
+        pytest.skip(NO_SAMPLE_RECORDS)
     return sorted(folder.iterdir())
 
 
