@@ -1,6 +1,7 @@
 """Fixtures that are pytest tests."""
 
 import contextlib
+import sys
 from collections.abc import Generator, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -67,6 +68,22 @@ def _version_of_pytest(folders: tuple[str, ...]) -> str:
     return next(iter(metadata.distributions(name="pytest", path=list(folders)))).version
 
 
+def _check_names(collected: TestReply, tree: Tree) -> None:
+    """Refuse a name with a path of this machine, which a script elsewhere would not find again.
+
+    A path that the family's own files spell out is only data.
+    """
+    paths = [path for path, alias in collected.aliases.items() if alias != path]
+    for path in [*paths, sys.base_prefix]:
+        escaped = path.encode("unicode_escape").decode()  # as pytest writes a parameter
+        for name in collected.names:
+            test, _, parameters = name.partition("[")
+            if escaped in parameters and not any(path.encode() in data for data in tree.values()):
+                cause = f"the id of `{test}` holds a path of this machine"
+                note = Note(places=[(test.partition("::")[0], 1)])
+                raise Unrunnable(cause, "failed", note, "Name its parameters with `ids=[...]`.")
+
+
 class PytestTests(PythonSuite, frozen=True, kw_only=True):
     tests: tuple[str, ...]  # the node ids, files and folders that select them
     options: tuple[str, ...] = ()  # further ones for pytest
@@ -130,14 +147,14 @@ class PytestTests(PythonSuite, frozen=True, kw_only=True):
             if collected.count > limits.FIXTURES and not self.required:
                 cause = f"it has {collected.count:,} tests, over the limit of {limits.FIXTURES:,}"
                 raise Unrunnable(cause, "failed", Note(), "Choose some with `tests = [...]`.")
-            self._check_selection(collected.names)
+            if not self.required:
+                self._check_selection(collected.names)
+                _check_names(collected, tree)
             for name, reply in results:
                 if reply.actual != SKIPPED:
                     yield self.judged(name, reply)
 
     def _check_selection(self, names: list[str]) -> None:
-        if self.required:
-            return
         for selector in sorted(set(self.tests) - set(names)):
             starts = (f"{selector}::", f"{selector}[", f"{selector}/")
             if not any(name.startswith(starts) for name in names):

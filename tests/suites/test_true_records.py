@@ -243,3 +243,19 @@ def test_accept_gets_dataclasses_and_enums_and_may_hang(tmp_path):
     rows = run_stage(source, fixtures, suite)
     assert [row.outcome for row in rows] == ["timeout", "passed", "wrong"]
     assert_script_agrees(tmp_path, source, fixtures, suite, rows)
+
+
+@pytest.mark.parametrize("path", ["sys.executable", "sys.prefix", "os.__file__", "pytest.__file__"])
+def test_a_test_id_with_a_path_of_the_machine_is_refused(archive, path):
+    text = f"import os, sys\n@pytest.mark.parametrize('path', [{path}], ids=IDS)\n"
+    text += "def test_inc(path): assert inc(1) == 2"
+    family(archive, with_tests(text.replace("IDS", "None")), "unnamed", "T-010")
+    said = archive.run("check", status=1).stderr
+    assert "the id of `tests/test_a.py::test_inc` holds a path of this machine" in said
+    assert "ids=[...]" in said
+
+
+def test_a_path_that_a_test_spells_out_may_be_in_its_id(archive):
+    text = f"@pytest.mark.parametrize('path', [{sys.base_prefix!r}])\n"
+    family(archive, with_tests(text + "def test_inc(path): assert inc(1) == 2"), "data", "T-010")
+    assert "path of this machine" not in archive.run("check").stderr
