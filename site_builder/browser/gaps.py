@@ -34,37 +34,44 @@ def _missing_name(error: BaseException) -> str | None:
         module, name = getattr(error.obj, "__name__", ""), error.name
     else:
         module, name = getattr(error, "name", ""), getattr(error, "name_from", "")
-    return f"{module}.{name}" if name in MISSING_NAMES.get(module, ()) else None
+    if name in MISSING_NAMES.get(module, ()):
+        return f"lacks {module}.{name}"
+    return None
 
 
-def gap_of(error: BaseException) -> str | None:
+def _gap_of(error: BaseException) -> str | None:
     """What Python in the browser lacks, as the end of a sentence about it."""
     if isinstance(error, ModuleNotFoundError):
         is_standard = error.name in sys.stdlib_module_names - ON_NO_LINUX
         return f"lacks the module {error.name}" if is_standard else None
     if isinstance(error, AttributeError | ImportError):
-        return (name := _missing_name(error)) and f"lacks {name}"
+        return _missing_name(error)
     if type(error).__name__ == "ZoneInfoNotFoundError":
         return "has no time zone database"
     if isinstance(error, OSError):
         return NO_PROCESSES if error.errno in (errno.ENOSYS, errno.ENOTSUP) else None
-    message = error.args[0] if error.args and type(error.args[0]) is str else ""
-    found = (gap for kind, words, gap in BY_MESSAGE if isinstance(error, kind) and words in message)
-    return next(found, None)
+    if error.args and type(error.args[0]) is str:
+        for kind, words, gap in BY_MESSAGE:
+            if isinstance(error, kind) and words in error.args[0]:
+                return gap
+    return None
 
 
 def watch() -> dict[str, str]:
     """Note the first gap that code outside the standard library meets, even if it catches it."""
     monitoring: Any = vars(sys)["monitoring"]  # newer than the builder's oldest Python
     standard = ("<frozen", "/lib/", PYTEST_FOLDER)
-    found: dict[str, str] = {}
+    first: dict[str, str] = {}
 
     def on_raise(code: CodeType, _: int, error: BaseException) -> None:
-        if not found and not code.co_filename.startswith(standard) and (gap := gap_of(error)):
-            found.update(gap=gap, gap_error=type(error).__name__)
+        if first or code.co_filename.startswith(standard):
+            return
+        gap = _gap_of(error)
+        if gap:
+            first.update(gap=gap, gap_error=type(error).__name__)
 
     tool = 4  # one that Python gives to no debugger, profiler or coverage tool
     monitoring.use_tool_id(tool, "gaps")
     monitoring.register_callback(tool, monitoring.events.RAISE, on_raise)
     monitoring.set_events(tool, monitoring.events.RAISE)
-    return found
+    return first

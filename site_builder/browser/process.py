@@ -1,6 +1,7 @@
 """The browser's stand-in for a sandboxed process: it does one job, and tells the page each reply.
 
-The page restores Python's memory before each job, which is as good as a fork.
+The page restores Python's memory before each job, which is as good as a fork. Pyodide is first
+changed to behave more like the builder's Python.
 """
 
 import asyncio
@@ -16,20 +17,20 @@ import sys
 import time
 import zipfile
 import zipimport
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from site_builder.browser import gaps
 from site_builder.browser.published import Code, Reply, stopped
 
-# Changes that make Pyodide behave more like the builder's Python.
-
-
 COMPILED = Path("/compiled")
-Pause = Callable[[], AbstractContextManager[None]]
+WORK = Path("/work")
+SLOWER = 2  # than the builder's Python
+OPENING_SECONDS = 60  # for what no fixture is to blame for: compiling, and collecting tests
+FORWARDED_BYTES = 2000
+
+page: Any = importlib.import_module("page") if sys.platform == "emscripten" else None
 
 
 class Sleeper:
@@ -59,35 +60,22 @@ def _sleep(seconds: float) -> None:
         pass
 
 
-def _compiled_once(off_the_clock: Pause, path: str, source: bytes) -> Any:
+def _compiled_once(path: str, source: bytes) -> Any:
     """Pyodide's library is a zip of sources, which every process would compile again."""
     kept = COMPILED / path.replace("/", " ")
     if not kept.exists():
-        with off_the_clock():
+        with alarm.paused():
             kept.write_bytes(marshal.dumps(compile(source, path, "exec", dont_inherit=True)))
     return marshal.loads(kept.read_bytes())
 
 
-def apply(off_the_clock: Pause) -> None:
+def _patch_pyodide() -> None:
     COMPILED.mkdir(exist_ok=True)
-    vars(zipimport).update(_compile_source=partial(_compiled_once, off_the_clock))
+    vars(zipimport).update(_compile_source=_compiled_once)
     asyncio._set_running_loop(None)
     vars(time).update(sleep=_sleep)
     vars(asyncio.events).update(new_event_loop=Loop)
     vars(asyncio).update(run=asyncio.runners.run, sleep=asyncio.tasks.sleep, new_event_loop=Loop)
-
-
-# The browser's stand-in for a sandboxed process: it does one job, and tells the page each reply.
-#
-# The page restores Python's memory before each job, which is as good as a fork.
-
-
-WORK = Path("/work")
-SLOWER = 2  # than the builder's Python
-OPENING_SECONDS = 60  # for what no fixture is to blame for: compiling, and collecting tests
-FORWARDED_BYTES = 2000
-
-page: Any = importlib.import_module("page") if sys.platform == "emscripten" else None
 
 
 class Forwarded(io.RawIOBase):
@@ -115,7 +103,7 @@ def _catch_output() -> None:
 
 def prepare(_: str) -> None:
     """Done once, before the memory is saved."""
-    apply(alarm.paused)
+    _patch_pyodide()
     importlib.import_module("site_builder.suites.inside.call_jobs")
 
 

@@ -1,4 +1,4 @@
-"""What a site publishes of a family, and the way to run any code on it in the page."""
+"""What a site publishes of a family, the way to run any code on it, and replies as page text."""
 
 import json
 import zipfile
@@ -11,9 +11,6 @@ from site_builder.values import matching
 from site_builder.values.encoding import split_tag
 from site_builder.values.showing import named_arguments, show
 
-# What a site publishes of a family, and the way to run any code on it in the page.
-
-
 T = TypeVar("T")
 Reply = dict[str, Any]  # what the runner says of one fixture, or of loading the code
 Row = dict[str, Any]  # an observation, as a record has it
@@ -24,6 +21,9 @@ Asking = Generator[dict[str, Any], list[Reply], T]
 FOLDER = Path("/case")  # where the page puts what it has fetched
 BUNDLE = "bundle.zip"
 CRASHED = {"actual": {"$stopped": "crashed"}, "gap": ""}  # a process that ended without a word
+LONGEST_VALUE = 2000
+LONGEST_MESSAGE = 300
+PRINTED_LINES = 40
 
 
 def stopped(reply: Reply) -> bool:
@@ -49,7 +49,8 @@ class Code(NamedTuple):
 
     def read(self, *paths: str) -> dict[str, bytes]:
         files = {p: self.texts[p].encode(errors="replace") for p in paths if p in self.texts}
-        if bundled := [path for path in paths if path in self.places and path not in files]:
+        bundled = [path for path in paths if path in self.places and path not in files]
+        if bundled:
             with zipfile.ZipFile(FOLDER / BUNDLE) as bundle:
                 files |= {path: bundle.read(self.places[path]) for path in bundled}
         return files
@@ -70,7 +71,8 @@ class Variant(NamedTuple):
 
 def _records(folder: Path) -> list[dict[str, Any]]:
     """From case.json files, or from the one bundle of the compact layout."""
-    if files := sorted(folder.glob("record-*"), key=lambda path: (len(path.name), path.name)):
+    files = sorted(folder.glob("record-*"), key=lambda path: (len(path.name), path.name))
+    if files:
         return [json.loads(path.read_bytes()) for path in files]
     with zipfile.ZipFile(folder / BUNDLE) as bundle:
         return [json.loads(line) for line in bundle.read("records.jsonl").strip().split(b"\n")]
@@ -133,15 +135,15 @@ class Published:
                 said.append(CRASHED)  # it counts only if a reply is still due
             ran += said[: len(names) - len(ran)]
             patience -= 1
-        found, waiting = [], ran[::-1]
+        replies, waiting = [], ran[::-1]
         for label in labels:
             if label not in names:
-                found.append({"actual": "not found", "gap": gap})
+                replies.append({"actual": "not found", "gap": gap})
             elif waiting:
-                found.append(waiting.pop())
+                replies.append(waiting.pop())
             else:
                 break
-        return found
+        return replies
 
     def call(
         self, code: Code, calls: list[Any], doing: str, patience: int = 0, **job: Any
@@ -173,14 +175,6 @@ class Published:
             matching.observe(fixture, reply, self.rules, reply.get("accepted", False))
             for fixture, reply in pairs
         ]
-
-
-# Replies as the text that the page shows.
-
-
-LONGEST_VALUE = 2000
-LONGEST_MESSAGE = 300
-PRINTED_LINES = 40
 
 
 def cut(text: str) -> str:

@@ -29,9 +29,6 @@ from site_builder.values import matching, trial
 from site_builder.values.encoding import identity, split_tag
 from site_builder.values.trial import Trial
 
-# Run a reader's code on the published fixtures, and say only what the browser can know.
-
-
 UNDECIDED = "undecided"
 CHECKING = "Checking the browser"
 STOPS = ("timeout", "limit", "crashed")
@@ -39,6 +36,12 @@ UNLIKE_THE_RECORD = "does not give the recorded result even for this case's own 
 NEVER_LOADS = "cannot load even this case's own code"
 SKIPS = "skips this test"
 HIDES_THE_FAULT = "does not show this fault: the broken code passes there too"
+DRAWS = 300
+SEARCHING = "Looking for a counterexample"
+Report = dict[str, Any]
+TYPED_INPUT = "site_builder.browser.typed_input"
+
+_conversation: list[Asking[Report]] = []
 
 
 def _stops(variant: Variant, stage: str) -> int:
@@ -55,7 +58,7 @@ def _run(
     return list(zip(rows, replies, strict=True))
 
 
-def gap_in(row: Row, reply: Reply, code: Code) -> str:
+def _gap_in(row: Row, reply: Reply, code: Code) -> str:
     """Why this outcome may be the browser's doing. Code that got round a gap has passed."""
     if row["passed"] and reply["actual"] != {"$raises": reply.get("gap_error")}:
         return ""
@@ -95,7 +98,7 @@ def _trial(family: Published) -> Trial:
     known = {
         name: [row["actual"] for variant in family.variants for row in variant.rows[name]]
         for name, stage in family.stages.items()
-        if stage["role"] != "repair" and all(name in each.rows for each in family.variants)
+        if stage["role"] != "repair" and all(name in variant.rows for variant in family.variants)
     }
     return Trial(known, family.rules)
 
@@ -106,8 +109,8 @@ def _unloaded(family: Published, variant: Variant, reply: Reply) -> Asking[dict[
     for cause in reply.get("errors", [])[:1]:
         error |= {**cause, "actual": "", "message": visible(cause["message"])}
     if not gap:
-        own, *_ = yield from family.run(family.code(family.failure), variant, CHECKING, 0)
-        if own.get("unloaded"):
+        first, *_ = yield from family.run(family.code(family.failure), variant, CHECKING, 0)
+        if first.get("unloaded"):
             gap = NEVER_LOADS
     if gap:
         return {"verdict": UNDECIDED, "gap": gap, "error": error}
@@ -119,45 +122,40 @@ def _fails(rows: list[dict[str, Any]]) -> bool:
     return any(row["outcome"] != "passed" and not row["gap"] for row in rows)
 
 
-def run_fixtures(family: Published, code: Code) -> Asking[dict[str, Any]]:
+def _run_fixtures(family: Published, code: Code) -> Asking[dict[str, Any]]:
     trial = _trial(family)
     rows: list[dict[str, Any]] = []
     for variant in family.variants:
-        own = []
+        batch = []
         for row, reply in (yield from _run(family, code, variant, f"Running {variant.id}")):
             if reply.get("unloaded"):
                 return (yield from _unloaded(family, variant, reply))
             trial.add(row)
             shown = row_of(family, code, row, reply)
-            own.append(shown | {"id": variant.id, "gap": gap_in(row, reply, code)})
+            batch.append(shown | {"id": variant.id, "gap": _gap_in(row, reply, code)})
         # Once one failure is the code's own, those that repeat a recorded stage need no check.
-        if _fails(own) and not (trial.alike and _fails(rows)):
+        if _fails(batch) and not (trial.alike and _fails(rows)):
             for index in (yield from _unlike_the_record(family, variant)):
-                if index < len(own) and own[index]["outcome"] != "passed":
-                    own[index]["gap"] = own[index]["gap"] or UNLIKE_THE_RECORD
-        rows += own
-        waited_in_vain = any(row["outcome"] in STOPS for row in own) and not trial.alike
-        if len(own) < len(variant.fixtures) or waited_in_vain:
+                if index < len(batch) and batch[index]["outcome"] != "passed":
+                    batch[index]["gap"] = batch[index]["gap"] or UNLIKE_THE_RECORD
+        rows += batch
+        waited_in_vain = any(row["outcome"] in STOPS for row in batch) and not trial.alike
+        if len(batch) < len(variant.fixtures) or waited_in_vain:
             break
     for row in rows:
-        row["outcome"] = UNDECIDED if row["gap"] else row["outcome"]
+        if row["gap"]:
+            row["outcome"] = UNDECIDED
     total = sum(len(variant.fixtures) for variant in family.variants)
     report = {"rows": rows, "total": total}
     if _fails(rows):
         repeats = next(iter(trial.alike), "") if trial.seen == total else ""
         return {**report, "verdict": "failed", "repeats": repeats}
-    if gap := next((row["gap"] for row in rows if row["gap"]), ""):
-        return {**report, "verdict": UNDECIDED, "gap": gap}
+    for row in rows:
+        if row["gap"]:
+            return {**report, "verdict": UNDECIDED, "gap": row["gap"]}
     if (yield from _hides_the_fault(family)):
         return {**report, "verdict": UNDECIDED, "gap": HIDES_THE_FAULT}
     return {**report, "verdict": "passed"}
-
-
-# Look for a small input on which a reader's code and the repair disagree.
-
-
-DRAWS = 300
-DOING = "Looking for a counterexample"
 
 
 class Drawn(NamedTuple):
@@ -165,7 +163,7 @@ class Drawn(NamedTuple):
     draws: list[int]
 
 
-class Found(NamedTuple):
+class Counterexample(NamedTuple):
     drawn: Drawn
     row: Row
     reply: Reply
@@ -198,56 +196,50 @@ def _draw(family: Published, sources: list[Any], below: Drawn | None) -> Asking[
     generator = Code(shared, {"generate.py": family.generator})
     calls = [[source] for source in sources]
     made = yield from family.call(
-        generator, calls, DOING, task="generate", entry="generate:generate"
+        generator, calls, SEARCHING, task="generate", entry="generate:generate"
     )
-    distinct = {identity(each["actual"][0]): each["actual"] for each in made if returned(each)}
-    inputs = sorted(distinct.values(), key=lambda each: trial.size(each[0]))
+    values = [reply["actual"] for reply in made if returned(reply)]  # arguments, with their draws
+    distinct = {identity(pair[0]): pair for pair in values}
+    inputs = sorted(distinct.values(), key=lambda pair: trial.size(pair[0]))
     if below:
         limit = trial.size(below.fixture.arguments)
-        inputs = [each for each in inputs if trial.size(each[0]) < limit]
-    replies = yield from family.call(repair, [arguments for arguments, _ in inputs], DOING)
+        inputs = [pair for pair in inputs if trial.size(pair[0]) < limit]
+    replies = yield from family.call(repair, [arguments for arguments, _ in inputs], SEARCHING)
     pool, answers = [], []
     for (arguments, draws), reply in zip(inputs, replies, strict=False):
         for expected in _expected(family, reply):
             pool.append(Drawn(Fixture("Counterexample", arguments, expected), draws))
             answers.append(reply)
-    rows = yield from family.observe([drawn.fixture for drawn in pool], answers, DOING)
+    rows = yield from family.observe([drawn.fixture for drawn in pool], answers, SEARCHING)
     return [drawn for drawn, row in zip(pool, rows, strict=True) if row["passed"]]
 
 
-def _first_failure(family: Published, code: Code, pool: list[Drawn]) -> Asking[Found | None]:
+def _first_failure(
+    family: Published, code: Code, pool: list[Drawn]
+) -> Asking[Counterexample | None]:
     fixtures = [drawn.fixture for drawn in pool]
-    replies = yield from family.call(code, [fixture.arguments for fixture in fixtures], DOING)
-    rows = yield from family.observe(fixtures, replies, DOING)
+    replies = yield from family.call(code, [fixture.arguments for fixture in fixtures], SEARCHING)
+    rows = yield from family.observe(fixtures, replies, SEARCHING)
     for drawn, row, reply in zip(pool, rows, replies, strict=False):
-        if not row["passed"] and not gap_in(row, reply, code):
-            return Found(drawn, row, reply)
+        if not row["passed"] and not _gap_in(row, reply, code):
+            return Counterexample(drawn, row, reply)
     return None
 
 
-def find_counterexample(family: Published, code: Code) -> Asking[dict[str, Any]]:
+def _find_counterexample(family: Published, code: Code) -> Asking[dict[str, Any]]:
     """The seeds are not those of the held-out fixtures, which no page may show."""
     pool = yield from _draw(family, [f"reader/{number}" for number in range(DRAWS)], None)
-    if not (best := (yield from _first_failure(family, code, pool))):
+    best = yield from _first_failure(family, code, pool)
+    if not best:
         return {"tried": len(pool)}
-    for _ in range(0 if best.row["outcome"] == "timeout" else trial.ROUNDS):
-        smaller = yield from _draw(family, trial.simpler(best.drawn.draws), best.drawn)
-        if not (better := (yield from _first_failure(family, code, smaller))):
-            break
-        best = better
+    if best.row["outcome"] != "timeout":  # each further try would take a whole time limit
+        for _ in range(trial.ROUNDS):
+            smaller = yield from _draw(family, trial.simpler(best.drawn.draws), best.drawn)
+            better = yield from _first_failure(family, code, smaller)
+            if not better:
+                break
+            best = better
     return {"verdict": "refuted", "counterexample": row_of(family, code, best.row, best.reply)}
-
-
-# What the page can ask for. Each request is a conversation: it yields jobs, and ends in a report.
-#
-# No case code runs here. Calls and replies cross the page as text, since JavaScript would turn 1.0
-# into 1.
-
-
-Report = dict[str, Any]
-TYPED_INPUT = "site_builder.browser.typed_input"
-
-_conversation: list[Asking[Report]] = []
 
 
 def _syntax_error(files: Files) -> Report | None:
@@ -257,8 +249,8 @@ def _syntax_error(files: Files) -> Report | None:
                 compile(text, path, "exec", dont_inherit=True)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             message, line = getattr(error, "msg", str(error)), getattr(error, "lineno", 0) or 0
-            found = {"message": visible(message), "path": path, "line": line}
-            return {"verdict": "syntax", "error": found}
+            details = {"message": visible(message), "path": path, "line": line}
+            return {"verdict": "syntax", "error": details}
     return None
 
 
@@ -267,9 +259,9 @@ def fix(family: Published, files: Files, stage: str = "", search: bool = True) -
     if mistake := _syntax_error(files):
         return mistake
     code = family.code(stage or family.failure, files)
-    report = yield from run_fixtures(family, code)
+    report = yield from _run_fixtures(family, code)
     if search and report["verdict"] == "passed" and family.generator and family.repair:
-        report |= yield from find_counterexample(family, code)
+        report |= yield from _find_counterexample(family, code)
     return report
 
 

@@ -1,4 +1,4 @@
-"""What running a family gives: cases, each with a run of every stage."""
+"""What a run observes, the `Suite` that does the running, and the cases that come of it."""
 
 import json
 import time
@@ -28,7 +28,10 @@ if TYPE_CHECKING:
     from site_builder.sandbox.runtime import Runtime
 
 
-# What a run gives: an observation for each fixture, and on request a recording of one.
+Follow = dict[str, list[tuple[int, int]]]  # for each file, the spans of lines to record
+Text = Annotated[str, Meta(max_length=2000)]
+# Why a recording stops early. After "skipped" comes one last step: the end of a long run.
+End = Literal["", "long", "skipped", "stuck", "died", "unsteady"]
 
 
 class TestDetail(Struct, frozen=True, omit_defaults=True):
@@ -121,12 +124,6 @@ class Result(Struct, frozen=True):
         return {row.check: row.note.test for row in self.observations if row.note.test}
 
 
-Follow = dict[str, list[tuple[int, int]]]  # for each file, the spans of lines to record
-Text = Annotated[str, Meta(max_length=2000)]
-# Why a recording stops early. After "skipped" comes one last step: the end of a long run.
-End = Literal["", "long", "skipped", "stuck", "died", "unsteady"]
-
-
 class Step(NamedTuple):
     """A line that ran, and what came of it."""
 
@@ -141,9 +138,6 @@ class Step(NamedTuple):
 class Recording(Struct, frozen=True):
     steps: Annotated[list[Step], Meta(max_length=10_000)]
     end: End
-
-
-# A suite: the fixtures of one case, and the way to run any code on them.
 
 
 class Unrunnable(Exception):
@@ -229,7 +223,9 @@ class Suite(Struct, frozen=True, kw_only=True, tag=True):
     def result(self, plan: Plan, stage: Stage, cache: Cache) -> tuple[Result, bool]:
         """What `observe` gives, from the cache if nothing has changed, and whether it was there."""
         way = (self.hash_seed, self.repetition, self.in_separate_processes() == self)
-        slot = f"{HELD if stage.role is Role.REPAIR else ''}{stage.name}/{plan.about.variant}/{way}"
+        slot = f"{stage.name}/{plan.about.variant}/{way}"
+        if stage.role is Role.REPAIR:
+            slot = HELD + slot
         inputs = (self, stage.tree, stage.script and stage.script.text)
         return cache.get(slot, inputs, Result, lambda: self.observe(plan, stage))
 
@@ -293,9 +289,6 @@ class Suite(Struct, frozen=True, kw_only=True, tag=True):
         return {"seconds": self.limits.seconds, "memory_mb": self.limits.memory_mb}
 
 
-# What running a family gives: cases, each with a run of every stage.
-
-
 class Run(Struct, frozen=True):
     """One stage on one variant: the script that shows it, and what was observed."""
 
@@ -336,8 +329,11 @@ class Case(Struct, frozen=True):
     @property
     def bundled_files(self) -> Tree:
         """Every file of the stages that no script holds, once, by its place in a bundle."""
-        stages = [run.stage for run in self.runs.values()]
-        return {at: each.tree[path] for each in stages for path, at in sorted(each.places.items())}
+        files = {}
+        for run in self.runs.values():
+            for path, place in sorted(run.stage.places.items()):
+                files[place] = run.stage.tree[path]
+        return files
 
 
 class Ran(Struct, frozen=True):

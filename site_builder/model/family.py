@@ -1,4 +1,4 @@
-"""What the load step gives: a family, with its plans and their stages."""
+"""What the load step gives: the site's settings, and each family with its plans and stages."""
 
 import re
 from enum import StrEnum
@@ -9,7 +9,26 @@ from msgspec import Meta, Struct, field
 from site_builder.common import limits
 from site_builder.problems import Problem
 
-# The roles that a stage can have, and the names of their stages.
+# What a public record says in place of a held repair. It is part of the digest.
+MEMBER_ONLY = {
+    "stages": ["fixed"],
+    "fields": ["implementations.fixed", "verification.fixed", "harness", "repair"],
+    "note": "The repair, its observations, its description and the scoring harness are held "
+    "for members.",
+}
+
+HELD = "held/"  # starts the name of each slot in the cache that tells something of the repair
+
+
+Repair = Literal["public", "members"]
+Tolerance = Annotated[float, Meta(ge=0, lt=1)]
+Seconds = Annotated[float, Meta(ge=0.01, le=limits.SECONDS)]
+Megabytes = Annotated[int, Meta(ge=64, le=limits.MEMORY_MB)]
+DEFAULT_ENTRY = "solve"
+
+
+Tree = dict[str, bytes]  # files, by their paths from the top of a folder
+SOLVER_FILE = "solver.py"  # what a stage of one file is called when it runs
 
 
 class Role(StrEnum):
@@ -28,27 +47,6 @@ ROLES = {name: role for role, name in STAGE_NAMES.items()}
 def role_of(stage_name: str) -> Role | None:
     """A stage's role is the first word of its name."""
     return ROLES.get(re.split("[-_]", stage_name)[0])
-
-
-# What a public record says in place of a held repair. It is part of the digest.
-MEMBER_ONLY = {
-    "stages": ["fixed"],
-    "fields": ["implementations.fixed", "verification.fixed", "harness", "repair"],
-    "note": "The repair, its observations, its description and the scoring harness are held "
-    "for members.",
-}
-
-HELD = "held/"  # starts the name of each slot in the cache that tells something of the repair
-
-
-# The settings of a site, and those by which a solver is run.
-
-
-Repair = Literal["public", "members"]
-Tolerance = Annotated[float, Meta(ge=0, lt=1)]
-Seconds = Annotated[float, Meta(ge=0.01, le=limits.SECONDS)]
-Megabytes = Annotated[int, Meta(ge=64, le=limits.MEMORY_MB)]
-DEFAULT_ENTRY = "solve"
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
@@ -87,9 +85,6 @@ class Site(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def base_path(self) -> str:
         return re.sub(r"^https?://[^/]+", "", self.base_url) or "/"
-
-
-# What a case's record says of it in words and keys.
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True):
@@ -154,13 +149,6 @@ def case_title(title: str, variant: int) -> str:
     return f"{family_title(title)} · case {variant:02}"
 
 
-# What the load step gives: a family, with its plans and their stages.
-
-
-Tree = dict[str, bytes]  # files, by their paths from the top of a folder
-SOLVER_FILE = "solver.py"  # what a stage of one file is called when it runs
-
-
 class File(Struct, frozen=True):
     """Text, the name that messages give it, and the line on which it starts."""
 
@@ -209,8 +197,9 @@ class Stage(Struct, frozen=True):
     @property
     def own_paths(self) -> list[str]:
         """The paths in the working folder of the files that are this stage's own."""
-        own = (f"{self.name}/", f"{self.name}.py")
-        return [path for path, at in self.places.items() if at.startswith(own)] or [SOLVER_FILE]
+        starts = (f"{self.name}/", f"{self.name}.py")
+        paths = [path for path, place in self.places.items() if place.startswith(starts)]
+        return paths or [SOLVER_FILE]
 
 
 class Plan(Struct, frozen=True):

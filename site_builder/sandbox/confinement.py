@@ -46,6 +46,9 @@ ENTRY = str(PACKAGE / "sandbox" / "entry.py")
 REPORT = "report"  # the file in /tmp that a command knows as $REPORT
 CHUNK = 1 << 16
 OUTPUT_BYTES = 16 * MIB
+# Tells whether namespaces work. It forks, since before Linux 5.14 the limit on processes counts
+# the user's own too.
+PROBE = Runtime(("/bin/sh", "-c", "(:); :"), readable=(str(PACKAGE),))
 
 
 class Confined:
@@ -133,8 +136,8 @@ class Confined:
         places = {"HOME": home, "USERPROFILE": home, "TMPDIR": temporary}
         if not self.runtime.serves_jobs:
             places["REPORT"] = os.path.join(temporary, REPORT)
-        own = {**builders_python().environment, **self.runtime.environment}
-        self.environment = {**ENVIRONMENT, **places, **own}
+        variables = {**builders_python().environment, **self.runtime.environment}
+        self.environment = {**ENVIRONMENT, **places, **variables}
 
     def _start_in_namespaces(self, tree: Tree) -> None:
         python, runtime = builders_python(), self.runtime
@@ -250,9 +253,9 @@ class Confined:
 
     def meter(self, pid: int, limits: Limits) -> Meter:
         """A meter for the work of this process and, in namespaces, of all the others."""
-        own = None if self.in_namespaces else pid
+        only = None if self.in_namespaces else pid
         waits = self.supervisor.is_awaited if self.supervisor else None
-        return Meter(self.proc, own, self.disks, limits, self.runtime.disk_bytes, waits)
+        return Meter(self.proc, only, self.disks, limits, self.runtime.disk_bytes, waits)
 
     def kill(self, pid: int) -> None:
         """End a process, by the number that it has inside."""
@@ -305,10 +308,6 @@ class Confined:
 def _has_attributes(folder: str) -> bool:
     """Whether a job has left a note or an access list on the folder itself."""
     return any(not name.startswith("security.") for name in os.listxattr(folder))
-
-
-# It forks, since before Linux 5.14 the limit on processes counts the user's own too.
-PROBE = Runtime(("/bin/sh", "-c", "(:); :"), readable=(str(PACKAGE),))
 
 
 @cache
@@ -416,12 +415,16 @@ def run(runtime: Runtime, tree: Tree, limits: Limits) -> Finished:
     with contextlib.closing(Command(runtime, tree, b"", subprocess.STDOUT)) as command:
         confined, output, stopped = command.confined, bytearray(), ""
         meter = confined.meter(confined.process.pid, limits)
-        while not stopped and (chunk := command.receive(TICK_SECONDS)) != b"":
+        while not stopped:
+            chunk = command.receive(TICK_SECONDS)
+            if chunk == b"":
+                break
             output += chunk or b""
             stopped = "limit" if len(output) > OUTPUT_BYTES else meter.overrun()
         exit_code = None if stopped else confined.exit_code(0)
         confined.stop()
         machine.speaks_of_shortage(bytes(output), not confined.in_namespaces)
         report = _report_in(confined.folders[TEMPORARY])
-        stopped = "timeout" if stopped == "asleep" else stopped
+        if stopped == "asleep":
+            stopped = "timeout"
         return Finished(exit_code, stopped, bytes(output), report, command.denied, confined.aliases)

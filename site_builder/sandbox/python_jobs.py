@@ -81,11 +81,14 @@ class Reply(msgspec.Struct, frozen=True, kw_only=True):
 
 
 R = TypeVar("R", bound=Reply)
+_local = threading.local()  # `started` has this thread's interpreters, the longest idle first
 
 
 def _runtime(python: Python, news: int) -> Runtime:
-    settings: dict[str, object] = {"news": news, "preloads": python.preloads if news else ()}
-    settings["packages"] = python.packages
+    """`news` is the warm process's pipe, or 0 for an interpreter that does one job."""
+    settings = {"news": news, "preloads": (), "packages": python.packages}
+    if news:
+        settings["preloads"] = python.preloads
     runtime = python.runtime
     return dataclasses.replace(
         runtime,
@@ -322,10 +325,10 @@ class Interpreter:
         """
         machine.check_limits(limits.memory_mb, self.python.runtime.file_bytes)
         job = {**job, "rlimits": "rlimits" not in machine.disabled()}
-        attempt = Attempt(self, job, tree, limits, opening, kind)
+        running = Job(self, job, tree, limits, opening, kind)
         self.is_busy = True
         try:
-            yield from attempt.all_replies()
+            yield from running.all_replies()
         except MachineError:
             self.close()  # a preview or a worker goes on to use this interpreter
             raise
@@ -336,7 +339,7 @@ class Interpreter:
 
 
 @dataclasses.dataclass
-class Attempt(Generic[R]):
+class Job(Generic[R]):
     """One job, through as many processes as it takes."""
 
     interpreter: Interpreter
@@ -392,9 +395,6 @@ def _killed(name: str) -> MachineError:
     if seconds < float("inf"):
         hint = f"This machine allows a process {seconds} s of CPU time (ulimit -t). {hint}"
     return MachineError(f"Case code was killed from outside, twice, by {name}. {hint}")
-
-
-_local = threading.local()
 
 
 def interpreter(python: Python) -> Interpreter:

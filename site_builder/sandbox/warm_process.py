@@ -42,13 +42,16 @@ if sys.platform == "linux":
 
 def read_exactly(source: int, size: int) -> bytes:
     chunks = []
-    while size and (chunk := os.read(source, size)):
+    while size:
+        chunk = os.read(source, size)
+        if not chunk:
+            break
         chunks.append(chunk)
         size -= len(chunk)
     return b"".join(chunks)
 
 
-def nameless_file(name: str) -> int:
+def _nameless_file(name: str) -> int:
     if hasattr(os, "memfd_create"):  # some builds for Linux lack it too
         return os.memfd_create(name)
     import tempfile
@@ -63,7 +66,7 @@ class Replies:
     def __init__(self, pipe: int) -> None:
         self.pipe, self.signals = pipe, -1
         if sys.platform != "win32":
-            self.signals = nameless_file("signals")
+            self.signals = _nameless_file("signals")
             os.set_blocking(self.signals, False)
             signal.set_wakeup_fd(self.signals, warn_on_full_buffer=False)
 
@@ -93,7 +96,9 @@ def do_one_job(source: int, pipe: int) -> None:
         rules = bytes.fromhex(job["silence"])
         address = ctypes.byref(Filter(len(rules) // 8, rules))
         prctl("seccomp", PR_SET_SECCOMP, SECCOMP_MODE_FILTER, address)
-    os.dup2(nameless_file("output"), 2)  # as a file, it is bounded by the limit on a file's size
+    os.dup2(_nameless_file("output"), 2)  # as a file, it is bounded by the limit on a file's size
+    if job.get("keeps_stdout"):  # apart from stderr, for which the program is given a second file
+        job["stdout"] = _nameless_file("stdout")
     program, replies = importlib.import_module(job["program"]), Replies(pipe)
     write(pipe, b"ready\n")  # what goes wrong before this line is the machine's fault
     try:
@@ -112,15 +117,15 @@ def give_up(pipe: int, error: BaseException) -> None:
 
 
 def leftovers() -> list[bytes]:
-    found = []
+    contents = []
     for path in LEFTOVERS:
         try:
             file = os.open(path, os.O_RDONLY)
         except FileNotFoundError:
             continue
-        found.append(os.read(file, 4096))
+        contents.append(os.read(file, 4096))
         os.close(file)
-    return found
+    return contents
 
 
 def end_of(child: int, is_first: bool) -> int:
@@ -138,7 +143,9 @@ def end_of(child: int, is_first: bool) -> int:
                 os.wait()
         except ChildProcessError:
             pass
-    return -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
+    if os.WIFSIGNALED(status):
+        return -os.WTERMSIG(status)
+    return os.WEXITSTATUS(status)
 
 
 def serve(source: int, pipe: int, news: int) -> None:

@@ -1,54 +1,55 @@
-"""The anatomy of a record's script: its `N = 1` line, its solver and the checks around it."""
+"""The anatomy of a record's script: its `N = 1` line, its solver and the checks around it.
+
+That line picks the variant. The fixtures are among the checks, and are most of the text.
+"""
 
 import ast
 import builtins
+import contextlib
 import io
-import marshal
 import re
 from functools import lru_cache
 from types import CodeType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from site_builder.model import File, Role, Stage
+from site_builder.model import SOLVER_FILE, File, Role, Stage
 from site_builder.problems import ContentError, refuse
 from site_builder.suites import syntax
-
-# The `N = 1` line, by which the script of another archive's record picks its variant.
-
 
 N_LINE = re.compile(
     r"^(N[ \t]*(?::[ \t]*int[ \t]*)?=[ \t]*)(0|[1-9][0-9]{0,5})(?=[ \t]*(?:#.*)?\r?$)", re.M
 )
-
-
-def variant_of(script: str) -> int | None:
-    found = N_LINE.search(script)
-    return int(found[2]) if found else None
-
-
-def with_variant(script: str, variant: int) -> str:
-    found = N_LINE.search(script)
-    return f"{script[: found.start(2)]}{variant}{script[found.end(2) :]}" if found else script
-
-
-# The anatomy of a record's script: its `N = 1` line, its solver and the checks around it.
-
-
 CHECKS_START = re.compile(r"^(?:def check\(|cases\b)", re.M)
 VARIANT_INDEX = re.compile(r"\[\s*N\s*-\s*1\s*\]")
 BUILTINS = frozenset(dir(builtins))
 SCRIPT_NAMES = frozenset({"N", "cases", "check", "observations"})
 NAMED_BLOCKS = (ast.FunctionDef, ast.ClassDef, ast.ExceptHandler)
 CHECKS_NAME = "checks.py"
-N_MARK = 918_273_645
 
 
-@lru_cache(maxsize=4)
+def variant_of(script: str) -> int | None:
+    line = N_LINE.search(script)
+    return int(line[2]) if line else None
+
+
+def with_variant(script: str, variant: int) -> str:
+    return N_LINE.sub(rf"\g<1>{variant}", script, count=1)
+
+
+def _split(script: str) -> tuple[str, str]:
+    """The text above the checks, and the checks."""
+    start = CHECKS_START.search(script)
+    if not start:
+        return script, ""
+    return script[: start.start()], script[start.start() :]
+
+
 def _compiled_part(text: str, name: str) -> CodeType | None:
-    if "__future__" in text or (name == CHECKS_NAME and "global" in text):
-        return None  # what these mean depends on the rest of the script
+    """None if only the whole script can be compiled."""
+    if "__future__" in text:  # it changes the meaning of the other part
+        return None
     try:
         code = syntax.sendable(File("", text), name)
     except ContentError:
@@ -57,26 +58,25 @@ def _compiled_part(text: str, name: str) -> CodeType | None:
 
 
 @lru_cache(maxsize=4)
-def _marshalled_checks(text: str) -> bytes | None:
-    code = _compiled_part(text, CHECKS_NAME)
-    return marshal.dumps(code) if code else None
+def _compiled_checks(text: str) -> CodeType | None:
+    if "global" in text:  # whether Python allows it depends on the lines above
+        return None
+    return _compiled_part(text, CHECKS_NAME)
 
 
-def compiled_script(script: File) -> tuple[CodeType, bytes] | CodeType | str:
-    """Compiling the fixtures costs more than a run, so a family's scripts share that work.
+def compiled_script(script: File) -> tuple[CodeType, ...] | str:
+    """The parts to run one after another, or the text if the sandbox has to compile it.
 
-    The checks are the same in every stage, and the text above them differs only in N by variant.
+    The checks are the same in all of a family's scripts, and cost more to compile than to run.
+    Compiling them once saves a third of a build of records.
     """
-    cut = CHECKS_START.search(script.text)
-    above = script.text[: cut.start()] if cut else ""
-    variant = variant_of(above)
-    if variant is not None and str(N_MARK) not in above:
-        head = _compiled_part(with_variant(above, N_MARK), "solver.py")
-        checks = _marshalled_checks(script.text[len(above) :])
-        if head and checks and N_MARK in head.co_consts:
-            constants = (variant if type(c) is int and c == N_MARK else c for c in head.co_consts)
-            return head.replace(co_consts=tuple(constants)), checks
-    return syntax.sendable(script)
+    head, checks = _split(script.text)
+    if checks and variant_of(head) is not None:
+        first, second = _compiled_part(head, SOLVER_FILE), _compiled_checks(checks)
+        if first and second:
+            return first, second
+    whole = syntax.sendable(script)
+    return whole if isinstance(whole, str) else (whole,)
 
 
 class Anatomy(NamedTuple):
@@ -89,21 +89,17 @@ def _names(statement: ast.stmt) -> tuple[set[str], set[str]]:
     """The module-level names that a statement sets or changes, and those that it reads."""
     stored: set[str] = set()
     read: set[str] = set()
-    pending: list[Any] = [statement]
-    for node in pending:  # ast.walk, at a fifth of its cost
-        kind = type(node)
-        if kind is ast.Name:
-            (read if type(node.ctx) is ast.Load else stored).add(node.id)
-        elif kind is list:
-            pending += node
-        elif kind is not ast.Constant and isinstance(node, ast.AST):
-            pending += vars(node).values()
-            if type(node) is ast.alias:
-                stored.add((node.asname or node.name).partition(".")[0])
-            elif type(node) is ast.arg:
-                stored.add(node.arg)
-            elif isinstance(node, NAMED_BLOCKS) and node.name:
-                stored.add(node.name)
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            read.add(node.id)
+        elif isinstance(node, ast.Name):
+            stored.add(node.id)
+        elif isinstance(node, ast.alias):
+            stored.add((node.asname or node.name).partition(".")[0])
+        elif isinstance(node, ast.arg):
+            stored.add(node.arg)
+        elif isinstance(node, NAMED_BLOCKS) and node.name:
+            stored.add(node.name)
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):
         return {statement.name}, read - stored
     return stored, read
@@ -135,17 +131,14 @@ def _solver_statements(body: list[ast.stmt]) -> tuple[list[ast.stmt], bool]:
     return [body[index] for index in sorted(chosen)], wanted <= known
 
 
-def dissect(script: File) -> Anatomy:
-    # The solver nearly always stands above the fixtures. Not parsing them saves a tenth.
-    cut = CHECKS_START.search(script.text)
+def _dissect(script: File) -> Anatomy:
+    # The solver nearly always stands above the fixtures. Not parsing them saves a tenth of a build.
+    head, checks = _split(script.text)
     statements: list[ast.stmt] = []
     complete = False
-    if cut and "def solve" not in script.text[cut.start() :]:
-        try:
-            head = syntax.parse(File(script.path, script.text[: cut.start()]))
-            statements, complete = _solver_statements(head.body)
-        except ContentError:
-            pass
+    if checks and "def solve" not in checks:
+        with contextlib.suppress(ContentError):
+            statements, complete = _solver_statements(syntax.parse(File("", head)).body)
     if not complete:
         statements, _ = _solver_statements(syntax.parse(script).body)
     if not any(
@@ -165,22 +158,22 @@ def dissect(script: File) -> Anatomy:
     indexed = variant_of(script.text) is not None and any(
         VARIANT_INDEX.search(line) and line.lstrip()[:1] != "#"
         for number, line in enumerate(lines)
-        if "N" in line and number not in inside
+        if number not in inside
     )
     return Anatomy(solver, spans, indexed)
 
 
 @lru_cache(maxsize=8)
 def _of_first_variant(text: str) -> Anatomy:
-    return dissect(File("", text))
+    return _dissect(File("", text))
 
 
 def of(script: File) -> Anatomy:
-    """Parse a script, once for all its variants, since they differ only in N."""
+    """Parse a script, once for all its variants, which saves a tenth of a build of records."""
     try:
         return _of_first_variant(with_variant(script.text, 1))
     except ContentError:
-        return dissect(script)  # the same problem, under the file's own name
+        return _dissect(script)  # the same problem, under the file's own name
 
 
 def stage_of(name: str, role: Role, script: File, note: str | None) -> Stage:
@@ -208,8 +201,8 @@ def with_solver(script: str, parts: Anatomy, solver: str) -> str:
     """The script with another solver. The old one's imports and helpers may serve the checks."""
     lines = split_lines(script)
     starts = re.compile(r"(?:def\s+)?solve\b")
-    own = [span for span in parts.spans if any(starts.match(lines[n]) for n in span)]
-    last, after = (own or parts.spans)[-1], parts.spans[-1].stop
+    of_solve = [span for span in parts.spans if any(starts.match(lines[n]) for n in span)]
+    last, after = (of_solve or parts.spans)[-1], parts.spans[-1].stop
     future = re.compile(r"^from __future__ import .*\n", re.M)
     kept = [line for number, line in enumerate(lines[:after]) if number not in last]
     return "".join([*future.findall(solver), *kept, future.sub("", solver), *lines[after:]])
@@ -230,7 +223,7 @@ def lists_variants_in_cases(script: str) -> bool:
 def is_variant_lookup(script: str, place: tuple[str, int, int]) -> bool:
     """Whether the expression that ends at this part, line and byte is `...[N - 1]`."""
     part, line, column = place
-    if part == CHECKS_NAME and (cut := CHECKS_START.search(script)):
-        script = script[cut.start() :]
+    if part == CHECKS_NAME:
+        _, script = _split(script)
     before = "".join(split_lines(script)[line - 1 : line]).encode()[:column]
     return bool(re.search(VARIANT_INDEX.pattern.encode() + b"$", before[-40:]))

@@ -42,19 +42,11 @@ PLAIN_DATA = "Use plain data: see Values in docs/reference.md."
 WRONG_CALL = re.compile(r"\(\) (takes|missing|got) .*argument")  # as Python words it
 
 
-def foreign_type(data: Any) -> str | None:
+def _foreign_type(data: Any) -> str | None:
     """The type of the first thing in an encoded value that is not plain data."""
     if b'"$object"' not in msgspec.json.encode(data):
         return None
     return next((str(name) for tag, name in tagged(data) if tag == "$object"), None)
-
-
-def until_stopped(replies: Iterator[Reply]) -> Iterator[Reply]:
-    """Pass replies on up to the first hang or crash, since each of those is slow."""
-    for reply in replies:
-        yield reply
-        if reply.stopped:
-            return
 
 
 def _unrunnable(doing: str, reply: Reply) -> Exception:
@@ -113,7 +105,7 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
                 loading = 0.0
 
     def _ask_accept(self, fixture: Fixture, reply: dict[str, Any]) -> Reply | None:
-        if not matching.asks_accept(fixture, reply, self.rules):
+        if not self.accept or not matching.asks_accept(fixture, reply, self.rules):
             return None
         tree, question = {SOLVER_FILE: self.accept.encode()}, [fixture.arguments, reply["actual"]]
         [answer] = self.calls(tree, [question], task="accept", entry="accept")
@@ -123,7 +115,7 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
 
     def judged(self, fixture: Fixture, reply: Reply) -> Observation:
         said = {"actual": reply.actual, "bases": reply.bases, "message": reply.message}
-        answer = self._ask_accept(fixture, said) if self.accept else None
+        answer = self._ask_accept(fixture, said)
         accepted = bool(answer and answer.actual is True)
         row = matching.observe(fixture, said, self.rules, accepted)
         if answer and answer.stopped:  # as in the script, where `accept` shares the call's process
@@ -133,16 +125,20 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
     def run(self, tree: Tree, only: Sequence[str] = ()) -> Generator[Observation, None, None]:
         fixtures = list(self.fixtures)
         if only:
-            fixtures = [each for label in only for each in fixtures if each.label == label]
-        for own in [[each] for each in fixtures] if self.alone and fixtures else [fixtures]:
-            with contextlib.closing(self.calls(tree, [each.arguments for each in own])) as replies:
-                for reply, fixture in zip(replies, own, strict=True):
+            fixtures = [fixture for label in only for fixture in fixtures if fixture.label == label]
+        batches = [fixtures]  # each gets a process
+        if self.alone and fixtures:
+            batches = [[fixture] for fixture in fixtures]
+        for batch in batches:
+            arguments = [fixture.arguments for fixture in batch]
+            with contextlib.closing(self.calls(tree, arguments)) as replies:
+                for reply, fixture in zip(replies, batch, strict=True):
                     yield self.judged(fixture, reply)
 
     def check(self, plan: Plan, stage: Stage, rows: list[Observation]) -> None:
         for row in rows:
             note = row.note
-            if kind := foreign_type(row.actual):
+            if kind := _foreign_type(row.actual):
                 cause = f"on `{row.check}` it gives a {kind}, which cannot be compared"
                 raise refuse(stage.solver.path, cause, PLAIN_DATA, stage.solver.line)
             is_wrong_call = note.error == "TypeError" and not note.places
@@ -167,11 +163,11 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
     def record(self, tree: Tree, rows: list[Observation], follow: Follow) -> list[Recording | None]:
         """They share a process. One whose result is then another is tried again alone."""
         job = {"calls": [[row.input, never_ends(row)] for row in rows], "accept": ""}
-        found = self.recorded(job, tree, rows, follow)
+        recordings = self.recorded(job, tree, rows, follow)
         for index, row in enumerate(rows):
-            if index and not found[index]:
-                [found[index]] = self.record(tree, [row], follow)
-        return found
+            if index and not recordings[index]:
+                [recordings[index]] = self.record(tree, [row], follow)
+        return recordings
 
     def signature(self, tree: Tree, cache: Cache) -> str:
         """The parameters of the function under test, as a caller meets them."""
@@ -183,8 +179,8 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
                     return reply.actual
             return "*arguments"
 
-        found: str = cache.get("signature", (tree, self.entry, self.requires), str, ask)[0]
-        return found
+        signature: str = cache.get("signature", (tree, self.entry, self.requires), str, ask)[0]
+        return signature
 
     def settled(self, case: Case, cache: Cache) -> Case:
         real = self.signature(case.failure.stage.tree, cache)
@@ -200,10 +196,15 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
         syntax.parse(file)
         tree = {**shared, f"{task}.py": file.text.encode()}
         job = {"task": task, "entry": f"{task}:{task}", "keeps_arguments": False}
+        replies = []
         try:
-            return list(until_stopped(self.calls(tree, calls, **job)))
+            for reply in self.calls(tree, calls, **job):
+                replies.append(reply)
+                if reply.stopped:  # each further hang or crash would be as slow
+                    break
         except Unrunnable as error:
             raise _in_file(error, file, f"{task}.py") from None
+        return replies
 
     def generated(
         self, file: File, sources: list[Any], shared: Tree
@@ -212,37 +213,43 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
 
         A source is a seed, on which it must work, or a list of edited draws, on which it may fail.
         """
-        replies = self._family_calls(file, "generate", [[each] for each in sources], shared)
+        replies = self._family_calls(file, "generate", [[source] for source in sources], shared)
         for source, reply in zip(sources, replies, strict=False):
             match reply.actual:
-                case [list() | dict() as arguments, list() as draws] if not foreign_type(arguments):
+                case [list() | dict() as arguments, list() as draws] if not _foreign_type(
+                    arguments
+                ):
                     yield arguments, draws
                 case _ if isinstance(source, str) and reply.returned:
-                    cause = f"generate gives a {foreign_type(reply.actual)}"
+                    cause = f"generate gives a {_foreign_type(reply.actual)}"
                     raise refuse(file.path, cause, PLAIN_DATA)
                 case _ if isinstance(source, str):
                     raise _in_file(_unrunnable("generate failed", reply), file, "generate.py")
 
     def answered(self, tree: Tree, inputs: list[Any], patience: int = 1) -> Iterator[Observation]:
-        errors = [each.expected for each in self.fixtures if matching.expects_error(each.expected)]
+        errors = [expected for _, _, expected in self.fixtures if matching.expects_error(expected)]
         for arguments, reply in zip(inputs, self.calls(tree, inputs), strict=False):
             if split_tag(reply.actual)[0] == "$changed":
                 continue
-            for expected in [reply.actual] if reply.returned else errors:
+            candidates = [reply.actual] if reply.returned else errors
+            for expected in candidates:
                 row = self.judged(Fixture("generated", arguments, expected), reply)
                 if row.passed:
                     yield row
                     break
-            patience -= reply.stopped
+            if reply.stopped:
+                patience -= 1
             if not patience:
                 return
 
     def reached(self, tree: Tree) -> dict[str, set[int]]:
-        found: dict[str, set[int]] = {}
-        for reply in self.calls(tree, [each.arguments for each in self.fixtures], task="reach"):
-            for path, lines in reply.actual.items() if reply.returned else ():
-                found.setdefault(path, set()).update(lines)
-        return found
+        reached: dict[str, set[int]] = {}
+        arguments = [fixture.arguments for fixture in self.fixtures]
+        for reply in self.calls(tree, arguments, task="reach"):
+            if reply.returned:
+                for path, lines in reply.actual.items():
+                    reached.setdefault(path, set()).update(lines)
+        return reached
 
     def _fixtures_in(self, reply: Reply, file: File, where: str) -> tuple[Fixture, ...]:
         if not reply.returned:
@@ -258,9 +265,9 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
             raise refuse(file.path, cause, "Keep those that probe a boundary.")
         fixtures = tuple(Fixture(*row) for row in rows)
         for fixture in fixtures:
-            if kind := foreign_type([fixture.arguments, fixture.expected]):
+            if kind := _foreign_type([fixture.arguments, fixture.expected]):
                 raise refuse(file.path, f"{where}: `{fixture.label}` holds a {kind}", PLAIN_DATA)
-        for fixture in fixtures if self.accept else ():
+        for fixture in fixtures:
             self._check_example(fixture, file, where)
         try:
             definitions(fixtures)
@@ -269,7 +276,7 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
         return fixtures
 
     def _check_example(self, fixture: Fixture, file: File, where: str) -> None:
-        """`accept` has to take a fixture's expected value."""
+        """`accept`, if there is one, has to take a fixture's expected value."""
         try:
             answer = self._ask_accept(fixture, {"actual": fixture.expected})
             if answer and not answer.returned:

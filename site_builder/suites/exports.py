@@ -88,7 +88,9 @@ def failure_of(program: str, limits: Limits, requires: tuple[str, ...]) -> str:
     fixtures = (Fixture("program", [program, {}], None),)
     suite = Calls(limits=limits, requires=requires, entry="builtins:exec", fixtures=fixtures)
     [row] = suite.run({})
-    return "" if row.passed else f"{show(row.actual)} {row.note.message}".strip()
+    if row.passed:
+        return ""
+    return f"{show(row.actual)} {row.note.message}".strip()
 
 
 def _part_source(name: str, group: str, part: Part) -> str:

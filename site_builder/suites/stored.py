@@ -138,7 +138,7 @@ class StoredScript(Calls, frozen=True, kw_only=True):
     def _run_script(self, script: File, **job: Any) -> ScriptReply:
         code = base64.b64encode(marshal.dumps(anatomy.compiled_script(script))).decode()
         seconds = self.limits.seconds * MOST_FIXTURES_TIMED
-        job |= {"task": "script", "code": code, "seconds": seconds}
+        job |= {"task": "script", "code": code, "keeps_stdout": True, "seconds": seconds}
         *_, reply = self.replies(job, {}, ScriptReply)
         return reply
 
@@ -159,8 +159,8 @@ class StoredScript(Calls, frozen=True, kw_only=True):
         reply = self._run_script(script)
         elapsed = round((time.perf_counter() - started) * 1000, 3)
         if reply.failed_lookup and anatomy.is_variant_lookup(script.text, reply.failed_lookup):
-            found = problem("has no fixtures for its N", "Give every stage the same variants.")
-            raise NoSuchVariant(*found.problems)
+            missing = problem("has no fixtures for its N", "Give every stage the same variants.")
+            raise NoSuchVariant(*missing.problems)
         if reply.denied and (reply.exit_code or reply.stopped):
             raise Denied(reply.denied)
         rows = printed_rows(reply.last_line)
@@ -221,36 +221,39 @@ class StoredScript(Calls, frozen=True, kw_only=True):
                 failure=File("", _failures_script(plan).text),  # its path must not enter a key
             )
 
-        def count_listed(plan: Plan) -> int:
+        def listed_variants(plan: Plan) -> int:
             """Run the failure as the build will, so that the cache has its result by then."""
             failure = plan.stages[STAGE_NAMES[Role.FAILURE]]
             return suite_of(plan).result(plan, failure, cache)[0].variants
 
-        given, base = {}, None
+        by_id, base = {}, None
         for plan in plans:
-            if plan.derives and _is_indexed(plan):
+            if plan.derives and anatomy.of(_failures_script(plan)).indexed:
                 plan = _numbered(plan)
                 base = base or plan
-            given[ids.id_key(plan.about.id)] = plan
+            by_id[ids.id_key(plan.about.id)] = plan
 
-        most = limits.VARIANTS + 1 if base else 0  # one too many, which is then refused
-        if base and anatomy.lists_variants_in_cases(_failures_script(base).text):
-            with contextlib.suppress(ContentError):  # running the stage reports this
-                most = min(count_listed(base) or most, most)
-        for variant in range(1, most + 1):
-            assert base
-            plan = _derived(base, variant)
-            if ids.id_key(plan.about.id) in given:
-                continue
-            try:
-                count_listed(plan)
-            except NoSuchVariant:
-                break
-            except ContentError:  # running its stage reports this, or an earlier variant's
-                given[ids.id_key(plan.about.id)] = plan
-                break
-            given[ids.id_key(plan.about.id)] = plan
-        return Variants([(given[key], suite_of(given[key])) for key in sorted(given)])
+        if base:
+            most = limits.VARIANTS + 1  # one too many, which is then refused
+            # Trying one N too many fails, and the cache keeps no failure. With the count known, a
+            # build that has its results runs nothing.
+            if anatomy.lists_variants_in_cases(_failures_script(base).text):
+                with contextlib.suppress(ContentError):  # running the stage reports this
+                    most = min(listed_variants(base) or most, most)
+            for variant in range(1, most + 1):
+                plan = _derived(base, variant)
+                key = ids.id_key(plan.about.id)
+                if key in by_id:
+                    continue
+                try:
+                    listed_variants(plan)
+                except NoSuchVariant:
+                    break
+                except ContentError:  # running its stage reports this, or an earlier variant's
+                    by_id[key] = plan
+                    break
+                by_id[key] = plan
+        return Variants([(by_id[key], suite_of(by_id[key])) for key in sorted(by_id)])
 
 
 def _failures_script(plan: Plan) -> File:
@@ -259,17 +262,13 @@ def _failures_script(plan: Plan) -> File:
     return script
 
 
-def _is_indexed(plan: Plan) -> bool:
-    return anatomy.of(_failures_script(plan)).indexed
-
-
 def _numbered(plan: Plan) -> Plan:
     """The plan with the variant number of its N line."""
-    own, about = variant_of(_failures_script(plan).text), plan.about
-    if not own or own != (about.variant or own) or own > ids.id_key(about.id)[1] + 1:
-        cause = f"`N = {own}` does not fit the id and variant of {about.id}"
+    number, about = variant_of(_failures_script(plan).text), plan.about
+    if not number or number != (about.variant or number) or number > ids.id_key(about.id)[1] + 1:
+        cause = f"`N = {number}` does not fit the id and variant of {about.id}"
         raise refuse(plan.origin.path, cause, "Make them agree.", plan.origin.line)
-    return plan if about.variant else replace(plan, about=replace(about, variant=own))
+    return replace(plan, about=replace(about, variant=number))
 
 
 def _derived(base: Plan, variant: int) -> Plan:

@@ -37,9 +37,9 @@ def _compile(file: File, flags: int, name: str = "solver.py") -> Any:
         with warnings.catch_warnings(action="ignore"):
             return compile(file.text, name, "exec", flags, dont_inherit=True, optimize=0)
     except SyntaxError as error:
-        line = (
-            file.line + (error.lineno or 1) - 1 if file.path.lower().endswith(".py") else file.line
-        )
+        line = file.line
+        if file.path.lower().endswith(".py"):  # and not a record, which has the code in one line
+            line += (error.lineno or 1) - 1
         raise refuse(file.path, f"syntax error: {error.msg}", "Mend the code.", line) from None
     except (ValueError, RecursionError, MemoryError):
         cause = "the code has a null byte or is nested too deeply to compile"
@@ -106,34 +106,26 @@ def sendable(file: File, name: str = "solver.py") -> CodeType | str:
     return file.text if _has_set_constant(code) else code
 
 
-@lru_cache(maxsize=8)  # a family asks for each variant, and for its task
-def _functions(solver: File) -> list[tuple[str, ast.arguments, bool]]:
-    """The name and the parameters of each function at the top, and whether it is a bare `def`."""
-    found = []
-    for node in parse(solver).body:
-        match node:
-            case ast.FunctionDef(name=name, args=parameters, decorator_list=decorators):
-                found.append((name, parameters, not decorators))
-            case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda(args=parameters)):
-                found.append((name, parameters, False))
-    for _, parameters, _ in found:
-        for parameter in ast.walk(parameters):
-            if isinstance(parameter, ast.arg):
-                parameter.annotation = None
-    return found
-
-
 def signature(solver: File) -> str:
-    """The parameters of the last `solve` that the text defines."""
-    found = [parameters for name, parameters, _ in _functions(solver) if name == "solve"]
-    return ast.unparse(found[-1]) if found else "*arguments"
+    """The parameters of the last `solve` that the text defines, without their annotations."""
+    for node in reversed(parse(solver).body):
+        match node:
+            case (
+                ast.FunctionDef(name="solve", args=parameters)
+                | ast.Assign(targets=[ast.Name(id="solve")], value=ast.Lambda(args=parameters))
+            ):
+                for parameter in ast.walk(parameters):
+                    if isinstance(parameter, ast.arg):
+                        parameter.annotation = None
+                return ast.unparse(parameters)
+    return "*arguments"
 
 
 def standalone(signature: str | None) -> str:
     """Parameters that need no other code: a default that uses a name becomes `...`."""
     tree = parsed(f"def f({signature or ''}): pass")  # a record's signature may be any text
-    match tree.body if tree else None:
-        case [ast.FunctionDef(args=parameters)]:
+    match tree:
+        case ast.Module(body=[ast.FunctionDef(args=parameters)]):
             for defaults in (parameters.defaults, parameters.kw_defaults):
                 for index, default in enumerate(defaults):
                     if default and any(isinstance(n, ast.Name) for n in ast.walk(default)):

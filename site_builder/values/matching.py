@@ -12,7 +12,9 @@ FORGED = (ArithmeticError, LookupError, TypeError, ValueError, RecursionError)
 def tolerance_of(rules: dict[str, Any]) -> float | None:
     """A stored script compares as JSON does, where 1 and 1.0 are one number."""
     tolerance: float | None = rules.get("tolerance")
-    return 0.0 if tolerance is None and rules.get("json_numbers") else tolerance
+    if tolerance is None and rules.get("json_numbers"):
+        return 0.0
+    return tolerance
 
 
 def matches(actual: Any, expected: Any, rules: dict[str, Any]) -> bool:

@@ -1,4 +1,4 @@
-"""Encoded values as Python text, and the place at which two of them differ."""
+"""Encoded values and calls as Python text, and the place at which two values differ."""
 
 import ast
 import datetime
@@ -10,9 +10,6 @@ from typing import Any, NamedTuple
 from site_builder.common.visible import unmasked, visible
 from site_builder.values.encoding import decode, split_tag
 from site_builder.values.matching import matches
-
-# Encoded values as Python text, and the place at which two of them differ.
-
 
 STOPPED = {
     "timeout": "no answer in the time limit",
@@ -38,7 +35,9 @@ def brief(data: Any) -> str:
 def show_arguments(arguments: list[Any] | dict[str, Any] | None) -> str:
     if isinstance(arguments, dict):
         return ", ".join(f"{visible(name)}={show(value)}" for name, value in arguments.items())
-    return "not captured" if arguments is None else show(arguments)[1:-1]
+    if arguments is None:
+        return "not captured"
+    return show(arguments)[1:-1]
 
 
 def _show_tagged(data: Any) -> str:
@@ -50,21 +49,27 @@ def _show_tagged(data: Any) -> str:
     match tag:
         case "" | "$dict":
             pairs = payload if tag else data.items()
-            return (
-                "{" + ", ".join([f"{_show_tagged(k)}: {_show_tagged(v)}" for k, v in pairs]) + "}"
-            )
+            entries = [f"{_show_tagged(key)}: {_show_tagged(value)}" for key, value in pairs]
+            return "{" + ", ".join(entries) + "}"
+        case "$tuple" if len(payload) == 1:
+            return f"({_show_tagged(payload[0])},)"
         case "$tuple":
-            return f"({_show_tagged(payload)[1:-1]}{',' * (len(payload) == 1)})"
-        case "$set" | "$frozenset":
-            inner = f"{{{_show_tagged(payload)[1:-1]}}}" if payload else ""
-            return inner if inner and tag == "$set" else f"{tag[1:]}({inner})"
+            return f"({_show_tagged(payload)[1:-1]})"
+        case "$set" | "$frozenset" if not payload:
+            return f"{tag[1:]}()"
+        case "$set":
+            return "{" + _show_tagged(payload)[1:-1] + "}"
+        case "$frozenset":
+            return "frozenset({" + _show_tagged(payload)[1:-1] + "})"
         case "$deque":
             bound = "" if payload[1] is None else f", maxlen={payload[1]}"
             return f"deque({_show_tagged(payload[0])}{bound})"
         case "$int":
             return visible(payload)
-        case "$float" | "$decimal":
-            return f"{'float' if tag == '$float' else 'Decimal'}({payload!r})"
+        case "$float":
+            return f"float({payload!r})"
+        case "$decimal":
+            return f"Decimal({payload!r})"
         case "$fraction":
             return f"Fraction({_show_tagged(payload)[1:-1]})"
         case "$datetime" | "$time":
@@ -81,9 +86,10 @@ def _show_tagged(data: Any) -> str:
             return f"{payload[0]}.{payload[1]}"
         case "$enum" | "$path":
             return f"{payload[0]}({_show_tagged(payload[-1])})"
+        case "$range" if payload[2] == 1:
+            return f"range({_show_tagged(payload[:2])[1:-1]})"
         case "$complex" | "$range":
-            parts = payload[:2] if tag == "$range" and payload[2] == 1 else payload
-            return f"{tag[1:]}({_show_tagged(parts)[1:-1]})"
+            return f"{tag[1:]}({_show_tagged(payload)[1:-1]})"
         case "$bytearray":
             return repr(bytearray.fromhex(payload))
         case "$uuid":
@@ -99,10 +105,14 @@ def _show_tagged(data: Any) -> str:
 def _show_moment(kind: str, text: str, zone: str | None, fold: int) -> str:
     moment = getattr(datetime, kind).fromisoformat(text)
     if moment.tzinfo and not zone and moment.utcoffset():  # the offset reads best as ISO text
-        return f"{kind}.fromisoformat({text!r}){'.replace(fold=1)' * fold}"
+        call = f"{kind}.fromisoformat({text!r})"
+        return f"{call}.replace(fold=1)" if fold else call
     plain = repr(moment.replace(tzinfo=None, fold=fold)).removeprefix("datetime.")
-    tzinfo = f"ZoneInfo({zone!r})" if zone else "UTC" if moment.tzinfo else ""
-    return f"{plain[:-1]}, tzinfo={tzinfo})" if tzinfo else plain
+    if zone:
+        return f"{plain[:-1]}, tzinfo=ZoneInfo({zone!r}))"
+    if moment.tzinfo:
+        return f"{plain[:-1]}, tzinfo=UTC)"
+    return plain
 
 
 class Difference(NamedTuple):
@@ -138,10 +148,14 @@ def first_difference(
 
 def _entries(data: Any) -> dict[Any, Any] | None:
     tag, payload = split_tag(data)
-    if tag in ("$tuple", "$deque") or type(data) in (list, str):
-        return dict(enumerate(payload[0] if tag == "$deque" else payload))
-    if tag == "$dict" or (type(data) is dict and not tag):
-        return {show(key): entry for key, entry in (payload if tag else data.items())}
+    if tag == "$deque":
+        return dict(enumerate(payload[0]))
+    if tag == "$tuple" or type(data) in (list, str):
+        return dict(enumerate(payload))
+    if tag == "$dict":
+        return {show(key): entry for key, entry in payload}
+    if type(data) is dict and not tag:
+        return {show(key): entry for key, entry in data.items()}
     return None
 
 
@@ -155,18 +169,13 @@ def fixture_parts(fixture: tuple[str, Any, Any]) -> tuple[str, str, str]:
         wanted = f"{error[0].replace('.', '_')}({show(error[1])})"
     else:
         wanted = show(expected)
-    return (
-        show(label),
-        show({"$tuple": arguments} if type(arguments) is list else arguments),
-        wanted,
-    )
+    if type(arguments) is list:
+        arguments = {"$tuple": arguments}
+    return show(label), show(arguments), wanted
 
 
 def fixture_source(fixture: tuple[str, Any, Any]) -> str:
     return f"({', '.join(fixture_parts(fixture))})"
-
-
-# A call as Python text, with its arguments named.
 
 
 @lru_cache(maxsize=16)
@@ -178,7 +187,9 @@ def parameter_names(signature: str) -> tuple[str, ...]:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return ()
     assert isinstance(function, ast.FunctionDef)
-    return () if function.args.posonlyargs else tuple(each.arg for each in function.args.args)
+    if function.args.posonlyargs:
+        return ()
+    return tuple(parameter.arg for parameter in function.args.args)
 
 
 def named_arguments(arguments: list[Any] | dict[str, Any] | None, signature: str | None) -> str:

@@ -1,4 +1,7 @@
-"""Judge someone's code, observation by observation. The scorer and the browser share this rule."""
+"""Judge someone's code observation by observation, and make a failing input smaller.
+
+The builder and the browser share these rules.
+"""
 
 import json
 from collections.abc import Iterator
@@ -7,11 +10,8 @@ from typing import Any
 from site_builder.values import matching
 from site_builder.values.encoding import identity, split_tag
 
-# Make a generated input smaller. The builder and the browser share this.
-
-
-ROUNDS = 12
-BATCH = 200
+ROUNDS = 12  # of shrinking
+BATCH = 200  # candidates in a round
 
 
 def size(arguments: Any) -> tuple[int, str]:
@@ -19,7 +19,7 @@ def size(arguments: Any) -> tuple[int, str]:
     return len(text), text
 
 
-def simpler_draws(draws: list[int]) -> Iterator[list[int]]:
+def _simpler_draws(draws: list[int]) -> Iterator[list[int]]:
     """Shrinking the draws, and not the arguments, keeps an input inside the contract."""
     for index, value in enumerate(draws):
         for lower in sorted({0, value // 16, value // 2, value - 1} - {value, -1}):
@@ -30,22 +30,19 @@ def simpler_draws(draws: list[int]) -> Iterator[list[int]]:
 
 def simpler(draws: list[int]) -> list[list[int]]:
     """One round's candidates."""
-    candidates = list(simpler_draws(draws[:BATCH]))
+    candidates = list(_simpler_draws(draws[:BATCH]))
     return candidates[:: len(candidates) // BATCH + 1]
 
 
-# Judge someone's code, observation by observation. The scorer and the browser share this rule.
-
-
-def as_printed(data: Any) -> Any:
+def _as_printed(data: Any) -> Any:
     """An encoded value as a record's script would print it: JSON has no tuples or number keys."""
     tag, payload = split_tag(data)
     if tag == "$tuple" or type(data) is list:
-        return [as_printed(entry) for entry in payload]
+        return [_as_printed(entry) for entry in payload]
     if tag == "$dict":
-        return {k if type(k) is str else json.dumps(k): as_printed(entry) for k, entry in payload}
+        return {k if type(k) is str else json.dumps(k): _as_printed(entry) for k, entry in payload}
     if type(data) is dict and not tag:
-        return {key: as_printed(entry) for key, entry in data.items()}
+        return {key: _as_printed(entry) for key, entry in data.items()}
     return data
 
 
@@ -72,8 +69,9 @@ class Trial:
     def _same(self, actual: Any, theirs: Any) -> bool:
         if actual == theirs and repr(actual) == repr(theirs):
             return True
-        ours = as_printed(actual) if self.rules.get("json_numbers") else actual
-        return matching.matches(ours, theirs, self.rules)
+        if self.rules.get("json_numbers"):
+            actual = _as_printed(actual)
+        return matching.matches(actual, theirs, self.rules)
 
     @property
     def decided(self) -> bool:

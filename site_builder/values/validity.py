@@ -1,11 +1,14 @@
-"""Whether data from a sandboxed process or a record is a properly encoded value."""
+"""Whether data from outside is a properly encoded value, and what it needs as Python source.
+
+The data comes from a sandboxed process or a record. A script has it as literals, after the imports
+and classes that those use.
+"""
 
 import builtins
 import keyword
 import math
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -14,10 +17,21 @@ from site_builder.runner.calling import MAX_DEPTH
 from site_builder.values.encoding import decode, encode, identity, split_tag
 from site_builder.values.showing import STOPPED, show
 
-# Whether data from a sandboxed process or a record is a properly encoded value.
-
-
 KNOWN_ESCAPE = re.compile(r"\\[\\nrtxuU]")
+Fixtures = Sequence[tuple[str, Any, Any]]
+TAG = re.compile(rb'\{(?:"(\$[a-z]+)":|(?=["}]))')  # in a string, its quotes would be escaped
+IMPORTS = {
+    "$date": ("datetime", "date"),
+    "$datetime": ("datetime", "datetime"),
+    "$time": ("datetime", "time"),
+    "$timedelta": ("datetime", "timedelta"),
+    "$decimal": ("decimal", "Decimal"),
+    "$deque": ("collections", "deque"),
+    "$fraction": ("fractions", "Fraction"),
+    "$uuid": ("uuid", "UUID"),
+}
+MAKERS = {"$enum": "enum", "$dataclass": "dataclasses"}  # the modules that make stand-ins
+NAMED = {*IMPORTS, "$path", "$enum", "$dataclass"}  # the tags whose literals use a name
 
 
 def well_formed(data: Any, depth: int = 0) -> bool:
@@ -25,8 +39,12 @@ def well_formed(data: Any, depth: int = 0) -> bool:
     kind = type(data)
     if kind is str:
         return bool(data.isascii() or not re.search("[\ud800-\udfff]", data))
+    if kind is float:
+        return math.isfinite(data)
+    if kind is int:
+        return bool(abs(data) < 2**53)
     if kind is not list and kind is not dict:
-        return bool(math.isfinite(data) if kind is float else kind is not int or abs(data) < 2**53)
+        return True
     if depth > 3 * MAX_DEPTH + 9:
         return False
     tag, payload = split_tag(data)
@@ -34,7 +52,8 @@ def well_formed(data: Any, depth: int = 0) -> bool:
         return well_formed(payload, depth + 1) and _fits_tag(tag, payload)
     if kind is dict and not all(key[:1] != "$" and well_formed(key) for key in data):
         return False
-    for entry in data.values() if kind is dict else data:  # noqa: SIM110 (half the stack depth)
+    entries = data.values() if kind is dict else data
+    for entry in entries:  # noqa: SIM110 (half the stack depth)
         if not well_formed(entry, depth + 1):
             return False
     return True
@@ -57,7 +76,7 @@ def _fits_tag(tag: str, payload: Any) -> bool:
         case "$decimal", str():  # a context may ask for a small e
             return _is_canonical({tag: payload.replace("e", "E")})
         case "$date", str():
-            return len(payload) == 10 and _is_day(payload)
+            return _is_canonical({tag: payload})
         case "$str", str():  # decoding an unknown escape would print a warning
             return "\\" not in KNOWN_ESCAPE.sub("", payload) and _is_canonical({tag: payload})
         case "$bytes" | "$float" | "$int", str():
@@ -67,7 +86,7 @@ def _fits_tag(tag: str, payload: Any) -> bool:
     return _fits_rich_tag(tag, payload)
 
 
-def is_name(text: str) -> bool:
+def _is_name(text: str) -> bool:
     return text.isidentifier() and not keyword.iskeyword(text)
 
 
@@ -75,9 +94,9 @@ def _fits_rich_tag(tag: str, payload: Any) -> bool:
     """Names are checked, since a script has them as code."""
     match tag, payload:
         case "$dataclass", [str(name), dict(fields)]:
-            return all(map(is_name, (name, *fields)))
+            return all(map(_is_name, (name, *fields)))
         case "$enum", [str(name), str(), _]:
-            return is_name(name)
+            return _is_name(name)
         case "$error", [str(), str()]:
             return True
         case "$complex", [_, _]:
@@ -93,11 +112,6 @@ def _fits_rich_tag(tag: str, payload: Any) -> bool:
     return False
 
 
-@lru_cache(maxsize=4096)  # every sample of a task gives much the same days
-def _is_day(text: str) -> bool:
-    return _is_canonical({"$date": text})
-
-
 def _is_canonical(scalar: Any) -> bool:
     """Python reads many spellings of a value; only the one that encode() writes is accepted."""
     return _spelling(scalar) == identity(scalar)
@@ -111,28 +125,7 @@ def _spelling(scalar: Any) -> str | None:
         return None
 
 
-# The imports and classes that fixtures need, where they are written out as Python.
-
-
-Fixtures = Sequence[tuple[str, Any, Any]]
-TAG = re.compile(rb'\{(?:"(\$[a-z]+)":|(?=["}]))')  # in a string, its quotes would be escaped
-IMPORTS = {
-    "$date": ("datetime", "date"),
-    "$datetime": ("datetime", "datetime"),
-    "$time": ("datetime", "time"),
-    "$timedelta": ("datetime", "timedelta"),
-    "$decimal": ("decimal", "Decimal"),
-    "$deque": ("collections", "deque"),
-    "$fraction": ("fractions", "Fraction"),
-    "$uuid": ("uuid", "UUID"),
-}
-
-
-MAKERS = {"$enum": "enum", "$dataclass": "dataclasses"}  # the modules that make stand-ins
-NAMED = {*IMPORTS, "$path", "$enum", "$dataclass"}  # the tags whose literals use a name
-
-
-def tagged(data: Any) -> "list[tuple[str, Any]]":
+def tagged(data: Any) -> list[tuple[str, Any]]:
     """The tag and payload of every tagged value in encoded data, at any depth."""
     found, waiting = [], [data]
     while waiting:
@@ -141,12 +134,13 @@ def tagged(data: Any) -> "list[tuple[str, Any]]":
             waiting += reversed(item)
         elif type(item) is dict:
             tag, payload = split_tag(item)
-            found += [(tag, payload)] if tag else []
+            if tag:
+                found.append((tag, payload))
             waiting += reversed(item.values())
     return found
 
 
-def enum_members(data: Any) -> "dict[str, dict[str, Any]]":
+def _enum_members(data: Any) -> dict[str, dict[str, Any]]:
     """For each enum in encoded data, the encoded values of the members that occur, by name."""
     enums: dict[str, dict[str, Any]] = {}
     for tag, payload in tagged(data):
@@ -163,7 +157,7 @@ def tags_in(data: object) -> set[str]:
     return {tag.decode() for tag in set(TAG.findall(msgspec.json.encode(data)))}
 
 
-def is_built_in_error(name: str) -> bool:
+def _is_built_in_error(name: str) -> bool:
     kind = getattr(builtins, name, None)
     return isinstance(kind, type) and issubclass(kind, BaseException)
 
@@ -182,7 +176,7 @@ def _imports(values: list[Any]) -> Iterator[tuple[str, str]]:
 
 def _stand_ins(fixtures: Fixtures, values: list[Any]) -> Iterator[tuple[str, str]]:
     """A class for each dataclass, enum and home-made exception, since those go by their names."""
-    for name, members in enum_members(values).items():
+    for name, members in _enum_members(values).items():
         yield name, f"enum.Enum({name!r}, {show({'$dict': list(map(list, members.items()))})})"
     for tag, payload in tagged(values):
         if tag == "$dataclass":
@@ -192,7 +186,7 @@ def _stand_ins(fixtures: Fixtures, values: list[Any]) -> Iterator[tuple[str, str
         tag, payload = split_tag(expected)
         if tag in ("$raises", "$error"):
             name = payload if tag == "$raises" else payload[0]
-            if not is_built_in_error(name):
+            if not _is_built_in_error(name):
                 own_name = name.removeprefix("solver.")
                 yield name.replace(".", "_"), f"type({own_name!r}, (Exception,), {{}})"
 
@@ -202,13 +196,13 @@ def definitions(fixtures: Fixtures) -> list[str]:
     values = list(map(list, fixtures)) if tags_in(fixtures) & NAMED else []
     imports = sorted(set(_imports(values)))
     lines = [
-        f"from {module} import {', '.join(name for each, name in imports if each == module)}"
+        f"from {module} import {', '.join(name for home, name in imports if home == module)}"
         for module in dict(imports)
     ]
     lines += [f"import {module}" for tag, module in MAKERS.items() if tag in tags_in(values)]
     taken = {name: "" for _, name in imports}
     for name, definition in _stand_ins(fixtures, values):
-        if not is_name(name) or re.fullmatch(r"[a-z_]+|FIXTURES|FILES|RULES", name):
+        if not _is_name(name) or re.fullmatch(r"[a-z_]+|FIXTURES|FILES|RULES", name):
             raise ValueError(f"a script cannot have a class called `{name}`")
         if name not in taken:
             lines.append(f"{name} = {definition}")

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from value_strategies import JSON, examples
 
+from site_builder.browser import shipping
 from site_builder.model import File
 from site_builder.suites import anatomy, syntax
 from site_builder.suites.stored import printed_rows
@@ -45,3 +46,8 @@ def test_signatures(text, signature):
 def test_lines_are_those_that_python_counts():
     lines = ["a\r\n", "b\r", "c\x0c\x85\u2028\ud800\n", "\n", "\r", "d"]
     assert anatomy.split_lines("".join(lines)) == lines
+
+
+def test_a_site_carries_the_script_jobs_without_the_sandbox():
+    assert "suites/inside/script_jobs.py" in shipping.sources()
+    assert not [name for name in shipping.sources() if name.startswith("sandbox/")]

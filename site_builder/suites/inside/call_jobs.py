@@ -18,9 +18,8 @@ from site_builder.runner import calling
 from site_builder.runner.calling import MAX_BYTES, MAX_DEPTH, as_raised, call, load
 from site_builder.runner.child import work
 from site_builder.runner.comparing import Named, Raised
-from site_builder.suites.inside import recorder as steady_hashes
 from site_builder.suites.inside import script_jobs
-from site_builder.suites.inside.recorder import Recorder
+from site_builder.suites.inside.recorder import Recorder, hash_by_number
 from site_builder.values.encoding import DECODERS, decode, dumps, encode, encode_plain
 
 if sys.platform == "linux":
@@ -35,7 +34,20 @@ LOADER.source_to_code = functools.lru_cache(None)(LOADER.source_to_code)
 
 def _in_its_zone(tag: str, parts: list[Any]) -> Any:
     moment = DECODERS[tag](parts)
-    return moment.replace(tzinfo=__import__("zoneinfo").ZoneInfo(parts[1])) if parts[1] else moment
+    if not parts[1]:
+        return moment
+    import zoneinfo  # late, since Python 3.8 lacks it
+
+    return moment.replace(tzinfo=zoneinfo.ZoneInfo(parts[1]))
+
+
+class Encoded:
+    """A result that its task has encoded itself."""
+
+    def __init__(self, data: Any) -> None:
+        if len(dumps(data)) > MAX_BYTES:
+            raise MemoryError("a value is too large")
+        self.data = data
 
 
 def arguments_from(data: Any) -> Any:
@@ -44,8 +56,8 @@ def arguments_from(data: Any) -> Any:
 
     def note_member(parts: list[Any]) -> Named:
         name, member, value = parts
-        own = members.setdefault(name, {})
-        own[member or f"unnamed_{len(own)}"] = calling.revived(value)
+        values = members.setdefault(name, {})
+        values[member or f"unnamed_{len(values)}"] = calling.revived(value)
         return Named("enum", name, value, member)
 
     decoders = {**DECODERS, "$enum": note_member}
@@ -54,7 +66,7 @@ def arguments_from(data: Any) -> Any:
         decoders[tag] = functools.partial(_in_its_zone, tag)
     arguments = decode(data, decoders)
     if members:  # only now are all members of each enum known
-        classes: dict[str, Any] = {name: enum.Enum(name, own) for name, own in members.items()}
+        classes: dict[str, Any] = {name: enum.Enum(name, members[name]) for name in members}
         decoders["$enum"] = lambda parts: classes[parts[0]](parts[2])
         arguments = decode(data, decoders)
     return arguments
@@ -88,18 +100,12 @@ def reply_for(action: Any, *arguments: Any) -> dict[str, Any]:
     return reply
 
 
-class Encoded:
-    def __init__(self, data: Any) -> None:
-        if len(dumps(data)) > MAX_BYTES:
-            raise MemoryError("a value is too large")
-        self.data = data
-
-
-def _check_arguments(given: object, complaint: str) -> None:
+def _checked_arguments(given: object, complaint: str) -> dict[str, Any] | list[Any]:
     if isinstance(given, dict) and all(type(key) is str and key.isidentifier() for key in given):
-        return
+        return dict(given)
     if not isinstance(given, (tuple, list)):
         raise TypeError(f"{complaint}, such as (value,)")
+    return list(given)
 
 
 def signature(function: Any) -> str:
@@ -116,15 +122,14 @@ def fixtures(function: Any, variant: int) -> list[Any]:
     for number, row in enumerate(function(variant) or (), 1):
         if not isinstance(row, (tuple, list)) or len(row) != 3:
             raise TypeError(f"fixture {number} is not (label, arguments, expected)")
-        _check_arguments(row[1], f"the arguments of fixture {number} are not a tuple")
-        texts = row[2].args if isinstance(row[2], BaseException) else ()
+        label, given, expected = row
+        given = _checked_arguments(given, f"the arguments of fixture {number} are not a tuple")
+        texts = expected.args if isinstance(expected, BaseException) else ()
         if len(texts) > 1 or not all(isinstance(text, str) for text in texts):
             raise TypeError(f"the exception of fixture {number} takes one text, to find in its own")
-        label, given, expected = row
         expected = encode_plain(calling.expectation(expected))
         if texts:
             expected = {"$error": [expected["$raises"], encode(texts[0])]}
-        given = dict(given) if isinstance(given, dict) else list(given)
         rows.append([encode(label), encode(given, MAX_DEPTH + 1), expected])
     return rows
 
@@ -151,8 +156,8 @@ def generate(function: Any, source: str | list[int]) -> Any:
             return self.getrandbits(53) / 2**53
 
     given = function(Recorded(0))
-    _check_arguments(given, "generate did not return a tuple of arguments")
-    return encode([dict(given) if isinstance(given, dict) else list(given), drawn], MAX_DEPTH + 2)
+    given = _checked_arguments(given, "generate did not return a tuple of arguments")
+    return encode([given, drawn], MAX_DEPTH + 2)
 
 
 INSPECTIONS: dict[str, Any] = {"signature": signature, "fixtures": fixtures, "generate": generate}
@@ -229,7 +234,7 @@ def run(job: dict[str, Any], report: Any) -> None:
         return
     modules = calling.enter_project()
     if task == "record":
-        steady_hashes.install()
+        hash_by_number()
     opening = reply_for(lambda: bool(load(job["entry"], modules)))
     if opening["actual"] is not True:
         report(opening)

@@ -132,20 +132,20 @@ class Explainer:
 
     def failure(self, item: Any, error: Any) -> dict[str, Any]:
         test = self.place(item)
-        found: dict[str, Any] = {"message": self._summary(error), **self._failed_comparison(error)}
+        detail: dict[str, Any] = {"message": self._summary(error), **self._failed_comparison(error)}
         for frame, line in traceback.walk_tb(error.__traceback__):
             is_in_file = self._relative(frame.f_code.co_filename) == test["path"]
             if is_in_file and test["first_line"] <= (line or 0) <= test["last_line"]:
-                found["failed_line"] = line
+                detail["failed_line"] = line
         if hasattr(error, "example"):  # of a doctest
-            found["failed_line"] = test["first_line"] + error.example.lineno
-        if "operator" in found:  # pytest's own account of the two is cut at random places
-            own_words, *account = re.split(r"(?m)^(?:AssertionError: )?assert ", found["message"])
-            found["message"] = own_words.strip().partition("\n")[0] if account else ""
+            detail["failed_line"] = test["first_line"] + error.example.lineno
+        if "operator" in detail:  # pytest's own account of the two is cut at random places
+            own_words, *account = re.split(r"(?m)^(?:AssertionError: )?assert ", detail["message"])
+            detail["message"] = own_words.strip().partition("\n")[0] if account else ""
         # A node id often has only the parameters' number, as in `test_size[arguments70]`.
         given = item.callspec.params if hasattr(item, "callspec") else {}
         named = (f"{name}={self._repr(value)}" for name, value in given.items())
-        return {**found, "parameters": self._tidy(", ".join(named))}
+        return {**detail, "parameters": self._tidy(", ".join(named))}
 
     def collection_error(self, node: str, error: BaseException) -> dict[str, Any]:
         cause = error.__cause__ or error
@@ -156,7 +156,9 @@ class Explainer:
         for filename, number in places:
             if self._relative(filename):
                 path, line = self._relative(filename), number or 1
-        missing = cause.name or "" if isinstance(cause, ModuleNotFoundError) else ""
+        missing = ""
+        if isinstance(cause, ModuleNotFoundError):
+            missing = cause.name or ""
         return {"path": path, "line": line, "message": self._summary(cause), "missing": missing}
 
     def refusal(self, complaint: str) -> dict[str, Any]:
@@ -169,11 +171,11 @@ class Explainer:
         numbered = re.findall(r"([^\s'\"]+\.\w+)(?::|\", line )(\d+)", text)
         named = [(path, "1") for path in re.findall(r"[^\s'\"]+\.\w+", text)]
         settings = [(path, "1") for path in reversed(SETTINGS_FILES)]
-        own = [
+        places = [
             (path, int(line))
             for path, line in [*settings, *named, *numbered]
             if not os.path.isabs(path) and os.path.isfile(os.path.join(self.top, path))
         ]
-        path, line = own[-1] if own else ("", 1)
+        path, line = places[-1] if places else ("", 1)
         missing = "".join(re.findall(r"No module named '([\w.]+)'", message)[:1])
         return {"path": path, "line": line, "message": message, "missing": missing}

@@ -13,9 +13,9 @@ from _pytest.config import default_plugins
 
 from site_builder.runner.child import work
 from site_builder.runner.pytest_plugin import Plugin, run_tests
-from site_builder.suites.inside import explaining, recorder
+from site_builder.suites.inside import explaining
 from site_builder.suites.inside.call_jobs import places_of, timed
-from site_builder.suites.inside.recorder import Recorder
+from site_builder.suites.inside.recorder import Recorder, hash_by_number
 from site_builder.suites.inside.watching import Watcher
 
 # Every session would import these, so the warm process does it once.
@@ -89,7 +89,9 @@ def actual_of(reply: dict[str, Any]) -> Any:
         return {"$raises": reply["error"]}
     if outcome in ("limit", "crashed"):
         return {"$stopped": outcome}
-    return "failed" if outcome == "wrong" else outcome
+    if outcome == "wrong":
+        return "failed"
+    return outcome
 
 
 def run(job: dict[str, Any], report: Any) -> None:
@@ -99,11 +101,13 @@ def run(job: dict[str, Any], report: Any) -> None:
     def report_with_files(reply: dict[str, Any]) -> None:
         if "outcome" in reply:
             reply = {**reply, "actual": actual_of(reply)}
-        report({**reply, **watcher.news()} if watcher else reply)
+        if watcher:
+            reply = {**reply, **watcher.news()}
+        report(reply)
 
     plugin = Explaining(job, report_with_files)
     if job.get("task") == "record":
-        recorder.install()
+        hash_by_number()
         plugin = Recording(job, report_with_files)
     with contextlib.redirect_stderr(plugin.complaint):
         run_tests(job, report, plugin)

@@ -17,17 +17,27 @@ from site_builder.suites.inside.short_repr import (
     SCALARS,
     STANDARD_LIBRARY,
     attributes,
-    glimpse,
     is_case_object,
+    short_repr,
 )
-
-# Hash the case's objects by number, where Python would use their address.
-#
-# A set of them then has the same order in every recording, so that `verify` can repeat it.
-
 
 BUILD_CLASS = builtins.__build_class__
 EVENT_LOOPS = "asyncio.base_events"
+MOST_STEPS, MOST_CHARACTERS, MOST_VARIABLES = 1500, 150_000, 40
+TICK_SECONDS, STUCK_TICKS = 0.1, 4
+IS_COROUTINE = 0x280  # the flags of `async def`, without and with `yield`
+IS_FUNCTION = 1  # the flag of a code object that is neither a module nor a class
+# Built-ins that give something else on each run. A recording that went on could not be checked.
+CLOCKS = ("time", "monotonic", "perf_counter", "process_time", "thread_time", "clock_gettime")
+UNSTEADY = {*CLOCKS, *(f"{name}_ns" for name in CLOCKS), "now", "utcnow", "today"}
+UNSTEADY |= {"urandom", "getrandom", "seed", "getpid", "get_ident", "id"}
+# These use such built-ins for their own ends.
+SELF_CONTAINED = {*STANDARD_LIBRARY, "_pytest", "pluggy"}
+SELF_CONTAINED -= {"random", "uuid", "secrets", "tempfile", "sched", "email"}
+EXPLAINERS = ("reprlib", "_pytest._io.saferepr")  # pytest calls `__repr__` through these
+ITERATING = ("FOR_ITER", "SEND", "END_SEND", "END_FOR", "YIELD_FROM")  # they catch StopIteration
+YIELDING = ("YIELD_VALUE", "RESUME", "YIELD_FROM")
+
 _padding: list[object] = []
 
 
@@ -52,8 +62,11 @@ def _hash_tasks(by_number: Any) -> None:
         setattr(sys.modules[EVENT_LOOPS], module, stand_in)
 
 
-def install() -> None:
-    """For the classes that case code defines from now on, and for asyncio's tasks and futures."""
+def hash_by_number() -> None:
+    """Hash objects by number where Python would use their address, so that sets keep one order.
+
+    This is for the classes that case code defines from now on, and for asyncio's tasks and futures.
+    """
     folder = os.getcwd()
     numbers: dict[int, tuple[int, object]] = {}  # it keeps each object, so that no id is used twice
 
@@ -65,11 +78,11 @@ def install() -> None:
         if code.co_name == "BaseEventLoop" and made.__module__ == EVENT_LOOPS:
             _hash_tasks(by_number)
         file = code.co_filename
-        is_own = file[:1] != "<" and os.path.join(folder, file).startswith(folder)
-        if not is_own or not isinstance(made, type):
+        is_case_code = file[:1] != "<" and os.path.join(folder, file).startswith(folder)
+        if not is_case_code or not isinstance(made, type):
             return made
         hashes = (vars(base).get("__hash__", by_number) for base in made.__mro__)
-        natural = next(each for each in hashes if each is not by_number)
+        natural = next(method for method in hashes if method is not by_number)
         is_decorated = code.co_firstlineno < sys._getframe(1).f_lineno
         if natural is not object.__hash__:
             inherited: object = made.__hash__
@@ -83,24 +96,6 @@ def install() -> None:
     if EVENT_LOOPS in sys.modules:
         _hash_tasks(by_number)
     _scatter_addresses()
-
-
-# Note each line that a call runs, and the variables that it changes.
-
-
-MOST_STEPS, MOST_CHARACTERS, MOST_VARIABLES = 1500, 150_000, 40
-TICK_SECONDS, STUCK_TICKS = 0.1, 4
-IS_FUNCTION = 1  # the flag of a code object that is neither a module nor a class
-# Built-ins that give something else on each run. A recording that went on could not be checked.
-CLOCKS = ("time", "monotonic", "perf_counter", "process_time", "thread_time", "clock_gettime")
-UNSTEADY = {*CLOCKS, *(f"{name}_ns" for name in CLOCKS), "now", "utcnow", "today"}
-UNSTEADY |= {"urandom", "getrandom", "seed", "getpid", "get_ident", "id"}
-# These use such built-ins for their own ends.
-SELF_CONTAINED = {*STANDARD_LIBRARY, "_pytest", "pluggy"}
-SELF_CONTAINED -= {"random", "uuid", "secrets", "tempfile", "sched", "email"}
-EXPLAINERS = ("reprlib", "_pytest._io.saferepr")  # pytest calls `__repr__` through these
-ITERATING = ("FOR_ITER", "SEND", "END_SEND", "END_FOR", "YIELD_FROM")  # they catch StopIteration
-YIELDING = ("YIELD_VALUE", "RESUME", "YIELD_FROM")
 
 
 def _instruction(frame: types.FrameType) -> str:
@@ -188,7 +183,8 @@ class Recorder:
         sys.setprofile(None)
 
     def _on_tick(self, *_: object) -> None:
-        self.idle_ticks += bool(self.stack or self.end)
+        if self.stack or self.end:
+            self.idle_ticks += 1
         if self.idle_ticks >= STUCK_TICKS:
             self._stop("stuck")
 
@@ -224,14 +220,13 @@ class Recorder:
             return self._on_loading
         if code.co_name == "_get_candidate_names" and self.stack:  # tempfile draws a name
             self._stop("unsteady")
-        if not (path := self._path_of(code)) or code.co_name[0] == "<":
+        path = self._path_of(code)
+        if not path or code.co_name[0] == "<":
             return None
         if frame.f_back and frame.f_back.f_globals.get("__name__") in EXPLAINERS:
             return None
-        first = code.co_firstlineno
-        if not code.co_flags & IS_FUNCTION or not any(
-            a <= first <= b for a, b in self.follow[path]
-        ):
+        is_followed = any(first <= code.co_firstlineno <= last for first, last in self.follow[path])
+        if not code.co_flags & IS_FUNCTION or not is_followed:
             return None
         if self.stack:
             self._note_changes(self.stack[-1])
@@ -266,8 +261,8 @@ class Recorder:
             self._stop("long")
         else:
             self.end = "long"
-            for each in self.stack:
-                each.frame.f_trace_lines = False
+            for running in self.stack:
+                running.frame.f_trace_lines = False
             del self.stack[1:]
         return self._on_event
 
@@ -285,8 +280,10 @@ class Recorder:
         if doing.startswith("RETURN"):
             self._mark(call, "return", value)
         elif doing in YIELDING and not self.end and call.step[4] != "raise":
-            is_coroutine = frame.f_code.co_flags & 0x280
-            self._mark(call, *(("wait", "") if is_coroutine else ("yield", value)))
+            if frame.f_code.co_flags & IS_COROUTINE:
+                self._mark(call, "wait", "")
+            else:
+                self._mark(call, "yield", value)
 
     def _mark(self, call: Call, event: str, value: object) -> None:
         if call.step is not self.steps[-1] or call.step[4]:
@@ -307,19 +304,20 @@ class Recorder:
                 self._add(call, changes)
 
     def _text(self, value: object) -> str:
-        text = glimpse(value, self.aliases)
+        text = short_repr(value, self.aliases)
         if len(text) > LONGEST:
             text = f"{text[: LONGEST * 2 // 3]}…{text[-LONGEST // 3 :]}"
-        return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+        return text.encode(errors="backslashreplace").decode()
 
     def _changes(self, call: Call) -> dict[str, str]:
         frame, seen, changes = call.frame, call.seen, {}
         variables = list(frame.f_locals.items())
-        if variables and variables[0][0] == "self" and is_case_object(own := variables[0][1]):
-            fields = [(f"self.{name}", each) for name, each in attributes(own).items()]
-            if hasattr(type(own), "assertEqual"):  # the private fields of a test are unittest's
-                fields = [each for each in fields if not each[0].startswith("self._")]
-            if not isinstance(own, (dict, list, set, tuple)):  # its fields are all that it has
+        if variables and variables[0][0] == "self" and is_case_object(variables[0][1]):
+            instance = variables[0][1]
+            fields = [(f"self.{name}", value) for name, value in attributes(instance).items()]
+            if hasattr(type(instance), "assertEqual"):  # a test's private fields are unittest's
+                fields = [field for field in fields if not field[0].startswith("self._")]
+            if not isinstance(instance, (dict, list, set, tuple)):  # it has only its fields
                 del variables[0]
             variables += fields
         variables += [(name, frame.f_globals.get(name)) for name in call.globals]

@@ -12,7 +12,6 @@ import sys
 import types
 from typing import Any
 
-from site_builder.sandbox.warm_process import nameless_file
 from site_builder.values.encoding import encode_plain
 
 
@@ -31,8 +30,8 @@ class Main:
         self.__dict__ = namespace
 
 
-class Recorder(dict):  # type: ignore[type-arg]
-    """A module namespace that wraps `solve` as the script defines it."""
+class Namespace(dict):  # type: ignore[type-arg]
+    """The globals of a script. It wraps `solve` as the script defines it, to note each call."""
 
     def __init__(self) -> None:
         self.calls: list[tuple[int, Any, Any]] = []  # observations so far, arguments, result
@@ -74,8 +73,7 @@ class Recorder(dict):  # type: ignore[type-arg]
 
 def take_printed(file: int) -> str:
     """What was written to the file, which is left to be written over."""
-    if not (size := os.lseek(file, 0, os.SEEK_CUR)):
-        return ""
+    size = os.lseek(file, 0, os.SEEK_CUR)
     os.lseek(file, 0, os.SEEK_SET)
     printed = os.read(file, size)
     os.lseek(file, 0, os.SEEK_SET)
@@ -91,11 +89,11 @@ def execute(parts: tuple[types.CodeType, ...], namespace: Any) -> dict[str, Any]
         for code in parts:
             exec(code, namespace)
     except SystemExit as stop:
-        if stop.code is not None and not isinstance(stop.code, int):
+        if isinstance(stop.code, int):
+            ending["exit_code"] = stop.code & 255
+        elif stop.code is not None:
             print(stop.code, file=sys.stderr)
-        ending["exit_code"] = (
-            stop.code & 255 if isinstance(stop.code, int) else int(bool(stop.code))
-        )
+            ending["exit_code"] = int(bool(stop.code))
     except BaseException as error:
         trace = error.__traceback__
         while trace and trace.tb_next:
@@ -111,26 +109,28 @@ def execute(parts: tuple[types.CodeType, ...], namespace: Any) -> dict[str, Any]
     return ending
 
 
-def captured(recorder: Recorder, printed: str) -> list[dict[str, Any]]:
+def captured(namespace: Namespace, printed: str) -> list[dict[str, Any]]:
     """For each observation: its input, and what its printed form does not tell."""
-    rows = recorder.get("observations")
+    rows = namespace.get("observations")
     calls: dict[int, list[Any]] = {}
-    for index, (position, arguments, result) in enumerate(recorder.calls):
+    for index, (position, arguments, result) in enumerate(namespace.calls):
         calls.setdefault(position if rows else index, []).append((arguments, result))
     rows = rows or json.loads(printed)["observations"]
-    if len(recorder.calls) == len(rows):
-        calls = {index: [call[1:]] for index, call in enumerate(recorder.calls)}
-    found = []
+    if len(namespace.calls) == len(rows):
+        calls = {index: [call[1:]] for index, call in enumerate(namespace.calls)}
+    entries = []
     for index, row in enumerate(rows):
-        own = calls.get(index, [])
-        arguments, result = own[0] if len(own) == 1 else (None, recorder)
-        direct = arguments is not None and (result is row["actual"] or result == row["actual"])
-        entry = {"input": arguments, "indirect": not direct}
+        entry: dict[str, Any] = {"input": None, "indirect": True}
+        if len(calls.get(index, [])) == 1:
+            [(arguments, result)] = calls[index]
+            entry["input"] = arguments
+            if arguments is not None and (result is row["actual"] or result == row["actual"]):
+                entry["indirect"] = False
         text = repr(row["expected"])
         if "(" in text or "{" in text:  # a tuple, or a dict whose keys may not be text
             entry["expected"] = encode_plain(row["expected"])
-        found.append(entry)
-    return found
+        entries.append(entry)
+    return entries
 
 
 def ending_of(run: dict[str, Any]) -> tuple[str, int]:
@@ -139,20 +139,19 @@ def ending_of(run: dict[str, Any]) -> tuple[str, int]:
 
 
 def record_calls(parts: tuple[types.CodeType, ...]) -> dict[str, Any]:
-    recorder = Recorder()
-    run = execute(parts, recorder)
+    namespace = Namespace()
+    run = execute(parts, namespace)
     try:
-        run["captured"] = captured(recorder, ending_of(run)[0])
+        run["captured"] = captured(namespace, ending_of(run)[0])
     except Exception:
         run["captured"] = []  # the builder says what is wrong with such output
     return run
 
 
 def answer(job: dict[str, Any]) -> dict[str, Any]:
-    code = marshal.loads(base64.b64decode(job["code"]))
-    if isinstance(code, str):
-        code = compile(code, "solver.py", "exec", dont_inherit=True)
-    parts = (code[0], marshal.loads(code[1])) if isinstance(code, tuple) else (code,)
+    parts = marshal.loads(base64.b64decode(job["code"]))
+    if isinstance(parts, str):
+        parts = (compile(parts, "solver.py", "exec", dont_inherit=True),)
     if job.get("only_capture"):
         return record_calls(parts)
     namespace: dict[str, Any] = {}
@@ -169,6 +168,6 @@ def answer(job: dict[str, Any]) -> dict[str, Any]:
 
 def run(job: dict[str, Any], report: Any) -> None:
     report({"count": 1})
-    os.dup2(nameless_file("stdout"), 1)  # the record keeps it apart from stderr
+    os.dup2(job["stdout"], 1)  # the record keeps it apart from stderr
     random.seed(0)
     report(answer(job))

@@ -49,7 +49,9 @@ def attributes(value: object) -> dict[str, Any]:
     """What an object stores, read without its properties or `__getattr__`."""
     found = {}
     for kind in type(value).__mro__[:-1]:
-        for name, slot in vars(kind).items() if "__slots__" in vars(kind) else ():
+        if "__slots__" not in vars(kind):
+            continue
+        for name, slot in vars(kind).items():
             if type(slot) is types.MemberDescriptorType:
                 try:
                     found[name] = slot.__get__(value)
@@ -75,8 +77,11 @@ def _ends(entries: Any, base: Any, size: int, depth: int, aliases: Aliases) -> l
             return [f"… {size} in all"]
         texts = sorted(map(shown, base.__iter__(entries)), key=lambda text: (len(text), text))
         return texts if size <= most else [*texts[:most], "…"]
-    entries = dict.items(entries) if base is dict else entries
-    forward = iter(entries) if base is dict else base.__iter__(entries)
+    if base is dict:
+        entries = dict.items(entries)
+        forward = iter(entries)
+    else:
+        forward = base.__iter__(entries)
     if size <= most:
         return list(map(shown, forward))
     last = islice(reversed(entries), most // 2)
@@ -89,9 +94,11 @@ def _container(value: Any, base: Any, depth: int, aliases: Aliases) -> str:
         return repr(value)
     if issubclass(kind, collections.OrderedDict):  # its order is not that of the dict beneath it
         value = dict(collections.OrderedDict.items(value))
-    inner = "…" if size else ""
+    inner = ""
     if depth < DEEPEST:
         inner = ", ".join(_ends(value, base, size, depth + 1, aliases))
+    elif size:
+        inner = "…"
     if base is tuple and size == 1:
         inner += ","
     opening, closing = tuple(BRACKETS.get(base, "{}" if base is frozenset else "[]"))
@@ -100,7 +107,9 @@ def _container(value: Any, base: Any, depth: int, aliases: Aliases) -> str:
         return text
     if base is tuple:
         return kind.__name__ + text
-    return f"{kind.__name__}({text if size else ''})"
+    if not size:
+        return f"{kind.__name__}()"
+    return f"{kind.__name__}({text})"
 
 
 def _text(value: Any, depth: int, aliases: Aliases) -> str:
@@ -134,13 +143,17 @@ def _text(value: Any, depth: int, aliases: Aliases) -> str:
     for scalar in (str, bytes, int, float):
         if issubclass(kind, scalar):
             return f"{kind.__name__}({scalar.__repr__(value)})"
-    fields = attributes(value) if depth < DEEPEST and is_case_object(value) else {}
+    fields = {}
+    if depth < DEEPEST and is_case_object(value):
+        fields = attributes(value)
+    if not fields:
+        return f"<{kind.__name__}>"
     shown = [
-        f"{name}={_text(each, depth + 1, aliases)}" for name, each in islice(fields.items(), 8)
+        f"{name}={_text(field, depth + 1, aliases)}" for name, field in islice(fields.items(), 8)
     ]
     if len(fields) > len(shown):
         shown.append("…")
-    return f"{kind.__name__}({', '.join(shown)})" if shown else f"<{kind.__name__}>"
+    return f"{kind.__name__}({', '.join(shown)})"
 
 
 def is_case_object(value: object) -> bool:
@@ -166,7 +179,7 @@ def _has_path(value: str | bytes, aliases: Aliases) -> bool:
     return _renamed(text, aliases) != text
 
 
-def glimpse(value: object, aliases: Aliases) -> str:
+def short_repr(value: object, aliases: Aliases) -> str:
     try:
         text = _text(value, 0, aliases)
     except Exception:  # such as a list that another thread changes
