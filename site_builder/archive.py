@@ -1,144 +1,179 @@
 """An opened archive: its settings and its list of families. Most commands start here."""
 
 import contextlib
+import dataclasses
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Final
 
 from msgspec.structs import replace
 
 from site_builder.common import ids, limits
 from site_builder.common.files import shown
+from site_builder.content import references
+from site_builder.content.family_files import how_to_include
 from site_builder.content.file_names import is_held
 from site_builder.content.scan import Scan
-from site_builder.content.site_files import find, load_site
-from site_builder.content.source import Part, Source
-from site_builder.content.structured import line_of
-from site_builder.content.text import decode, read_file
+from site_builder.content.secrets import is_hidden
+from site_builder.content.site_files import clean_base_url, load_site
+from site_builder.content.source import Source
 from site_builder.members.concealing import Concealer
 from site_builder.members.holding import HeldNow, Holding
 from site_builder.members.roster import Roster
-from site_builder.members.sealing import Key, archive_key
-from site_builder.model import File, Findings, Site
+from site_builder.members.sealing import archive_key
+from site_builder.model import Findings, Site
 from site_builder.options import Options, Report
-from site_builder.problems import Problem, errors
+from site_builder.problems import ContentError, Problem, UsageError, errors
 from site_builder.sandbox import confinement
 from site_builder.suites import environments
 from site_builder.work import cache
 
 if TYPE_CHECKING:
-    from site_builder.work.cache import ResultCache
+    from site_builder.work.families import Keep, Kept, Made, Step
+
+# Every site has this file, except those of release 1.1 and before, which left hidden files out.
+MARK_PATH = "assets/hidden-files.txt"
+MARK_TEXT = b"The bundles of this site hold their projects' hidden files too.\n"
+
+FoundIds = dict[int, list[str]]  # the ids that running a family gave, by its position
 
 
-# Check the ids by which site.toml and withdrawn families name other families.
+class Archive:
+    """Nothing of it changes once it is open, except that a command adds to its `report`.
 
-
-Owners = dict[tuple[str, int], tuple[str, Source]]  # each id as it is spelled, and its family
-
-
-def _owner(owners: Owners, text: str) -> tuple[str, Source] | None:
-    return owners.get(key) if (key := ids.key_if_id(text)) else None
-
-
-def _in_settings(content: Path, site: Site, owners: Owners) -> Iterator[Problem]:
-    for key, named in (("featured", site.featured), ("path", site.path)):
-        for text in named:
-            owner = _owner(owners, text)
-            if not (owner and owner[1].listed) and (path := find(content, "site.toml")):
-                file = read_file(path)
-                state = "is withdrawn" if owner else "is the id of no case"
-                cause = f"`{key}` names {text[:80]}, which {state}"
-                yield Problem(file.path, cause, "Mend or remove it.", line_of(file, key), True)
-
-
-def _successor(source: Source, text: str, owners: Owners) -> Iterator[Problem]:
-    spelled, successor = _owner(owners, text) or ("", None)
-    if successor is None:
-        state, remedy = "is the id of no case", "Mend or remove it."
-    elif successor is source:
-        state, remedy = "is this family", "Name another."
-    elif successor.draft:
-        state, remedy = "is a draft", "Publish that first."
-    elif spelled != text:
-        state, remedy = "has no page under that spelling", f"Write {spelled}."
-    else:
-        return
-    piece = source.first_file
-    file = File(shown(piece.path), decode(piece.read(), shown(piece.path)), piece.line)
-    cause = f"`replaced_by` names {text[:80]}, which {state}"
-    yield Problem(file.path, cause, remedy, line_of(file, "replaced_by"), warning=True)
-
-
-def dangling(content: Path, site: Site, families: list[tuple[Source, list[str]]]) -> list[Problem]:
-    """A warning for each id that leads nowhere. Each family comes with all its ids."""
-    replaced = [
-        (source, source.withdrawal.replaced_by)
-        for source, _ in families
-        if source.withdrawal and source.withdrawal.replaced_by
-    ]
-    if not (replaced or site.featured or site.path):
-        return []
-    owners = {ids.id_key(each): (each, source) for source, own in families for each in own}
-    return [
-        *_in_settings(content, site, owners),
-        *(problem for source, text in replaced for problem in _successor(source, text, owners)),
-    ]
-
-
-# Ids that more than one family claims.
-
-
-class Clash(NamedTuple):
-    first: int
-    second: int
-    case_id: str
-    free: tuple[str, str]  # a block that the second family could move to
-
-
-def overlaps(claims: list[list[str]]) -> Iterator[Clash]:
-    """One clash for each pair of families, which are named by their positions."""
-    owners: dict[tuple[str, int], int] = {}
-    clashes: dict[tuple[int, int], str] = {}
-    for index, claimed in enumerate(claims):
-        for case_id in claimed:
-            key = ids.id_key(case_id)
-            if key in owners:
-                clashes.setdefault((owners[key], index), case_id)
-            owners.setdefault(key, index)
-    highest = dict(sorted(owners)) if clashes else {}
-    for (first, second), case_id in clashes.items():
-        prefix, number = ids.id_key(case_id)
-        free = ids.shifted(case_id, highest[prefix] - number + 1)
-        yield Clash(first, second, case_id, (free, ids.shifted(free, len(claims[second]) - 1)))
-
-
-# An opened archive: its settings and its list of families. Most commands start here.
-
-
-Made = TypeVar("Made")
-Kept = TypeVar("Kept")
-
-
-def count(report: Report, findings: Findings) -> None:
-    report.problems += findings.problems
-    report.cases += 0 if errors(findings.problems) else len(findings.ids)
-    report.runs += findings.runs - findings.reused
-    report.reused += findings.reused
-
-
-def excuse(source: Source, findings: Findings) -> bool:
-    """Drop the problems of a withdrawn family whose code is gone or fails, and say if so.
-
-    A mistake in case.md alone is not excused: it would cost the family its full pages unnoticed.
+    `sources` are the families to work on. Drafts are among them only if the options say so.
     """
-    write_up = shown(source.first_file.path) if source.is_folder else None
-    explained = source.withdrawal and source.withdrawal.reason.strip()
-    if not explained or all(each.path == write_up for each in errors(findings.problems)):
-        return False
-    findings.problems, findings.ids = [], findings.ids or source.ids
-    return True
+
+    def __init__(
+        self,
+        options: Options,
+        wanted: Callable[[str], bool] | None = None,
+        scanner: Callable[[Site], Scan] | None = None,
+        runs_code: bool = True,
+        base_url: str | None = None,
+    ) -> None:
+        self.started: Final = time.perf_counter()
+        self.options: Final = options
+        self.content: Final = Path(options.content)
+        self.report: Final = Report()
+        if runs_code and (shortfall := confinement.shortfall(options.require_sandbox)):
+            self.report.notices.append(shortfall)
+
+        self.site: Final = _with_base_url(load_site(self.content), base_url)
+        self.secret: Final = archive_key()
+        if scanner:
+            scan = scanner(self.site)
+        else:
+            scan = Scan(self.content, self.site, options.private_folder, wanted)
+        self.sources: Final = [each for each in scan.sources if options.drafts or not each.draft]
+        self.set_aside: Final = [each for each in scan.sources if each.draft and not options.drafts]
+        self.conceal: Final = Concealer(options, self.site, scan.sources)
+        self.report.problems += self._for_the_log(scan.problems)
+
+        self.held: Final = HeldNow(self.content, scan.sources)
+        roster = Roster(self.content)
+        self.held.refuse_exposure(roster.stored.held or Holding(), roster.path)
+        self._warn_of_held_files()
+
+        # After a problem, a partial scan or a save in a preview, a family may only seem gone.
+        if runs_code and self.report.ok and not (wanted or scanner):
+            names = {source.cache_name for source in scan.sources}
+            first_ids = (source.first_id for source in scan.sources)
+            cache.drop_old(options.cache_folder, names, first_ids)
+
+    def _for_the_log(self, problems: list[Problem]) -> list[Problem]:
+        if self.options.show_held:
+            return [self.conceal.marked(problem) for problem in problems]
+        return [self.conceal(problem) for problem in problems]
+
+    def _warn_of_held_files(self) -> None:
+        inside = os.path.abspath(self.content) + os.sep
+        exposed = [
+            source.path
+            for source in self.sources
+            if source.held
+            for name, piece in source.pieces
+            if is_held(name) and piece.path.startswith(inside)
+        ]
+        if exposed:
+            cause = f"held files lie in the content folder ({len(exposed)} in all)"
+            remedy = "They are public if the repository is: keep them elsewhere and use --private."
+            self.report.problems.append(Problem(shown(exposed[0]), cause, remedy, warning=True))
+
+    def work(
+        self, step: "Step[Made]", keep: "Keep[Made, Kept]", assignments: list[tuple[Source, Any]]
+    ) -> "list[Kept]":
+        """Install what these families pin, and do `step` for each of them in parallel.
+
+        Each family comes with the step's last argument. `step` may run on a cluster, and `keep`
+        then gets what it made, on this machine. The results are in the order of the families.
+        """
+        from site_builder.work.families import work_on
+
+        options = self.options
+        environments.keep_in(options.cache_folder)
+        pinning = [source for source, _ in assignments if _needs_packages(source)]
+        if pinning:
+            from site_builder.work.packages import provide
+
+            self.report.problems += provide(pinning, options)
+        self.report.notices += cache.notices(options.cache_folder, options.merge_cache)
+
+        vault = self.secret and self.secret.child("cache")
+        results = {}
+        with contextlib.closing(work_on(assignments, step, keep, options, vault)) as done:
+            for index, kept in done:
+                results[index] = kept
+                if options.progress:
+                    options.progress(len(results), len(assignments))
+        return [results[index] for index in range(len(assignments))]
+
+    def _claims(self, found_ids: FoundIds) -> references.Claims:
+        """Drafts are included, since their ids are taken too."""
+        families = enumerate(self.sources + self.set_aside)
+        return [(source, found_ids.get(index) or source.ids) for index, source in families]
+
+    def dangling_ids(self, found_ids: FoundIds) -> list[Problem]:
+        """Ask only if every family could be read, or an id may only seem unknown."""
+        return references.dangling(self.content, self.site, self._claims(found_ids))
+
+    def overlaps(
+        self, found_ids: FoundIds, among: set[int] | None = None
+    ) -> tuple[list[Problem], set[int]]:
+        """Clashes of ids, declared or found by running, and the positions of their families."""
+        problems, involved = [], set[int]()
+        for pair, problem in references.clashes(self._claims(found_ids)).items():
+            if among is None or among.intersection(pair):
+                problems.append(problem)
+                involved.update(pair)
+        return problems, involved
+
+    def passes(self) -> bool:
+        """Whether nothing stands against it so far. Under `strict`, a warning does."""
+        return self.report.ok and not (self.options.strict and self.report.problems)
+
+    def finish(self) -> Report:
+        """The report as the user gets it."""
+        problems = self.report.problems
+        if self.options.strict:
+            problems = [replace(problem, warning=False) for problem in problems]
+        return dataclasses.replace(
+            self.report,
+            problems=list(dict.fromkeys(self._for_the_log(problems))),
+            notices=list(dict.fromkeys(self.report.notices)),
+            seconds=time.perf_counter() - self.started,
+        )
+
+
+def _with_base_url(site: Site, base_url: str | None) -> Site:
+    if base_url is None:
+        return site
+    try:
+        return replace(site, base_url=clean_base_url(base_url))
+    except ValueError as error:
+        raise UsageError(f"--base-url: {error}.") from None
 
 
 def _needs_packages(source: Source) -> bool:
@@ -161,128 +196,52 @@ def near(case_ids: Iterable[str]) -> Callable[[str], bool]:
     return may_hold
 
 
-class Archive:
-    """`sources` are the families to work on. Drafts are among them only if the options say so."""
+def count(report: Report, findings: Findings) -> None:
+    report.problems += findings.problems
+    if not errors(findings.problems):
+        report.cases += len(findings.ids)
+    report.runs += findings.runs - findings.reused
+    report.reused += findings.reused
 
-    def __init__(
-        self,
-        options: Options,
-        wanted: Callable[[str], bool] | None = None,
-        scanner: Callable[[Site], Scan] | None = None,
-        runs_code: bool = True,
-    ) -> None:
-        self.started = time.perf_counter()
-        self.options, self.content = options, Path(options.content)
-        shortfall = confinement.shortfall(options.require_sandbox) if runs_code else ""
-        self.site = load_site(self.content)
-        self.secret: Key | None = archive_key()
-        private = options.private_folder
-        scan = scanner(self.site) if scanner else Scan(self.content, self.site, private, wanted)
-        self.sources = [each for each in scan.sources if options.drafts or not each.draft]
-        self.set_aside = [each for each in scan.sources if each.draft and not options.drafts]
-        self.conceal = Concealer(options, self.site, scan.sources)
-        self.report = Report(
-            problems=self._for_the_log(scan.problems), notices=[shortfall] if shortfall else []
-        )
-        self.held = HeldNow(self.content, scan.sources)
-        roster = Roster(self.content)
-        self.held.refuse_exposure(roster.stored.held or Holding(), roster.path)
-        self._warn_of_held_files()
-        # After a problem, a partial scan or a save in a preview, a family may only seem gone.
-        self._may_drop = not (wanted or scanner) and self.report.ok
 
-    def _for_the_log(self, problems: list[Problem]) -> list[Problem]:
-        if self.options.show_held:
-            return [self.conceal.marked(problem) for problem in problems]
-        return [self.conceal(problem) for problem in problems]
+def drop_problems_if_withdrawn(source: Source, findings: Findings) -> bool:
+    """Drop the problems of a withdrawn family whose code is gone or fails, and say if so.
 
-    def drop_old_results(self) -> None:
-        if self._may_drop:
-            self._may_drop = False
-            every = self.sources + self.set_aside
-            names = {source.cache_name for source in every}
-            first_ids = (source.first_id for source in every)
-            cache.drop_old(self.options.cache_folder, names, first_ids)
+    A mistake in case.md alone is not excused: it would cost the family its full pages unnoticed.
+    """
+    write_up = shown(source.first_file.path) if source.is_folder else None
+    explained = source.withdrawal and source.withdrawal.reason.strip()
+    if not explained or all(each.path == write_up for each in errors(findings.problems)):
+        return False
+    findings.problems, findings.ids = [], findings.ids or source.ids
+    return True
 
-    def _warn_of_held_files(self) -> None:
-        inside = os.path.abspath(self.content) + os.sep
-        exposed = [
-            source.path
-            for source in self.sources
-            if source.held
-            for name, piece in source.pieces
-            if is_held(name) and piece.path.startswith(inside)
-        ]
-        if exposed:
-            cause = f"held files lie in the content folder ({len(exposed)} in all)"
-            remedy = "They are public if the repository is: keep them elsewhere and use --private."
-            self.report.problems.append(Problem(shown(exposed[0]), cause, remedy, warning=True))
 
-    def work(
-        self,
-        step: "Callable[[list[Part], ResultCache, Any], Made]",
-        keep: Callable[[Source, Made], Kept],
-        assignments: list[tuple[Source, Any]],
-    ) -> list[Kept]:
-        """Install what these families pin, and do `step` for each of them in parallel.
+def refuse_unasked(archive: Archive, last_site: Callable[[], set[str]] = set) -> None:
+    """Refuse to begin publishing a hidden file that an earlier release left out.
 
-        Each family comes with the step's last argument. `step` may run on a cluster, and `keep`
-        then gets what it made, on this machine. The results are in the order of the families.
-        """
-        from site_builder.work.families import FamilyWork
-
-        options = self.options
-        caches = [options.cache_folder, *map(Path, options.merge_cache)]
-        environments.keep_in(options.cache_folder)
-        if pinning := [source for source, _ in assignments if _needs_packages(source)]:
-            from site_builder.work.packages import provide
-
-            self.report.problems += provide(pinning, options)
-        self.drop_old_results()
-        self.report.notices += cache.notices(caches[0], caches[1:])
-        work = FamilyWork(step, keep, caches, self.secret and self.secret.child("cache"))
-        # A family that hangs starts early, so that the other workers are busy while it does.
-        order = sorted(range(len(assignments)), key=lambda index: not assignments[index][0].loops)
-        results = {}
-        with contextlib.closing(work.run([assignments[i] for i in order], options)) as done:
-            for position, kept in done:
-                results[order[position]] = kept
-                if options.progress:
-                    options.progress(len(results), len(assignments))
-        return [results[index] for index in range(len(assignments))]
-
-    def _with_ids(self, found_ids: dict[int, list[str]]) -> list[tuple[Source, list[str]]]:
-        """Each family with its ids. Drafts are included, since their ids are taken too."""
-        every = enumerate(self.sources + self.set_aside)
-        return [(source, found_ids.get(index) or source.ids) for index, source in every]
-
-    def check_references(self, found_ids: dict[int, list[str]]) -> None:
-        if self.report.ok:  # or an id may be unknown only because its family could not be read
-            self.report.problems += dangling(self.content, self.site, self._with_ids(found_ids))
-
-    def overlaps(
-        self, found_ids: dict[int, list[str]], among: set[int] | None = None
-    ) -> tuple[list[Problem], set[int]]:
-        """Clashes of ids, declared or found by running, and the positions of their families."""
-        families = self._with_ids(found_ids)
-        problems, involved = [], set()
-        for clash in overlaps([own for _, own in families]):
-            if among is None or among & {clash.first, clash.second}:
-                theirs, ours = (families[i][0].first_file for i in (clash.first, clash.second))
-                cause = f"the id {clash.case_id} is also claimed by {shown(theirs.path)}"
-                remedy = f"The next free block is {clash.free[0]} to {clash.free[1]}."
-                problems.append(Problem(shown(ours.path), cause, remedy, ours.line))
-                involved |= {clash.first, clash.second}
-        return problems, involved
-
-    def passes(self) -> bool:
-        """Whether nothing stands against it so far. Under `strict`, a warning does."""
-        return self.report.ok and not (self.options.strict and self.report.problems)
-
-    def finish(self) -> Report:
-        if self.options.strict:
-            self.report.problems = [replace(each, warning=False) for each in self.report.problems]
-        self.report.problems = list(dict.fromkeys(self._for_the_log(self.report.problems)))
-        self.report.notices = list(dict.fromkeys(self.report.notices))
-        self.report.seconds = time.perf_counter() - self.started
-        return self.report
+    `last_site` gives the paths that the previous build wrote. This stops even a build that keeps
+    going, whose new site would erase the evidence.
+    """
+    hidden = [
+        (source, name, piece)
+        for source in archive.sources + archive.set_aside
+        for name, piece in source.pieces
+        if is_hidden(name) and name not in source.include
+    ]
+    if not hidden:
+        return
+    # The archive's workflow may install a copy of release 1.1, which had this file.
+    has_old_builder = (
+        archive.content.resolve().parent / ".builder/site_builder/load/text.py"
+    ).exists()
+    built = last_site()
+    problems = []
+    for source, name, piece in hidden:
+        was_built = MARK_PATH not in built and f"cases/{source.first_id}/index.html" in built
+        if has_old_builder or was_built:
+            cause = "an earlier release left this hidden file out, and now it would be published"
+            remedy = f"Move it out. {how_to_include(name)}"
+            problems.append(Problem(shown(piece.path), cause, remedy))
+    if problems:
+        raise ContentError(*problems)

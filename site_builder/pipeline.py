@@ -1,25 +1,18 @@
-"""One family from its files to its pages. It reads no content and writes no output."""
+"""One family from its files to its verdict. site/family.py goes on from there to its pages.
 
-import posixpath
+This reads no content and writes no output, so that it can run on a cluster.
+"""
 
 from msgspec.structs import replace
 
-from site_builder.benchmark.tasks import task_of
 from site_builder.content.file_names import is_held
-from site_builder.content.source import RECORD, Part, load_family
-from site_builder.judge import killers, verdict
+from site_builder.content.source import Part, load_family, place_of
+from site_builder.judge import verdict
 from site_builder.judge.examined import Examined
 from site_builder.judge.running import run_family
-from site_builder.judge.traces import family_traces, is_traced
 from site_builder.judge.verdict import size_problems
-from site_builder.members import audit
-from site_builder.members.sealing import Key
-from site_builder.model import Neighbours, PublicFamily, Published, Ran, Site, Strength
-from site_builder.problems import ContentError, Denied
-from site_builder.render.editor_kit import kit_files
-from site_builder.render.family_files import family_files, summary
-from site_builder.render.theme import Theme
-from site_builder.site.sealed_files import seal_repair
+from site_builder.model import Ran, Site
+from site_builder.problems import ContentError
 from site_builder.work.cache import ResultCache
 
 
@@ -34,8 +27,7 @@ def examine(
 
     Code that may draw on the clock or on chance is run twice, and with `always_twice` all code is.
     """
-    first = parts[0]
-    place = first.path if first.name == RECORD else posixpath.dirname(first.path)
+    place = place_of(parts)
     held = {part.name: part.path for part in parts if results.held and is_held(part.name)}
     try:
         family = load_family(parts, site)
@@ -44,10 +36,7 @@ def examine(
         unloaded.report(error.problems)
         return unloaded
 
-    try:
-        ran = run_family(family, site, results)
-    except Denied as denied:
-        raise Denied(denied.tried, family=place) from None
+    ran = run_family(family, site, results)
     examined = Examined(family, ran, results, show_held, place, held)
     examined.findings.ids = [each.about.id for each in ran.complete or family.plans]
     examined.findings.runs, examined.findings.reused = ran.runs, ran.reused
@@ -65,31 +54,3 @@ def examine(
         for name in verdict.stage_names(ran):
             examined.report_stage(name, verdict.repeat_changes(name, ran, again))
     return examined
-
-
-def shown_strength(examined: Examined, site: Site) -> Strength | None:
-    """The count of mutants caught, if the site shows one for this family."""
-    is_project = any(case.bundled_files for case in examined.cases)
-    shown = not is_project if site.show_strength == "functions" else site.show_strength
-    return examined.with_repair(killers.strength) if shown and not examined.held else None
-
-
-def render(
-    examined: Examined, theme: Theme, neighbours: Neighbours, key: Key | None
-) -> tuple[Published, dict[str, bytes]]:
-    """Seal what is held, and make the family's files, its summary and its task."""
-    held, cases = examined.held, examined.public_cases
-    held_was_run = held and all(case.repair for case in examined.cases)
-    links, neighbours = neighbours.held_links, replace(neighbours, held_links={})
-    sealed, sealed_snippets = (
-        seal_repair(examined, theme, key, links) if held_was_run and key else ({}, b"")
-    )
-    measured = shown_strength(examined, theme.site)
-    traces = family_traces(cases, examined.results) if is_traced(cases[0]) else {}
-
-    kit = kit_files(cases, examined.family.files.get("generate.py") if examined.family else None)
-    public = PublicFamily(cases, neighbours, held, held_was_run, bool(sealed), measured, traces)
-    published = Published(
-        summary(theme, public), task_of(cases), sealed_snippets, audit.public_anyway(examined)
-    )
-    return published, family_files(theme, public, kit) | sealed

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from site_builder.archive import Archive, excuse
+from site_builder.archive import Archive, drop_problems_if_withdrawn
 from site_builder.common import ids
 from site_builder.common.files import sha256, shown, temporary_folder
 from site_builder.common.git import GitError, git
@@ -87,7 +87,7 @@ class GatherFacts:
 
 def _for_every_id(source: Source, made: tuple[Findings, list[Facts]]) -> list[Facts]:
     findings, observed = made
-    is_notice = excuse(source, findings)
+    is_notice = drop_problems_if_withdrawn(source, findings)
     known = {} if is_notice else {each.id: each for each in observed}
     bare = Facts(
         id="",

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from site_builder.archive import Archive, count, excuse, near
+from site_builder.archive import Archive, count, drop_problems_if_withdrawn, near
 from site_builder.authoring.against import Change
 from site_builder.common import ids
 from site_builder.common.files import shown
@@ -31,9 +31,10 @@ from site_builder.judge.strength import Measurement, measure
 from site_builder.judge.traces import family_traces, is_traced
 from site_builder.model import Case, Family, File, Findings, Site, Suite
 from site_builder.options import Options, Report
-from site_builder.pipeline import examine, shown_strength
+from site_builder.pipeline import examine
 from site_builder.problems import ContentError, Problem, UsageError, errors
 from site_builder.sandbox import confinement
+from site_builder.site.family import shown_strength
 from site_builder.site.frame import template_folders
 from site_builder.site.links import link_problems
 from site_builder.work.cache import ResultCache
@@ -289,7 +290,7 @@ def _stale_equivalents(examined: Examined, checked: Checked) -> list[Problem]:
 
 def _titled(source: Source, checked: Checked) -> Checked:
     checked.title = source.title
-    checked.only_a_notice = excuse(source, checked.findings)
+    checked.only_a_notice = drop_problems_if_withdrawn(source, checked.findings)
     return checked
 
 
@@ -326,9 +327,9 @@ def check_families(
     if asked.whole:
         from site_builder.site.build import dry_build
 
-        if shard[1] == 1:
-            archive.check_references(found)
-        dry_build(archive, render=shard[1] == 1)
+        if shard[1] == 1 and archive.report.ok:
+            archive.report.problems += archive.dangling_ids(found)
+        archive.report.problems += dry_build(archive, render=shard[1] == 1)
     for case_id in asked.ids if archive.report.ok else ():
         if all(ids.id_key(case_id) not in map(ids.id_key, own) for own in found.values()):
             raise asked.no_case(case_id)

@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from site_builder.archive import Archive
+from site_builder.archive import Archive, refuse_unasked
 from site_builder.authoring import init
 from site_builder.common.files import create_file, locked, read_if_present, replace_file, shown
 from site_builder.content.keys import read_keys
@@ -26,7 +26,6 @@ from site_builder.legacy.families import Migration, migration
 from site_builder.model import Site
 from site_builder.options import Options, Report
 from site_builder.problems import refuse
-from site_builder.site.build import refuse_unasked
 
 # Set keys in site.toml or in front matter, and leave every other byte as it is.
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from site_builder.archive import Archive, count, excuse
+from site_builder.archive import Archive, count, drop_problems_if_withdrawn
 from site_builder.benchmark import tasks
 from site_builder.benchmark.prompts import prompt_of, what_failed
 from site_builder.benchmark.tasks import task_line
@@ -146,7 +146,7 @@ class PrepareFamily:
 
 
 def _excused(source: Source, prepared: Prepared) -> Prepared:
-    excuse(source, prepared.findings)
+    drop_problems_if_withdrawn(source, prepared.findings)
     return prepared
 
 

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from site_builder.archive import Archive
+from site_builder.archive import Archive, refuse_unasked
 from site_builder.benchmark import tasks
 from site_builder.benchmark.answer_keys import prepare
 from site_builder.benchmark.destinations import (
@@ -22,7 +22,6 @@ from site_builder.options import Options, Report
 from site_builder.pipeline import examine
 from site_builder.problems import Problem
 from site_builder.render.theme import Theme
-from site_builder.site.build import refuse_unasked
 from site_builder.work.cache import ResultCache
 
 TASK_FILES = ("tasks.jsonl", *(f"splits/{name}.jsonl" for name, _ in tasks.SPLITS))

@@ -122,3 +122,9 @@ def load_family(parts: list[Part], site: Site) -> Family:
         return read_records(records, contents, site)
     folder = os.path.dirname(contents.text["case.md"].path)
     return read_folder(folder or ".", os.path.basename(os.path.abspath(folder)), contents, site)
+
+
+def place_of(parts: list[Part]) -> str:
+    """What messages call a family: its folder, or its first record's file."""
+    first = parts[0]
+    return first.path if first.name == RECORD else os.path.dirname(first.path)

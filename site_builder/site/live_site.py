@@ -218,7 +218,9 @@ class LiveSite:
         with output.opened() as staging:
             archive = Archive(self.options, scanner=self.scan)
             try:
-                site = StagedSite(archive, staging, last, frame=PreviewFrame(archive))
+                site = StagedSite(
+                    archive, archive.report, staging, last, frame=PreviewFrame(archive)
+                )
                 site.add_families(keep_going=False)
                 if archive.report.ok:
                     # New settings or templates touch every page, and may fail on any.

@@ -1,4 +1,7 @@
-"""Results kept between builds: one file for each family, one slot for each thing that ran."""
+"""Results kept between builds: one file for each family, one slot for each thing that ran.
+
+Nothing that is wrong with the cache folder stops a command, short of a full disk.
+"""
 
 import contextlib
 import errno
@@ -18,9 +21,6 @@ from site_builder.model import HELD
 from site_builder.problems import ContentError
 from site_builder.work.keys import result_key
 
-# The cache folder. Nothing that is wrong with it stops a command, short of a full disk.
-
-
 # The user may name any folder as the cache, so files are replaced and deleted only below this one.
 OWN = "site-builder"
 RUNS = f"{OWN}/runs"
@@ -29,63 +29,6 @@ PAGES = f"{OWN}/pages.msgpack"
 
 HASHED = re.compile(r"[0-9a-f]{32}|[0-9a-f]{64}")
 HALF_WRITTEN = re.compile(rf"\.({HASHED.pattern}|pages\.msgpack)\.\d+\.tmp")
-
-
-def save(path: Path, *data: bytes) -> None:
-    try:
-        if path.is_dir():
-            shutil.rmtree(path, ignore_errors=True)
-        replace_file(path, *data)
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise
-
-
-def notices(cache: Path, merged: Sequence[Path]) -> list[str]:
-    """Why work that the user expects to be saved will be done again."""
-    found = [
-        f"warning: there is no cache at {shown(each)}." for each in merged if not each.is_dir()
-    ]
-    with contextlib.suppress(OSError):
-        (cache / RUNS).mkdir(parents=True, exist_ok=True)
-    if not (os.path.isdir(cache / RUNS) and os.access(cache / RUNS, os.W_OK)):
-        found.append(
-            f"warning: results are not kept, as {shown(cache / RUNS)} is not a folder that can be "
-            "written to. Delete the cache, or choose another with --cache."
-        )
-    return found
-
-
-def _names(folder: Path) -> list[str]:
-    try:
-        return os.listdir(folder)
-    except OSError:
-        return []
-
-
-def _drop_all_but(folder: Path, wanted: set[str]) -> None:
-    for name in _names(folder):
-        if name not in wanted and (HASHED.fullmatch(name) or HALF_WRITTEN.fullmatch(name)):
-            with contextlib.suppress(OSError):
-                (folder / name).unlink()
-
-
-def drop_old(cache: Path, families: set[str], first_ids: Iterable[str]) -> None:
-    """Forget the families that the archive no longer has, and what killed commands left."""
-    _drop_all_but(cache / OWN, set(filter(HASHED.fullmatch, _names(cache / OWN))))
-    _drop_all_but(cache / RUNS, families)
-    if scored := _names(cache / SCORES):
-        tasks = set(map(ids.id_key, first_ids))
-        for name in scored:
-            if ids.PATTERN.fullmatch(name) and ids.id_key(name) not in tasks:
-                _drop_all_but(cache / SCORES / name, set())
-                with contextlib.suppress(OSError):
-                    (cache / SCORES / name).rmdir()
-
-
-# Results kept between builds: one file for each family, one slot for each thing that ran.
-
-
 T = TypeVar("T")
 IDLE_EDITIONS = 3
 
@@ -182,3 +125,58 @@ class ResultCache:
             sealed = self.vault.seal("cache", pack({name: self.slots[name] for name in secret}))
         clear = {name: self.slots[name] for name in names if name not in secret}
         return pack((self.edition, clear, sealed))
+
+
+def save(path: Path, *data: bytes) -> None:
+    try:
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        replace_file(path, *data)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+
+
+def notices(cache: Path, merged: Sequence[str | Path]) -> list[str]:
+    """Why work that the user expects to be saved will be done again."""
+    found = [
+        f"warning: there is no cache at {shown(folder)}."
+        for folder in merged
+        if not os.path.isdir(folder)
+    ]
+    with contextlib.suppress(OSError):
+        (cache / RUNS).mkdir(parents=True, exist_ok=True)
+    if not (os.path.isdir(cache / RUNS) and os.access(cache / RUNS, os.W_OK)):
+        found.append(
+            f"warning: results are not kept, as {shown(cache / RUNS)} is not a folder that can be "
+            "written to. Delete the cache, or choose another with --cache."
+        )
+    return found
+
+
+def _names(folder: Path) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
+def _drop_all_but(folder: Path, wanted: set[str]) -> None:
+    for name in _names(folder):
+        if name not in wanted and (HASHED.fullmatch(name) or HALF_WRITTEN.fullmatch(name)):
+            with contextlib.suppress(OSError):
+                (folder / name).unlink()
+
+
+def drop_old(cache: Path, families: set[str], first_ids: Iterable[str]) -> None:
+    """Forget the families that the archive no longer has, and what killed commands left."""
+    _drop_all_but(cache / OWN, set(filter(HASHED.fullmatch, _names(cache / OWN))))
+    _drop_all_but(cache / RUNS, families)
+    scored = _names(cache / SCORES)
+    if scored:
+        tasks = set(map(ids.id_key, first_ids))
+        for name in scored:
+            if ids.PATTERN.fullmatch(name) and ids.id_key(name) not in tasks:
+                _drop_all_but(cache / SCORES / name, set())
+                with contextlib.suppress(OSError):
+                    (cache / SCORES / name).rmdir()

@@ -1,7 +1,6 @@
 """Worker processes on this machine."""
 
 import contextlib
-import functools
 import gc
 import os
 import signal
@@ -14,17 +13,12 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
-import msgspec
-
 from site_builder.common.files import temporary_folder
 from site_builder.problems import MachineError
 
 if TYPE_CHECKING:
     from multiprocessing.process import BaseProcess
     from multiprocessing.queues import SimpleQueue
-
-
-# Worker processes on this machine.
 
 
 Item = TypeVar("Item")
@@ -171,49 +165,3 @@ def _pool_map(
         finally:
             pool.shutdown(cancel_futures=True)
             gc.unfreeze()
-
-
-# Do one step in a fork while the builder goes on with another.
-
-
-T = TypeVar("T")
-
-
-def _answer_and_exit(step: Callable[[], object], source: int, sink: int) -> NoReturn:
-    try:
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
-        os.close(source)
-        with open(sink, "wb") as pipe:
-            pipe.write(msgspec.msgpack.encode(step()))
-    finally:
-        os._exit(0)  # the builder's own clean-up must not run here too
-
-
-@contextlib.contextmanager
-def aside(step: Callable[[], T], kind: type[T], jobs: int | None) -> Iterator[Callable[[], T]]:
-    """Gives a function that waits for the step's result.
-
-    Where there is no fork or no core to spare, that function does the step itself. It does so
-    too if the fork failed, so that any error is raised in the builder.
-    """
-    source, sink = os.pipe()
-    helper = None
-    if can_fork() and (jobs or usable_cores()) > 1:
-        with contextlib.suppress(OSError), ctrl_c_deferred():
-            if not (helper := os.fork()):
-                _answer_and_exit(step, source, sink)
-    os.close(sink)
-
-    @functools.cache
-    def result() -> T:
-        with contextlib.suppress(msgspec.DecodeError):  # nothing came, or only a part
-            return msgspec.msgpack.decode(answer.read(), type=kind)
-        return step()
-
-    try:
-        with open(source, "rb") as answer:
-            yield result
-    finally:
-        if helper:  # it may still be writing to the staging folder
-            with contextlib.suppress(ChildProcessError):
-                os.waitpid(helper, 0)
