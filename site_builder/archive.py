@@ -241,8 +241,7 @@ class Archive:
         self.drop_old_results()
         self.report.notices += cache.notices(caches[0], caches[1:])
         work = FamilyWork(step, keep, caches, self.secret and self.secret.child("cache"))
-        # A family that hangs starts early, so that the other workers are busy while it does.
-        order = sorted(range(len(assignments)), key=lambda index: not assignments[index][0].loops)
+        order = list(range(len(assignments)))
         results = {}
         with contextlib.closing(work.run([assignments[i] for i in order], options)) as done:
             for position, kept in done:
