@@ -40,7 +40,6 @@ from site_builder.content.source import RECORD, Part
 from site_builder.content.stages import DISTRUST
 from site_builder.content.structured import parse_json
 from site_builder.content.text import (
-    encoding_of,
     read_bytes,
     read_file,
     read_text,
@@ -90,7 +89,7 @@ def _read(path: Path, problems: list[Problem]) -> Iterator[Incoming]:
         if any(is_project(each.data) for each in found):
             _require_intact(unwrapped(files), name)
         yield from (each._replace(bundle=bundle) for each in found)
-    elif start.decode(encoding_of(start), errors="replace").lstrip()[:1] in ("{", "[", ""):
+    elif start.decode(json.detect_encoding(start), errors="replace").lstrip()[:1] in ("{", "[", ""):
         records = ((piece.line, data) for piece, data, _ in record_files.pieces(str(path)))
         yield from json_records(records, name, problems)
     elif is_page_text(text := read_text(path)):

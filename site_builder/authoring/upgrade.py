@@ -1,6 +1,5 @@
 """Migrate the families of format 1 that today's rules refuse, and refresh what `init` wrote."""
 
-import codecs
 import contextlib
 import dataclasses
 import hashlib
@@ -21,7 +20,7 @@ from site_builder.common.files import create_file, locked, read_if_present, repl
 from site_builder.content.keys import read_keys
 from site_builder.content.site_files import find, load_site
 from site_builder.content.source import Source
-from site_builder.content.text import encoding_of, read_file
+from site_builder.content.text import read_file
 from site_builder.legacy.families import Migration, migration
 from site_builder.model import Site
 from site_builder.options import Options, Report
@@ -63,9 +62,7 @@ def _with_key(text: str, key: str, value: int | str) -> str | None:
 def set_keys(path: Path, keys: dict[str, int | str]) -> None:
     """New keys go to the top. Front matter must not have them yet."""
     data = read_if_present(path)
-    encoding = encoding_of(data)
-    if encoding == "utf-8-sig" and not data.startswith(codecs.BOM_UTF8):
-        encoding = "utf-8"
+    encoding = json.detect_encoding(data)
     text = data.decode(encoding)
     for key, value in reversed(keys.items()):
         edited = _with_key(text, key, value)

@@ -1,4 +1,4 @@
-"""Find a family's further files: more stages, shared/ and tests."""
+"""Find a family's further stages, shared/ and tests, and the files that it must not publish."""
 
 import os
 import posixpath
@@ -26,10 +26,9 @@ from site_builder.content.source import Part, Source
 from site_builder.content.text import is_duplicate, link_fault, portable, refuse_lfs_pointer, walk
 from site_builder.problems import ContentError, Problem, refuse
 
-# Find the files of a family that it must not publish as they are.
-
-
 INNER_HELD_OUT = re.compile(r"/held[-_]out/", re.I)
+
+FOLDER_KEEPERS = (".gitkeep", ".keep")
 
 
 def how_to_include(name: str) -> str:
@@ -103,17 +102,11 @@ def links_to_held_files(
                 yield Problem(shown(piece.path), cause, "Remove the link.")
 
 
-# Find a family's further files: more stages, shared/ and tests.
-
-
-FOLDER_KEEPERS = (".gitkeep", ".keep")
-
-
 def tree_folders(folder: str) -> list[str]:
     """A family's stage folders, shared/, tests/ and held-out/, unless one has its own case.md."""
     with os.scandir(folder) as listing:
-        found = [each.path for each in listing if is_tree(each.name.lower()) and each.is_dir()]
-    return sorted(path for path in found if not os.path.exists(os.path.join(path, "case.md")))
+        trees = [entry.path for entry in listing if is_tree(entry.name.lower()) and entry.is_dir()]
+    return sorted(path for path in trees if not os.path.exists(os.path.join(path, "case.md")))
 
 
 def _files_of_tree(top: str, family: str, problems: list[Problem]) -> Iterator[tuple[str, str]]:
@@ -136,9 +129,9 @@ def _files_of_tree(top: str, family: str, problems: list[Problem]) -> Iterator[t
 
 def _files_at_top(family: str, names: list[str]) -> Iterator[tuple[str, str]]:
     for name in names:
-        own = portable(name) if name.startswith("test_") else name.lower()
-        if own not in FILES and is_family_file(own) and not is_duplicate(name, names):
-            yield own, os.path.join(family, name)
+        in_family = portable(name) if name.startswith("test_") else name.lower()
+        if in_family not in FILES and is_family_file(in_family) and not is_duplicate(name, names):
+            yield in_family, os.path.join(family, name)
 
 
 def _name_problems(name: str, path: str) -> Iterator[Problem]:
@@ -163,15 +156,15 @@ def further_files(
     folder: str, names: list[str], tops: list[str], problems: list[Problem]
 ) -> dict[str, str]:
     """Each one's name in the family, and its path on disk."""
-    found = {}
+    paths = {}
     trees = (_files_of_tree(top, folder, problems) for top in tops)
     for name, path in chain(_files_at_top(folder, names), *trees):
         problems += _name_problems(name, path)
-        found[name] = path
-        if len(found) > limits.PROJECT_FILES:
+        paths[name] = path
+        if len(paths) > limits.PROJECT_FILES:
             cause = f"it has over {limits.PROJECT_FILES:,} files, which is the limit"
             raise refuse(shown(folder), cause, "Keep those that the fixtures need.")
-    if sum(map(os.path.getsize, found.values())) > limits.PROJECT_BYTES:
+    if sum(map(os.path.getsize, paths.values())) > limits.PROJECT_BYTES:
         cause = f"its files are over the limit of {limits.PROJECT_BYTES // limits.MIB} MiB"
         raise refuse(shown(folder), cause, "Keep those that the fixtures need.")
-    return found
+    return paths

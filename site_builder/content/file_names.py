@@ -29,14 +29,19 @@ BUNDLE = "bundle"  # the part with a project's files, for its records
 def name_in_family(path: str) -> str:
     """A file's name in its family, from its path there as typed or as the disk spells it."""
     top, slash, below = posixpath.normpath(portable(path).replace("\\", "/")).partition("/")
-    return (top if top.startswith("test_") else top.lower()) + slash + below
+    if not top.startswith("test_"):
+        top = top.lower()
+    return top + slash + below
 
 
 def stage_of(name: str) -> str | None:
     """The stage that a file of a family belongs to, as its code, its data or its note."""
     top, inside, _ = name.partition("/")
-    stem = top if inside else top[:-3] if top.endswith((".py", ".md")) else ""
-    return stem if STAGE_NAME.fullmatch(stem) else None
+    if not inside:
+        top, ending = posixpath.splitext(top)
+        if ending not in (".py", ".md"):
+            return None
+    return top if STAGE_NAME.fullmatch(top) else None
 
 
 def is_family_file(name: str) -> bool:

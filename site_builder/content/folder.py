@@ -1,4 +1,4 @@
-"""Read a family folder."""
+"""Turn the files of a family folder into a Family. `read_folder`, at the end, has the steps."""
 
 import difflib
 import posixpath
@@ -14,7 +14,6 @@ from site_builder.content.file_names import (
     SHARED,
     SOLVER_FILES,
     TEST_FILE,
-    TESTS,
     stage_of,
 )
 from site_builder.content.keys import PIN, SHARED_KEYS, Keys, check_about, read_keys
@@ -47,9 +46,6 @@ from site_builder.model import (
 )
 from site_builder.problems import ContentError, Kind, Problem, errors, refuse
 
-# The prose of case.md.
-
-
 HEADINGS = (
     "Root cause",
     "Unsuccessful approach",
@@ -59,32 +55,37 @@ HEADINGS = (
 )
 REQUIRED = ("Root cause", "Contract")
 KNOWN = {heading.lower(): heading for heading in ("", *HEADINGS)}
-MOST_COMPARED = 100  # own headings, with the known ones
+MOST_COMPARED = 100  # of the author's headings, in the search for a misspelt one
+
+LOCKED_FOR = "# Locked for: "
+
+PLACEHOLDER = "FILL IN:"
 
 
 class Prose(NamedTuple):
     known: dict[str, str]  # by heading; the abstract has none
-    own: tuple[Section, ...]
+    sections: tuple[Section, ...]  # those under headings of the author's choice
 
 
-def read_prose(body: File, keys: Keys, problems: list[Problem]) -> Prose:
+def _read_prose(body: File, keys: Keys, problems: list[Problem]) -> Prose:
     try:
-        found = chapters(body, KNOWN)
+        all_chapters = chapters(body, KNOWN)
     except ContentError as error:
         problems += error.problems
         return Prose({"": ""}, ())
     known: dict[str, str] = {}
-    for chapter in found:
-        if (name := KNOWN.get(chapter.name)) in known:
+    for chapter in all_chapters:
+        name = KNOWN.get(chapter.name)
+        if name in known:
             cause = f"`## {name}` is given twice"
             problems.append(Problem(body.path, cause, "Keep one.", chapter.line))
         elif name is not None:
             known[name] = recorded(chapter.body.text)
-    own = [chapter for chapter in found if chapter.name not in KNOWN]
+    others = [chapter for chapter in all_chapters if chapter.name not in KNOWN]
     if not keys.draft:
-        problems += _write_up_missing(body, known, own)
+        problems += _missing_prose(body, known, others)
     problems += _unreadable_formulas(body)
-    sections = (Section(recorded(each.heading), recorded(each.body.text)) for each in own)
+    sections = (Section(recorded(other.heading), recorded(other.body.text)) for other in others)
     return Prose(known, tuple(sections))
 
 
@@ -97,20 +98,20 @@ def _unreadable_formulas(body: File) -> Iterator[Problem]:
                 yield Problem(body.path, cause, remedy, body.line + line, warning=True)
 
 
-def _misspelt(heading: str, own: list[Chapter]) -> Chapter | None:
-    by_name = {chapter.name[:80]: chapter for chapter in own[:MOST_COMPARED]}
+def _misspelt(heading: str, others: list[Chapter]) -> Chapter | None:
+    by_name = {chapter.name[:80]: chapter for chapter in others[:MOST_COMPARED]}
     near = difflib.get_close_matches(heading.lower(), by_name, 1, cutoff=0.85)
     return by_name[near[0]] if near else None
 
 
-def _write_up_missing(body: File, known: dict[str, str], own: list[Chapter]) -> list[Problem]:
+def _missing_prose(body: File, known: dict[str, str], others: list[Chapter]) -> list[Problem]:
     problems = []
     if not known[""]:
         remedy = "Say what a user would see go wrong, below the front matter."
         problems.append(Problem(body.path, "the abstract is missing", remedy, body.line))
     for heading in HEADINGS:
         required = heading in REQUIRED
-        if heading not in known and (near := _misspelt(heading, own)):
+        if heading not in known and (near := _misspelt(heading, others)):
             cause = f"`## {heading}` is missing, and `## {near.heading[:80]}` is much like it"
             remedy = f"Did you mean `{heading}`?"
             problems.append(Problem(body.path, cause, remedy, near.line, warning=not required))
@@ -119,7 +120,7 @@ def _write_up_missing(body: File, known: dict[str, str], own: list[Chapter]) -> 
     return problems
 
 
-def describe(keys: Keys, prose: Prose, site: Site) -> About:
+def _describe(keys: Keys, prose: Prose, site: Site) -> About:
     shared = {key: getattr(keys, key) for key in SHARED_KEYS}
     shared |= {
         "title": keys.title.strip(),
@@ -135,24 +136,18 @@ def describe(keys: Keys, prose: Prose, site: Site) -> About:
         failed_approach=known.get("Unsuccessful approach") or None,
         relevance=known.get("Why this case matters") or None,
         limitations="\n\n".join(filter(None, [known.get("Limitations"), site.limitations])),
-        sections=prose.own,
+        sections=prose.sections,
         method=site.method,
         variant_policy=site.variant_policy,
         prose="markdown",
     )
 
 
-# The keys of case.md that say how a family runs: `entry`, `limits`, `tests` and `requires`.
-
-
-LOCKED_FOR = "# Locked for: "
-
-
-def limits_of(keys: Keys, site: Site) -> Limits | None:
+def _limits_of(keys: Keys, site: Site) -> Limits | None:
     """The family's limits, filled in from the site's. None if they come to the default ones."""
-    own = {key: value for key, value in msgspec.to_builtins(keys.limits or {}).items() if value}
-    both = msgspec.structs.replace(site.limits, **own)
-    return None if both == Limits() else Limits(float(both.seconds), both.memory_mb)
+    given = {key: value for key, value in msgspec.to_builtins(keys.limits or {}).items() if value}
+    merged = msgspec.structs.replace(site.limits, **given)
+    return None if merged == Limits() else Limits(float(merged.seconds), merged.memory_mb)
 
 
 def lock_heading(pins: tuple[str, ...]) -> str:
@@ -176,11 +171,12 @@ def refuse_hand_written(lock: File, pins: tuple[str, ...]) -> None:
         raise refuse(lock.path, cause, remedy)
 
 
-def packages_of(keys: Keys, case: File, contents: Contents) -> tuple[str, ...]:
+def _packages_of(keys: Keys, case: File, contents: Contents) -> tuple[str, ...]:
     if not keys.requires:
         return ()
     lock = contents.text.get(LOCK_FILE)
-    if (packages := locked(keys.requires, lock.text if lock else None)) is None:
+    packages = locked(keys.requires, lock.text if lock else None)
+    if packages is None:
         if lock:
             refuse_hand_written(lock, keys.requires)
         cause = f"{LOCK_FILE} is missing, or was made for other pins"
@@ -189,7 +185,7 @@ def packages_of(keys: Keys, case: File, contents: Contents) -> tuple[str, ...]:
 
 
 def _has(tree: Tree, path: str) -> bool:
-    return path in tree or any(each.startswith(f"{path}/") for each in tree)
+    return path in tree or any(file.startswith(f"{path}/") for file in tree)
 
 
 def _as_pytest_names(selector: str, tree: Tree) -> str:
@@ -197,10 +193,12 @@ def _as_pytest_names(selector: str, tree: Tree) -> str:
     typed, colons, test = selector.partition("::")
     path = posixpath.normpath(portable(typed).replace("\\", "/"))
     top, slash, below = path.partition("/")
-    return (path if _has(tree, path) else top.lower() + slash + below) + colons + test
+    if not _has(tree, path):
+        path = top.lower() + slash + below
+    return path + colons + test
 
 
-def selected_tests(keys: Keys, case: File, contents: Contents, tree: Tree) -> tuple[str, ...]:
+def _selected_tests(keys: Keys, case: File, contents: Contents, tree: Tree) -> tuple[str, ...]:
     """What pytest is to collect, or nothing if the fixtures are in fixtures.py."""
     if fixtures := contents.text.get("fixtures.py"):
         if keys.tests or contents.tests:
@@ -209,11 +207,14 @@ def selected_tests(keys: Keys, case: File, contents: Contents, tree: Tree) -> tu
         return ()
     selected = tuple(_as_pytest_names(selector, tree) for selector in keys.tests)
     for selector in selected:
-        if not _has(tree, path := selector.partition("::")[0]):
+        path = selector.partition("::")[0]
+        if not _has(tree, path):
             cause = f"`tests` names {path[:200]}, which the family does not have"
             raise refuse(case.path, cause, "Start at its top.", line_of(case, "tests"))
-    own = (TESTS if "/" in name else name for name in contents.tests if name != "conftest.py")
-    return selected or tuple(sorted(set(own)))
+    if selected:
+        return selected
+    tops = {name.partition("/")[0] for name in contents.tests}
+    return tuple(sorted(tops - {"conftest.py"}))
 
 
 def has_doctests(selected: tuple[str, ...], tree: Tree) -> bool:
@@ -227,33 +228,23 @@ def has_doctests(selected: tuple[str, ...], tree: Tree) -> bool:
     return False
 
 
-# Read a family folder.
-
-
-PLACEHOLDER = "FILL IN:"
-
-
-def unfinished(file: File) -> list[Problem]:
+def _unfinished(file: File) -> list[Problem]:
     if not file.text.strip():
         return [Problem(file.path, "the file is empty", "Write it or remove it.")]
-    return [
-        Problem(
-            file.path,
-            "not filled in yet",
-            line.partition(PLACEHOLDER)[2].strip(' "'),
-            number,
-            kind=Kind.PLACEHOLDER,
-        )
-        for number, line in enumerate(file.text.split("\n"), 1)
-        if PLACEHOLDER in line
-    ]
+    problems = []
+    for number, line in enumerate(file.text.split("\n"), 1):
+        if PLACEHOLDER in line:
+            remedy = line.partition(PLACEHOLDER)[2].strip(' "')
+            cause = "not filled in yet"
+            problems.append(Problem(file.path, cause, remedy, number, kind=Kind.PLACEHOLDER))
+    return problems
 
 
 def _is_unwritten_prose(problem: Problem) -> bool:
     return problem.kind is Kind.PLACEHOLDER and problem.path.lower().endswith(".md")
 
 
-def _missing(path: str, contents: Contents) -> list[Problem]:
+def _missing_files(path: str, contents: Contents) -> list[Problem]:
     has_tests = contents.tests or re.search(r"(?m)^\W*tests\W*[=:]", contents.text["case.md"].text)
     needed = {
         SOLVER_FILES[Role.FAILURE]: STAGE_NAMES[Role.FAILURE] in map(stage_of, contents.raw),
@@ -297,26 +288,28 @@ def _with_public_sources(about: About, case: File, problems: list[Problem]) -> A
 
 def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
     files = contents.text
-    problems = _missing(path, contents)
-    problems += [each for own in files if "/" not in own for each in unfinished(files[own])]
+    case = files["case.md"]
+    problems = _missing_files(path, contents)
+    for file_name, file in files.items():
+        if "/" not in file_name:
+            problems += _unfinished(file)
     try:
-        keys, body = read_keys(files["case.md"], name, site, bool(contents.tests))
+        keys, body = read_keys(case, name, site, bool(contents.tests))
     except ContentError as error:
-        said = (
-            error.problems if files["case.md"].text.strip() else ()
-        )  # an empty file is reported above
-        raise ContentError(*problems, *said) from None
-    prose = read_prose(body, keys, problems)
+        if case.text.strip():  # an empty file is among the problems already
+            problems += error.problems
+        raise ContentError(*problems) from None
+    prose = _read_prose(body, keys, problems)
     if keys.draft:
-        problems = [each for each in problems if not _is_unwritten_prose(each)]
-    first = describe(keys, prose, site)
-    problems += check_about(first, files["case.md"])
-    first = _with_public_sources(first, files["case.md"], problems)
+        problems = [problem for problem in problems if not _is_unwritten_prose(problem)]
+    first = _describe(keys, prose, site)
+    problems += check_about(first, case)
+    first = _with_public_sources(first, case, problems)
     if errors(problems):
         raise ContentError(*problems)
-    packages = packages_of(keys, files["case.md"], contents)
-    first = replace(first, limits=limits_of(keys, site), requires=packages)
-    if problems_in_lock := check_about(first, files.get(LOCK_FILE, files["case.md"])):
+    packages = _packages_of(keys, case, contents)
+    first = replace(first, limits=_limits_of(keys, site), requires=packages)
+    if problems_in_lock := check_about(first, files.get(LOCK_FILE, case)):
         raise ContentError(*problems_in_lock)
 
     provenance = {
@@ -329,7 +322,7 @@ def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
     stages = stages_in(contents, is_project=bool(keys.tests))
     note, stages = _first_repair_note(contents, keys, stages)
     failure = stages[STAGE_NAMES[Role.FAILURE]]
-    tests = selected_tests(keys, files["case.md"], contents, failure.tree)
+    tests = _selected_tests(keys, case, contents, failure.tree)
     if tests:
         doctests = has_doctests(tests, failure.tree)
         first = replace(first, kind="tests", tests=tests, doctests=doctests)
@@ -348,7 +341,7 @@ def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
             title=case_title(first.title, variant) if keys.variants > 1 else first.title,
             provenance={**provenance, "seed": variant},
         )
-        plans.append(Plan(about, files["case.md"], stages, repair_note=note))
+        plans.append(Plan(about, case, stages, repair_note=note))
     return Family(
         keys.family,
         path,

@@ -63,7 +63,7 @@ def stray(path: str, known: tuple[str, ...], in_family: bool) -> list[Problem]:
         return []
     if stem in ("readme", "license", "licence", "copying"):
         return []
-    stems = {os.path.splitext(each)[0]: each for each in known}
+    stems = {os.path.splitext(file)[0]: file for file in known}
     near = nearest(name.partition(".")[0], stems) if ending not in IMAGE_TYPES else None
     if near and (ending in SOURCE_ENDINGS or nearest(name, known)):
         remedy = f"Did you mean `{stems[near]}`?"

@@ -37,6 +37,15 @@ def json_records(
             problems += error.problems
 
 
+def _check_scripts(record: dict[str, Any], files: dict[str, bytes], folder: str, path: str) -> None:
+    stages = record["implementations"]
+    for stage in {*ROLES, *stages}:
+        script, stated = files.get(f"{folder}{stage}.py"), stages.get(stage)
+        if script is not None and (not stated or script != stated["source"].encode()):
+            cause = f"{record['id']}: {folder}{stage}.py is not the record's script"
+            raise refuse(path, cause, "Download the bundle again.")
+
+
 def bundle_records(
     files: dict[str, bytes], path: str, problems: list[Problem], limit: int = limits.FILE_BYTES
 ) -> list[Incoming]:
@@ -53,26 +62,18 @@ def bundle_records(
             raise refuse(path, cause, "Unpack the bundle, and import that file.")
     holding = [name for name in names if "implementations" in decode(files[name], f"{path}/{name}")]
     if not holding:
-        raise refuse(
-            path, "the bundle holds no case record", "Import the case's JSON or page text."
-        )
-    found = []
+        remedy = "Import the case's JSON or page text."
+        raise refuse(path, "the bundle holds no case record", remedy)
+    incoming = []
     for name in holding:
         inner, folder = f"{path}/{name}", name[: name.rfind("/") + 1]
         split = record_files.split_bytes(files[name], inner, limit)
         records = list(json_records(split, inner, problems))
         # The scripts beside a family's records.jsonl are those of its first record.
-        has_scripts = len(records) == 1 or (records and name == f"{folder}records.jsonl")
-        for stage in {*ROLES, *records[0].data["implementations"]} if has_scripts else ():
-            script, own = (
-                files.get(f"{folder}{stage}.py"),
-                records[0].data["implementations"].get(stage),
-            )
-            if script is not None and (not own or script != own["source"].encode()):
-                cause = f"{records[0].data['id']}: {folder}{stage}.py is not the record's script"
-                raise refuse(path, cause, "Download the bundle again.")
-        found += records
-    return found
+        if len(records) == 1 or (records and name == f"{folder}records.jsonl"):
+            _check_scripts(records[0].data, files, folder, path)
+        incoming += records
+    return incoming
 
 
 def project_places(record: dict[str, Any]) -> set[str]:

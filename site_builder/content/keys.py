@@ -1,4 +1,8 @@
-"""The front matter of case.md."""
+"""The keys of case.md's front matter, and the rules for their values and for site.toml's.
+
+To add a key, give `Keys` a field and describe it in docs/reference.md. If `About` has a field of
+the same name, the value reaches every case and its record. A rule for it goes in `check_about`.
+"""
 
 import contextlib
 import datetime
@@ -25,9 +29,6 @@ from site_builder.model import (
 )
 from site_builder.problems import Problem, refuse
 
-# What the site's settings and a case's description must satisfy, beyond their types.
-
-
 WEB_ADDRESS = re.compile(r"https?://\S+")
 LANGUAGE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*")
 DOTTED = r"[^\W\d]\w*(\.[^\W\d]\w*)*"
@@ -38,55 +39,7 @@ PIN_HINT = 'Give a name and an exact version, such as "numpy==2.3.4", and no add
 LANGUAGE_HINT = 'Write one such as "de", "ar" or "pt-BR".'
 
 
-def _is_date(text: str) -> bool:
-    try:
-        return datetime.date.fromisoformat(text).isoformat() == text
-    except ValueError:
-        return False
-
-
-def check_about(about: About, file: File) -> list[Problem]:
-    link = all(map(WEB_ADDRESS.fullmatch, about.sources))
-    language = not about.language or LANGUAGE.fullmatch(about.language)
-    successor = about.replaced_by is None or ids.PATTERN.fullmatch(about.replaced_by)
-    explained = about.replaced_by is None or about.withdrawn is not None
-    rules = [
-        ("title", about.title.strip(), "is empty", "Name the failure."),
-        ("category", about.category.strip(), "is empty", "Name one."),
-        ("tags", all(tag.strip() for tag in about.tags), "has an empty tag", "Remove it."),
-        ("source", link, "is not an http or https address", "Link the report."),
-        ("date", about.date is None or _is_date(about.date), "is no date", "Write 2026-01-31."),
-        ("withdrawn", about.withdrawn != "", "is empty", "Say why the case was withdrawn."),
-        ("entry", ENTRY.fullmatch(about.entry), "is no function's name", ENTRY_HINT),
-        ("requires", all(map(PIN.fullmatch, about.requires)), "has more than pins", PIN_HINT),
-        ("language", language, "is no language tag", LANGUAGE_HINT),
-        ("replaced_by", successor, "is no case id", ids.HINT),
-        ("replaced_by", explained, "needs `withdrawn`", "Say there why it was replaced."),
-    ]
-    return _broken(rules, file)
-
-
-def check_site(site: Site, file: File) -> list[Problem]:
-    repository = not site.repository or WEB_ADDRESS.fullmatch(site.repository)
-    rules = [
-        ("language", LANGUAGE.fullmatch(site.language), "is no language tag", LANGUAGE_HINT),
-        ("repository", repository, "is not an http or https address", "Link its web page."),
-    ]
-    return _broken(rules, file)
-
-
-def _broken(rules: Iterable[tuple[str, object, str, str]], file: File) -> list[Problem]:
-    return [
-        Problem(file.path, f"`{key}` {cause}", remedy, line_of(file, key))
-        for key, holds, cause, remedy in rules
-        if not holds
-    ]
-
-
-# The front matter of case.md.
-
-
-class OwnLimits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class FamilyLimits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A family's `limits`. For any that it leaves out, the site's applies."""
 
     seconds: Seconds | None = None
@@ -94,7 +47,7 @@ class OwnLimits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Keys(msgspec.Struct, frozen=True):
-    """Every key that it may have. docs/reference.md describes them."""
+    """Every key that the front matter may have."""
 
     id: str
     title: str
@@ -118,7 +71,7 @@ class Keys(msgspec.Struct, frozen=True):
     replaced_by: str | None = None
     draft: bool = False
     entry: str = DEFAULT_ENTRY
-    limits: OwnLimits | None = None
+    limits: FamilyLimits | None = None
     tests: tuple[str, ...] = ()
     requires: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
@@ -167,17 +120,64 @@ def read_keys(
     for key, text in [("id", keys.id), *(("more_ids", extra) for extra in keys.more_ids)]:
         if not ids.PATTERN.fullmatch(text):
             cause = f"the id {text[:80]!r} is not a plain name"
-            raise refuse(case.path, cause, ids.HINT, structured.line_of(head, key))
+            raise refuse(case.path, cause, ids.HINT, line_of(head, key))
     if len(keys.more_ids) >= keys.variants:
         cause = "`more_ids` names the last variants, and there are too few"
-        raise refuse(case.path, cause, "Raise `variants`.", structured.line_of(head, "more_ids"))
+        raise refuse(case.path, cause, "Raise `variants`.", line_of(head, "more_ids"))
     if keys.more_ids and len(set(map(ids.id_key, keys.ids))) < keys.variants:
         cause = "`more_ids` repeats an id of this family"
-        raise refuse(case.path, cause, "Use free ids.", structured.line_of(head, "more_ids"))
-    name = keys.family or portable(folder_name)
-    group = keys.evaluation_group or name
-    extra = structured.extra_of(keys.extra, Keys.__struct_fields__, head)
-    include = tuple(map(name_in_family, keys.include))
-    return msgspec.structs.replace(
-        keys, family=name, evaluation_group=group, extra=extra, include=include
-    ), body
+        raise refuse(case.path, cause, "Use free ids.", line_of(head, "more_ids"))
+    family = keys.family or portable(folder_name)
+    keys = msgspec.structs.replace(
+        keys,
+        family=family,
+        evaluation_group=keys.evaluation_group or family,
+        extra=structured.extra_of(keys.extra, Keys.__struct_fields__, head),
+        include=tuple(map(name_in_family, keys.include)),
+    )
+    return keys, body
+
+
+def _is_date(text: str) -> bool:
+    try:
+        return datetime.date.fromisoformat(text).isoformat() == text
+    except ValueError:
+        return False
+
+
+def check_about(about: About, file: File) -> list[Problem]:
+    link = all(map(WEB_ADDRESS.fullmatch, about.sources))
+    language = not about.language or LANGUAGE.fullmatch(about.language)
+    successor = about.replaced_by is None or ids.PATTERN.fullmatch(about.replaced_by)
+    explained = about.replaced_by is None or about.withdrawn is not None
+    rules = [
+        ("title", about.title.strip(), "is empty", "Name the failure."),
+        ("category", about.category.strip(), "is empty", "Name one."),
+        ("tags", all(tag.strip() for tag in about.tags), "has an empty tag", "Remove it."),
+        ("source", link, "is not an http or https address", "Link the report."),
+        ("date", about.date is None or _is_date(about.date), "is no date", "Write 2026-01-31."),
+        ("withdrawn", about.withdrawn != "", "is empty", "Say why the case was withdrawn."),
+        ("entry", ENTRY.fullmatch(about.entry), "is no function's name", ENTRY_HINT),
+        ("requires", all(map(PIN.fullmatch, about.requires)), "has more than pins", PIN_HINT),
+        ("language", language, "is no language tag", LANGUAGE_HINT),
+        ("replaced_by", successor, "is no case id", ids.HINT),
+        ("replaced_by", explained, "needs `withdrawn`", "Say there why it was replaced."),
+    ]
+    return _violations(rules, file)
+
+
+def check_site(site: Site, file: File) -> list[Problem]:
+    repository = not site.repository or WEB_ADDRESS.fullmatch(site.repository)
+    rules = [
+        ("language", LANGUAGE.fullmatch(site.language), "is no language tag", LANGUAGE_HINT),
+        ("repository", repository, "is not an http or https address", "Link its web page."),
+    ]
+    return _violations(rules, file)
+
+
+def _violations(rules: Iterable[tuple[str, object, str, str]], file: File) -> list[Problem]:
+    return [
+        Problem(file.path, f"`{key}` {cause}", remedy, line_of(file, key))
+        for key, holds, cause, remedy in rules
+        if not holds
+    ]

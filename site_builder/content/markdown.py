@@ -1,4 +1,9 @@
-"""One document in several parts, which share their link definitions and footnotes."""
+"""Parse the Markdown of write-ups and pages, and divide it at its headings.
+
+The dialect is GitHub's, with three plugins of ours. HTML comments are the author's notes and are
+not shown, while all other HTML stays text. TeX between dollar signs becomes MathML. Fenced code is
+highlighted. The libraries are imported late, since many commands parse no Markdown.
+"""
 
 import html
 import re
@@ -15,45 +20,62 @@ from site_builder.model import File
 from site_builder.problems import refuse
 
 if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.token import Token
-
-
-if TYPE_CHECKING:
-    from markdown_it.token import Token
-
-
-if TYPE_CHECKING:
-    from markdown_it.token import Token
-
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.rules_block import StateBlock
-    from markdown_it.rules_inline import StateInline
-
-if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
     from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
     from markdown_it.rules_inline import StateInline
-    from markdown_it.token import Token
-
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
     from markdown_it.token import Token
     from pygments.lexer import Lexer
 
-if TYPE_CHECKING:
-    from markdown_it.token import Token
+COMMENT_START, COMMENT_END = "<!--", "-->"
+COMMENT_OPENING = re.compile(r"<!--(?!-?>)")
+NUMBERED_COMMENT = re.compile(r"<!--(\d+):")
+EMPTY_COMMENT = "<!---->"
 
+RIGHT_TO_LEFT_LANGUAGES = {"ar", "ckb", "dv", "fa", "he", "ks", "ps", "sd", "ug", "ur", "yi"}
+RIGHT_TO_LEFT_SCRIPTS = {"adlm", "arab", "hebr", "nkoo", "syrc", "thaa"}
+RIGHT_TO_LEFT_LETTER = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U0001e800-\U0001efff]")
 
-# The parsers: one for Markdown, and one for the plain text of another archive's record.
+FORMULA = re.compile(
+    r"""
+    (?<![^\s(\[*_~/\-\x80-\U0010ffff])                  # not inside a word: US$5
+    (?: \$` [^`$]++ `\$
+      | \$ (?![\s)\],.;:])
+           (?!\d[\d,.]*+[kKM]?[,;]?\s\(?[A-Za-z]{2})    # not a price: $5 or 6$
+           (?: [^$`\\] | \\. )++ (?<![\s(/]) \$
+      | \$\$ (?!\s) (?: [^$`\\] | \\. )++ (?<!\s) \$\$
+      | (?<![^\n]) \$\$ (?: [^$`\\] | \\. )++ \$\$ )    # at the start of a line, spaces may pad it
+    (?![A-Za-z0-9${(])                                  # not the next variable: $HOME:$PATH
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+# A few macros can expand to gigabytes.
+TEX_DEFINITION = re.compile(r"\\(?:def|newcommand|newenvironment)(?![A-Za-z])")
+LONGEST_FORMULA = 10_000
+UNSAFE_ATTRIBUTES = {"href", "style", "class", "xmlns"}
+FORMULA_TOKENS = ("math_inline", "math_inline_double", "math_block")
+
+LONGEST_CODE = 20_000  # the time of some lexers grows with the square of the length
+# By the start of the name of Pygments' kind of token.
+CODE_CLASSES = {
+    "Token.Keyword": "k",
+    "Token.Operator.Word": "k",
+    "Token.Name.Tag": "k",
+    "Token.Name.Function": "f",
+    "Token.Name.Class": "f",
+    "Token.Literal.String": "s",
+    "Token.Literal.Number": "n",
+    "Token.Comment": "c",
+    "Token.Generic.Prompt": "c",
+    "Token.Generic.Inserted": "added",
+    "Token.Generic.Deleted": "removed",
+}
 
 
 @cache
 def parser(kind: str = "markdown") -> "MarkdownIt":
+    """The kind "text" is for the plain prose of another archive's record."""
     from markdown_it import MarkdownIt
 
     if kind == "text":
@@ -67,9 +89,9 @@ def parser(kind: str = "markdown") -> "MarkdownIt":
         .enable(["table", "strikethrough"])
         .use(gfm_autolink_plugin)
         .use(footnote_plugin, inline=False, move_to_end=False)
-        .use(comments_plugin)
-        .use(formulas_plugin)
-        .use(fences_plugin)
+        .use(_comments_plugin)
+        .use(_formulas_plugin)
+        .use(_fences_plugin)
     )
 
 
@@ -80,9 +102,6 @@ def blocks(text: str, env: dict[str, Any] | None = None, kind: str = "markdown")
     plain = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
     markdown.block.parse(plain, markdown, {} if env is None else env, tokens)
     return tokens
-
-
-# One document in several parts, which share their link definitions and footnotes.
 
 
 def parse_parts(texts: Sequence[str], kind: str = "markdown") -> "list[list[Token]]":
@@ -107,7 +126,8 @@ def parse_parts(texts: Sequence[str], kind: str = "markdown") -> "list[list[Toke
             notes.append(bodies[cited[number]["label"]])
             _parse_inline(notes[-1], env, kind)
             number += 1
-        tokens += _footnote_list(notes, first) if notes else ()
+        if notes:
+            tokens += _footnote_list(notes, first)
         first = number
     return parts
 
@@ -143,7 +163,9 @@ def _footnote_list(notes: "list[list[Token]]", first: int) -> "Iterator[Token]":
     attributes: dict[str, str | int | float] = {"class": "footnotes", "start": first + 1}
     yield Token("ordered_list_open", "ol", 1, attributes, block=True)
     for number, body in enumerate(notes, first):
-        end = len(body) - bool(body and body[-1].type == "paragraph_close")
+        end = len(body)
+        if body and body[-1].type == "paragraph_close":
+            end -= 1  # the link back belongs inside the last paragraph
         yield Token("footnote_open", "", 1, meta={"id": number})
         yield from body[:end]
         yield Token("footnote_anchor", "", 0, meta={"id": number, "subId": 0})
@@ -170,10 +192,9 @@ def with_lines(tokens: "Sequence[Token]") -> "Iterator[tuple[Token, int, int]]":
             line = block.map[0]
             for token in block.children or [block]:
                 yield token, block.meta["part"], line
-                line += token.type.endswith("break") + token.content.count("\n")
-
-
-# The ids of headings, which are GitHub's where the page does not need them itself.
+                line += token.content.count("\n")
+                if token.type.endswith("break"):
+                    line += 1
 
 
 def is_word_character(character: str) -> bool:
@@ -182,8 +203,9 @@ def is_word_character(character: str) -> bool:
 
 
 def anchor_of(words: str) -> str:
+    """The id that GitHub gives a heading."""
     lowered = unicodedata.normalize("NFC", words).lower().replace(" ", "-")
-    return "".join(each for each in lowered if each == "-" or is_word_character(each))
+    return "".join(letter for letter in lowered if letter == "-" or is_word_character(letter))
 
 
 def name_headings(tokens: "Iterable[Token]", is_reserved: Callable[[str], bool]) -> set[str]:
@@ -201,49 +223,40 @@ def name_headings(tokens: "Iterable[Token]", is_reserved: Callable[[str], bool])
     return given
 
 
-# HTML comments are notes for the author, and are not shown. All other HTML stays text.
-
-
-OPEN, CLOSE = "<!--", "-->"
-OPENING = re.compile(r"<!--(?!-?>)")
-NUMBERED = re.compile(r"<!--(\d+):")
-EMPTY = "<!---->"
-
-
-def comments_plugin(markdown: "MarkdownIt") -> None:
+def _comments_plugin(markdown: "MarkdownIt") -> None:
     """Put rules in place of the parser's own for HTML, which give `comment` tokens."""
     from markdown_it.rules_inline import html_inline
 
     def inline(state: "StateInline", silent: bool) -> bool:
-        found = bool(OPENING.match(state.src, state.pos)) and html_inline(state, silent)
+        found = bool(COMMENT_OPENING.match(state.src, state.pos)) and html_inline(state, silent)
         if found and not silent:
             state.tokens[-1].type = "comment"
         return found
 
     ends = ["paragraph", "reference", "blockquote"]
-    markdown.block.ruler.at("html_block", _block, {"alt": ends})
+    markdown.block.ruler.at("html_block", _comment_block, {"alt": ends})
     markdown.inline.ruler.at("html_inline", inline)
     markdown.add_render_rule("comment", lambda *_: "")
 
 
-def _block(state: "StateBlock", first: int, end: int, silent: bool) -> bool:
+def _comment_block(state: "StateBlock", first: int, end: int, silent: bool) -> bool:
     """A comment that has its lines to itself. Unlike one in a paragraph, it may hold any block."""
     start = state.bMarks[first] + state.tShift[first]
-    if not OPENING.match(state.src, start) or state.is_code_block(first):
+    if not COMMENT_OPENING.match(state.src, start) or state.is_code_block(first):
         return False
     # The next end is remembered, so that many comments left open do not each search for it.
     source, since, close = state.env.get("comment_end", ("", 0, 0))
     if source is not state.src or start < since or 0 <= close < start:
-        close = state.src.find(CLOSE, start)
+        close = state.src.find(COMMENT_END, start)
         state.env["comment_end"] = state.src, start, close
     if not 0 <= close < state.eMarks[end - 1]:
         return False
     if not silent:
         last = bisect_left(state.eMarks, close, first, end)
         token = state.push("comment", "", 0)
-        token.content, token.map = state.src[start : close + len(CLOSE)], [first, last + 1]
+        token.content, token.map = state.src[start : close + len(COMMENT_END)], [first, last + 1]
         state.line = last + 1
-        if rest := state.src[close + len(CLOSE) : state.eMarks[last]].strip():
+        if rest := state.src[close + len(COMMENT_END) : state.eMarks[last]].strip():
             state.push("paragraph_open", "p", 1).map = [last, last + 1]
             words = state.push("inline", "", 0)
             words.content, words.map, words.children = rest, [last, last + 1], []
@@ -253,29 +266,24 @@ def _block(state: "StateBlock", first: int, end: int, silent: bool) -> bool:
 
 def without_comments(text: str) -> str:
     """The same Markdown, but for its comments. One in code is no comment."""
-    if OPEN not in text:
+    if COMMENT_START not in text:
         return text
     # Tokens do not say where in a line they stood, so each opening is given its offset.
-    tokens = parser().parse(OPENING.sub(lambda found: f"{OPEN}{found.start()}:", text))
+    tokens = parser().parse(
+        COMMENT_OPENING.sub(lambda match: f"{COMMENT_START}{match.start()}:", text)
+    )
     kept, position = [], 0
     for index, block in enumerate(tokens):
         for token in block.children or [block]:
-            if token.type == "comment" and (found := NUMBERED.match(token.content)):
-                start = int(found[1])
+            if token.type == "comment" and (match := NUMBERED_COMMENT.match(token.content)):
+                start = int(match[1])
                 after = tokens[index + 1].type if token is block and block is not tokens[-1] else ""
                 ends_list = tokens[max(index - 1, 0)].type.endswith("list_close")
-                parts_blocks = ends_list and after.endswith(("list_open", "code_block"))
-                kept += [text[position:start], EMPTY * parts_blocks]
-                position = text.index(CLOSE, start + len(OPEN)) + len(CLOSE)
+                kept.append(text[position:start])
+                if ends_list and after.endswith(("list_open", "code_block")):
+                    kept.append(EMPTY_COMMENT)  # or the list would swallow the next block
+                position = text.index(COMMENT_END, start + len(COMMENT_START)) + len(COMMENT_END)
     return "".join([*kept, text[position:]])
-
-
-# Whether text runs from left to right or from right to left.
-
-
-RIGHT_TO_LEFT_LANGUAGES = {"ar", "ckb", "dv", "fa", "he", "ks", "ps", "sd", "ug", "ur", "yi"}
-RIGHT_TO_LEFT_SCRIPTS = {"adlm", "arab", "hebr", "nkoo", "syrc", "thaa"}
-RIGHT_TO_LEFT_LETTER = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U0001e800-\U0001efff]")
 
 
 def direction_of_language(tag: str) -> str:
@@ -294,30 +302,7 @@ def direction_of(text: str) -> str:
     return "rtl" if any(leftward[:1]) or 2 * sum(leftward) > len(leftward) else "ltr"
 
 
-# TeX between dollar signs, as MathML. Prices and shell variables stay text.
-
-
-FORMULA = re.compile(
-    r"""
-    (?<![^\s(\[*_~/\-\x80-\U0010ffff])                  # not inside a word: US$5
-    (?: \$` [^`$]++ `\$
-      | \$ (?![\s)\],.;:])
-           (?!\d[\d,.]*+[kKM]?[,;]?\s\(?[A-Za-z]{2})    # not a price: $5 or 6$
-           (?: [^$`\\] | \\. )++ (?<![\s(/]) \$
-      | \$\$ (?!\s) (?: [^$`\\] | \\. )++ (?<!\s) \$\$
-      | (?<![^\n]) \$\$ (?: [^$`\\] | \\. )++ \$\$ )    # at the start of a line, spaces may pad it
-    (?![A-Za-z0-9${(])                                  # not the next variable: $HOME:$PATH
-    """,
-    re.VERBOSE | re.DOTALL,
-)
-# A few macros can expand to gigabytes.
-DEFINITION = re.compile(r"\\(?:def|newcommand|newenvironment)(?![A-Za-z])")
-FORMULAS_LONGEST = 10_000
-UNSAFE_ATTRIBUTES = {"href", "style", "class", "xmlns"}
-TOKENS = ("math_inline", "math_inline_double", "math_block")
-
-
-def formulas_plugin(markdown: "MarkdownIt") -> None:
+def _formulas_plugin(markdown: "MarkdownIt") -> None:
     from mdit_py_plugins.dollarmath.index import dollarmath_plugin, math_inline_dollar
 
     dollarmath_plugin(markdown, allow_labels=False, allow_blank_lines=False)
@@ -331,12 +316,12 @@ def formulas_plugin(markdown: "MarkdownIt") -> None:
         return formula_html(tokens[index])
 
     markdown.inline.ruler.at("math_inline", inline)
-    for name in TOKENS:
+    for name in FORMULA_TOKENS:
         markdown.add_render_rule(name, render)
 
 
 def is_formula(token: "Token") -> bool:
-    return token.type in TOKENS or (token.type == "fence" and token.info.strip() == "math")
+    return token.type in FORMULA_TOKENS or (token.type == "fence" and token.info.strip() == "math")
 
 
 def formula_html(token: "Token") -> str:
@@ -354,7 +339,7 @@ def mathml(token: "Token") -> str | None:
 def _converted(tex: str, display: str) -> str | None:
     from latex2mathml.converter import convert_to_element
 
-    if len(tex) > FORMULAS_LONGEST or DEFINITION.search(tex):
+    if len(tex) > LONGEST_FORMULA or TEX_DEFINITION.search(tex):
         return None
     try:
         return _serialised(convert_to_element(tex, display=display))
@@ -373,27 +358,7 @@ def _serialised(element: "Element") -> str:
     return f"<{element.tag}{attributes}>{text}{''.join(map(_serialised, element))}</{element.tag}>"
 
 
-# Fenced code, highlighted by its language with the classes that solvers have.
-
-
-LONGEST = 20_000  # the time of some lexers grows with the square of the length
-# By the start of the name of Pygments' kind of token.
-CLASSES = {
-    "Token.Keyword": "k",
-    "Token.Operator.Word": "k",
-    "Token.Name.Tag": "k",
-    "Token.Name.Function": "f",
-    "Token.Name.Class": "f",
-    "Token.Literal.String": "s",
-    "Token.Literal.Number": "n",
-    "Token.Comment": "c",
-    "Token.Generic.Prompt": "c",
-    "Token.Generic.Inserted": "added",
-    "Token.Generic.Deleted": "removed",
-}
-
-
-def fences_plugin(markdown: "MarkdownIt") -> None:
+def _fences_plugin(markdown: "MarkdownIt") -> None:
     def render(renderer: Any, tokens: "Sequence[Token]", index: int, *rest: Any) -> str:
         if is_formula(tokens[index]):
             return formula_html(tokens[index])
@@ -416,12 +381,12 @@ def _lexer(language: str) -> "Lexer | None":
 
 @lru_cache(maxsize=256)
 def _class_of(kind: object) -> str:
-    return next((name for start, name in CLASSES.items() if str(kind).startswith(start)), "")
+    return next((name for start, name in CODE_CLASSES.items() if str(kind).startswith(start)), "")
 
 
 def _highlighted(code: str, language: str) -> str:
     """Empty if the code is to be shown plain."""
-    lexer = _lexer(language) if language and len(code) <= LONGEST else None
+    lexer = _lexer(language) if language and len(code) <= LONGEST_CODE else None
     tokens = list(lexer.get_tokens(code)) if lexer else []
     if "".join(text for _, text in tokens) != code:  # some lexers drop or rewrite text
         return ""
@@ -432,9 +397,6 @@ def _highlighted(code: str, language: str) -> str:
     return "".join(f'<span class="{name}">{text}</span>' if name else text for name, text in runs)
 
 
-# A Markdown file, divided at the headings that the parser finds in it.
-
-
 class Chapter(NamedTuple):
     heading: str  # as Markdown; empty for the text above the first one
     name: str  # its words in lower case, without a final colon
@@ -442,7 +404,7 @@ class Chapter(NamedTuple):
     body: File
 
 
-def checked_blocks(file: File) -> "list[Token]":
+def _checked_blocks(file: File) -> "list[Token]":
     tokens = blocks(file.text)
     for token in tokens:  # the parser would drop the rest of the file without a word
         if token.nesting == 1 and token.level >= limits.NESTING - 1 and token.map:
@@ -461,7 +423,7 @@ def chapters(file: File, known: Collection[str]) -> list[Chapter]:
     """Divide at each `##`. A line underlined with dashes divides only if its name is known."""
     lines = file.text.split("\n")
     headings = [("", "", 0, 0)]
-    for opening, words in pairwise(checked_blocks(file)):
+    for opening, words in pairwise(_checked_blocks(file)):
         if (opening.type, opening.tag, opening.level) == ("heading_open", "h2", 0) and opening.map:
             name = _heading_words(words.content).lower().rstrip(":")
             if name and (opening.markup == "##" or name in known):
@@ -480,7 +442,7 @@ def chapters(file: File, known: Collection[str]) -> list[Chapter]:
 
 def take_title(file: File) -> tuple[str, File]:
     """The words of the `#` heading that a page starts with, if any, and the text below it."""
-    tokens = [token for token in checked_blocks(file) if token.type != "comment"]
+    tokens = [token for token in _checked_blocks(file) if token.type != "comment"]
     if not tokens or tokens[0].tag != "h1" or not tokens[0].map:
         return "", file
     first, below = tokens[0].map

@@ -1,4 +1,4 @@
-"""Find the records in a file: one JSON object, an array of them, or one on each line."""
+"""The files that records come in: zip bundles, and JSON as one object, an array or lines."""
 
 import codecs
 import contextlib
@@ -21,17 +21,17 @@ from site_builder.common.files import shown
 from site_builder.content import structured
 from site_builder.content.file_names import is_tree
 from site_builder.content.secrets import is_hidden, is_litter
-from site_builder.content.text import decode, encoding_of, fold, read_bytes, refuse_lfs_pointer
+from site_builder.content.text import decode, fold, read_bytes, refuse_lfs_pointer
 from site_builder.model import File
 from site_builder.problems import ContentError, refuse
-
-# Read a zip file into memory, refusing odd paths and huge expansions. Nothing is extracted.
-
 
 ODD_PATH = re.compile(r"^$|^/|^[A-Za-z]:|\\|(^|/)\.\.(/|$)|[\x00-\x1f]")
 CHECKSUMS = "SHA256SUMS"
 LINK_MODE = 0o12
 UTF_8_FLAG = 0x800
+
+GAP = re.compile(r"[\s,\ufeff]*")
+LINE = re.compile(r"^[^\S\n]*+\S.*", re.M)
 
 
 def is_zip(data: bytes) -> bool:
@@ -48,11 +48,13 @@ def unwrapped(files: dict[str, bytes]) -> dict[str, bytes]:
 def checksum_faults(files: dict[str, bytes]) -> list[str]:
     lines = [line.decode(errors="replace") for line in files[CHECKSUMS].splitlines()]
     listed = {posixpath.normpath(line[66:]): line[:64] for line in lines if line.strip()}
-    return [
-        f"{name} does not agree with {CHECKSUMS}" if name in files else f"{name} is missing"
-        for name in sorted({*files, *listed} - {CHECKSUMS})
-        if name not in files or listed.get(name) != hashlib.sha256(files[name]).hexdigest()
-    ]
+    faults = []
+    for name in sorted({*files, *listed} - {CHECKSUMS}):
+        if name not in files:
+            faults.append(f"{name} is missing")
+        elif listed.get(name) != hashlib.sha256(files[name]).hexdigest():
+            faults.append(f"{name} does not agree with {CHECKSUMS}")
+    return faults
 
 
 def _name_of(entry: zipfile.ZipInfo) -> str:
@@ -71,6 +73,8 @@ def _is_passed_over(parts: list[str]) -> bool:
 
 
 def read_bundle(data: bytes, path: str) -> dict[str, bytes]:
+    """A zip's files, in memory. Odd paths and huge expansions are refused."""
+
     def refusal(cause: str) -> ContentError:
         return refuse(path, f"the bundle is refused: {cause}", "Download it again from its site.")
 
@@ -80,23 +84,17 @@ def read_bundle(data: bytes, path: str) -> dict[str, bytes]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             entries, seen = archive.infolist(), set()
             if sum(entry.file_size for entry in entries) > limits.BUNDLE_BYTES:
-                raise refusal(
-                    f"it expands past the limit of {limits.BUNDLE_BYTES // limits.MIB} MiB"
-                )
+                size = limits.BUNDLE_BYTES // limits.MIB
+                raise refusal(f"it expands past the limit of {size} MiB")
             for entry in entries:
                 name = _name_of(entry)
-                if (
-                    ODD_PATH.search(name)
-                    or entry.external_attr >> 28 == LINK_MODE
-                    or fold(name) in seen
-                ):
-                    raise refusal(
-                        f"the path {name!r} leads outside it, is a link, or is there twice"
-                    )
+                is_link = entry.external_attr >> 28 == LINK_MODE
+                if ODD_PATH.search(name) or is_link or fold(name) in seen:
+                    cause = f"the path {name!r} leads outside it, is a link, or is there twice"
+                    raise refusal(cause)
                 if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                    raise refusal(
-                        f"{name!r} is not stored or deflated, so its expansion has no bound"
-                    )
+                    cause = f"{name!r} is not stored or deflated, so its expansion has no bound"
+                    raise refusal(cause)
                 seen.add(fold(name))
             files = {}
             for entry in entries:
@@ -110,10 +108,9 @@ def read_bundle(data: bytes, path: str) -> dict[str, bytes]:
         raise refusal(f"it is damaged, cut off or encrypted ({error})") from None
 
 
-# The few keys of a record that the first pass needs.
-
-
 class Header(msgspec.Struct, gc=False):
+    """The few keys of a record that the first pass needs."""
+
     id: str
     title: str
     family: str = ""
@@ -138,13 +135,6 @@ def plain_header(data: bytes) -> Header | None:
     return header if ids.PATTERN.fullmatch(header.id) else None
 
 
-# Find the records in a file: one JSON object, an array of them, or one on each line.
-
-
-GAP = re.compile(r"[\s,\ufeff]*")
-LINE = re.compile(r"^[^\S\n]*+\S.*", re.M)
-
-
 class Piece(msgspec.Struct, frozen=True, gc=False):
     """Where a file or a record lies, so that the first pass need not keep its bytes."""
 
@@ -164,11 +154,12 @@ class Piece(msgspec.Struct, frozen=True, gc=False):
 
 
 def _is_json(data: bytes) -> bool:
+    """Whether the bytes are one JSON value in UTF-8."""
     try:
         msgspec.json.decode(data, type=msgspec.Raw)
     except (msgspec.DecodeError, RecursionError, UnicodeError):
         try:
-            json.loads(data)  # it takes NaN and lone surrogates too
+            json.loads(data.decode())  # it takes NaN and lone surrogates too
         except (ValueError, RecursionError):
             return False
     return True
@@ -197,9 +188,9 @@ def _values(file: File, position: int, closing: str) -> Iterator[tuple[int, str]
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
     line, counted = 1, 0
-    for found in LINE.finditer(text):
-        line, counted = line + text.count("\n", counted, found.start()), found.start()
-        yield line, found[0].lstrip("\ufeff")  # joined files keep their byte order marks
+    for match in LINE.finditer(text):
+        line, counted = line + text.count("\n", counted, match.start()), match.start()
+        yield line, match[0].lstrip("\ufeff")  # joined files keep their byte order marks
 
 
 def _records(file: File) -> Iterator[tuple[int, str]]:
@@ -230,14 +221,13 @@ def split_bytes(
 def pieces(path: str) -> Iterator[tuple[Piece, bytes, Header | None]]:
     """Each record of a file: its place, its bytes, and its header if it is plain JSON."""
     if _is_long_json_lines(path):
-        yield from (
-            (piece, record, plain_header(record)) for piece, record in _streamed_lines(path)
-        )
+        for piece, record in _streamed_lines(path):
+            yield piece, record, plain_header(record)
         return
     data = read_bytes(path, limits.COLLECTION_BYTES)
     refuse_lfs_pointer(path, data)
     header = plain_header(data)
-    if data[:1] == b"{" and (header or (_is_json(data) and encoding_of(data) == "utf-8-sig")):
+    if data[:1] == b"{" and (header or _is_json(data)):
         if len(data) > limits.FILE_BYTES:
             raise _too_large(shown(path), 1)
         yield Piece(path), data, header
@@ -256,7 +246,7 @@ def _is_long_json_lines(path: str) -> bool:
                 first = file.readline(limits.FILE_BYTES)
     except OSError:
         return False  # reading it whole says why
-    return first[:1] == b"{" and encoding_of(first) == "utf-8-sig" and _is_json(first)
+    return first[:1] == b"{" and _is_json(first)
 
 
 def _streamed_lines(path: str) -> Iterator[tuple[Piece, bytes]]:

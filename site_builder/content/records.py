@@ -70,7 +70,7 @@ def parse_record(data: Any, file: File) -> Record:
     problems = check_about(record, file)
     names = {**record.implementations, **record.verification}
     if (record.format or 1) > 1:
-        names = {name: each for name, each in names.items() if not STAGE_NAME.fullmatch(name)}
+        names = {name: stage for name, stage in names.items() if not STAGE_NAME.fullmatch(name)}
     problems += structured.unknown_keys(names, ROLES, file)
 
     def report(cause: str, remedy: str) -> None:

@@ -84,7 +84,10 @@ class Scan:
         self._linking: list[tuple[Source, dict[str, str]]] = []  # with where their links lead
         self.problems += unread(content)
         cases = find(content, "cases")
-        self._read(within or ([os.path.abspath(cases)] if cases else []), content, bool(within))
+        if within:
+            self._read(within, content, may_be_files=True)
+        elif cases:
+            self._read([os.path.abspath(cases)], content, may_be_files=False)
         self._drop_links_to_held_files()
         for source in self._siblings.values():
             source.ids.sort(key=ids.id_key)
@@ -111,11 +114,11 @@ class Scan:
             self.problems += error.problems
 
     def _folder(self, folder: str, names: list[str]) -> None:
-        own = {name.lower(): name for name in names if name.lower() in FILES}
-        if "case.md" in own:
-            self._try(self._family, folder, own, names)
-        elif own:
-            cause = f"{', '.join(sorted(own.values()))} here, but no case.md"
+        standard = {name.lower(): name for name in names if name.lower() in FILES}
+        if "case.md" in standard:
+            self._try(self._family, folder, standard, names)
+        elif standard:
+            cause = f"{', '.join(sorted(standard.values()))} here, but no case.md"
             self.problems.append(Problem(shown(folder), cause, "Add it, or move the files out."))
         for name in sorted(names, key=lambda name: name.lower().endswith((REPAIR_ENDING, ".zip"))):
             path, lowered = f"{folder}{os.sep}{name}", name.lower()
@@ -124,17 +127,17 @@ class Scan:
                     self._try(self._records, path)
             elif lowered.endswith(REPAIR_ENDING):
                 self._try(self._repair, path, name[: -len(REPAIR_ENDING)])
-            elif lowered.endswith(".zip") and ids.PATTERN.fullmatch(name[:-4]) and not own:
+            elif lowered.endswith(".zip") and ids.PATTERN.fullmatch(name[:-4]) and not standard:
                 self._try(self._bundle, path, name[:-4])
-            elif lowered not in own and path not in self._taken:
-                self.problems += stray(path, FILES, bool(own))
+            elif lowered not in standard and path not in self._taken:
+                self.problems += stray(path, FILES, bool(standard))
 
-    def _family(self, folder: str, own: dict[str, str], names: list[str]) -> None:
-        paths = {name: os.path.join(folder, own[name]) for name in FILES if name in own}
+    def _family(self, folder: str, standard: dict[str, str], names: list[str]) -> None:
+        paths = {name: os.path.join(folder, standard[name]) for name in FILES if name in standard}
         tops = family_files.tree_folders(folder)
         self._taken.update(tops)
-        found: list[Problem] = []
-        further = family_files.further_files(folder, names, tops, found)
+        file_problems: list[Problem] = []
+        further = family_files.further_files(folder, names, tops, file_problems)
         parts = _parts(paths)
         refuse_lfs_pointer(parts[0].path, parts[0].data)
         case = File(parts[0].path, decode(parts[0].data, parts[0].path))
@@ -146,7 +149,7 @@ class Scan:
             parts += _parts(further)
             load_family(parts, self.site)  # this names the folder's other problems too
             raise
-        self.problems += found
+        self.problems += file_problems
         self._taken.update(further.values())
         parts += _parts(further)
         paths |= further
@@ -169,15 +172,17 @@ class Scan:
         """This waits for all families, since a link at the top of one may lead into another."""
         if not self._linking:
             return
-        families = {os.path.realpath(each.path): each for each in self.sources if each.is_folder}
+        families = {
+            os.path.realpath(source.path): source for source in self.sources if source.is_folder
+        }
         for source, targets in self._linking:
             if leaks := list(family_files.links_to_held_files(source, targets, families)):
                 self.problems += leaks
                 self.sources.remove(source)
 
     def _records(self, path: str) -> None:
-        for found in pieces(path):
-            self._try(self._record, *found)
+        for piece, data, header in pieces(path):
+            self._try(self._record, piece, data, header)
 
     def _record(self, piece: Piece, data: bytes, known: Header | None) -> None:
         header = read_header(piece, data, known)
@@ -202,7 +207,7 @@ class Scan:
             self.sources.append(source)
         elif self._by_id.get(key) is source:
             records = [at for name, at in source.pieces if name == RECORD]
-            first = records[[ids.id_key(own) for own in source.ids].index(key)]
+            first = records[[ids.id_key(case_id) for case_id in source.ids].index(key)]
             cause = f"the id {header.id} is also that of {shown(first.path)}:{first.line}"
             raise refuse(shown(piece.path), cause, "Keep one of the two records.", piece.line)
         self._by_id[key] = source
@@ -244,8 +249,10 @@ class Scan:
             raise refuse(shown(private), "there is no private folder here", "Check --private.")
         by_name: dict[str, list[Source]] = {}
         for source in self.sources:
-            folders = [os.path.basename(source.path)] if source.is_folder else []
-            for name in {fold(name) for name in (source.name, *folders)}:
+            aliases = {fold(source.name)}
+            if source.is_folder:
+                aliases.add(fold(os.path.basename(source.path)))
+            for name in aliases:
                 by_name.setdefault(name, []).append(source)
         root = os.path.abspath(private)
         for folder, names in walk(root, root, self.problems, taken=self._taken):
@@ -271,9 +278,9 @@ class Scan:
             remedy = 'Set `repair = "members"` for it, or move these files into the content.'
             raise refuse(shown(folder), f"the repair of `{named[0].name}` is public", remedy)
         further = family_files.further_files(folder, names, tops, self.problems)
-        for own, path in further.items():
-            if is_held(own):
-                self._try(self._add_file, named[0], own, path, folder)
+        for in_family, path in further.items():
+            if is_held(in_family):
+                self._try(self._add_file, named[0], in_family, path, folder)
             else:
                 raise refuse(shown(path), "this is not a held file", "Move it into the content.")
         for file in names:

@@ -1,4 +1,4 @@
-"""Read site.toml, and list the archive's own templates and static files."""
+"""Read what an archive has beside its cases: site.toml, static files and standing pages."""
 
 import re
 from collections import Counter
@@ -26,9 +26,6 @@ from site_builder.content.text import (
 from site_builder.model import File, Limits, Page, Site
 from site_builder.problems import ContentError, Problem, refuse
 
-# Read site.toml, and list the archive's own templates and static files.
-
-
 RESERVED = {"404", "archive", "assets", "cases", "categories", "export", "index", "members"}
 RESERVED |= {"pagefind", "pyodide", "search", "static", "tags"}
 SERVED_HIDDEN = (".domains", ".htaccess", ".well-known")
@@ -37,13 +34,17 @@ TOOLS_HIDDEN = (".git", ".DS_Store", "._", ".#", ".nojekyll", ".keep")
 
 def find(folder: Path, name: str) -> Path | None:
     """The entry of that name, in any letter case."""
-    found = sorted(p for p in folder.iterdir() if p.name.lower() == name) if folder.is_dir() else []
-    if len(found) > 1:
-        cause = f"its name differs from {shown(found[0])} only in letter case"
-        raise refuse(shown(found[1]), cause, "Keep one.")
-    if found and not found[0].resolve().is_relative_to(folder.resolve()):
-        raise refuse(shown(found[0]), "this link leaves the content folder", "Copy the files in.")
-    return found[0] if found else None
+    if not folder.is_dir():
+        return None
+    matches = sorted(path for path in folder.iterdir() if path.name.lower() == name)
+    if not matches:
+        return None
+    if len(matches) > 1:
+        cause = f"its name differs from {shown(matches[0])} only in letter case"
+        raise refuse(shown(matches[1]), cause, "Keep one.")
+    if not matches[0].resolve().is_relative_to(folder.resolve()):
+        raise refuse(shown(matches[0]), "this link leaves the content folder", "Copy the files in.")
+    return matches[0]
 
 
 def clean_base_url(url: str) -> str:
@@ -68,10 +69,11 @@ def load_site(content: Path) -> Site:
     file = read_file(path)
     data = structured.parse_toml(file)
     structured.check_format(data, file)
-    if isinstance(data.get("limits"), dict) and (
-        unknown := structured.unknown_keys(data["limits"], Limits.__struct_fields__, file)
-    ):
-        raise ContentError(*structured.unknown_keys(data, Site.__struct_fields__, file), *unknown)
+    if isinstance(data.get("limits"), dict):
+        in_limits = structured.unknown_keys(data["limits"], Limits.__struct_fields__, file)
+        if in_limits:
+            at_top = structured.unknown_keys(data, Site.__struct_fields__, file)
+            raise ContentError(*at_top, *in_limits)
     site = structured.convert(data, Site, file)
     if not re.fullmatch(ids.PREFIX, site.id_prefix):
         cause = f"`id_prefix` {site.id_prefix!r} is not a plain name"
@@ -84,9 +86,8 @@ def load_site(content: Path) -> Site:
     try:
         return msgspec.structs.replace(site, base_url=clean_base_url(site.base_url))
     except ValueError as error:
-        raise refuse(
-            file.path, str(error), "Mend it.", structured.line_of(file, "base_url")
-        ) from None
+        line = structured.line_of(file, "base_url")
+        raise refuse(file.path, str(error), "Mend it.", line) from None
 
 
 def files_below(folder: Path | None, problems: list[Problem]) -> Iterator[tuple[str, Path]]:
@@ -105,17 +106,19 @@ def files_below(folder: Path | None, problems: list[Problem]) -> Iterator[tuple[
 
 def static_files(folder: Path | None, problems: list[Problem]) -> Iterator[tuple[str, Path]]:
     """Like `files_below`, with the hidden files that web servers read. Others may be secrets."""
+    if not folder or not folder.is_dir():
+        return
     yield from files_below(folder, problems)
-    for path in sorted(folder.glob(".*")) if folder and folder.is_dir() else ():
+    for path in sorted(folder.glob(".*")):
         if path.name in SERVED_HIDDEN and not path.is_symlink():
-            below = files_below(path, problems) if path.is_dir() else [("", path)]
-            yield from ((f"{path.name}/{name}".rstrip("/"), file) for name, file in below)
+            if path.is_dir():
+                for name, file in files_below(path, problems):
+                    yield f"{path.name}/{name}", file
+            else:
+                yield path.name, path
         elif not (path.name.startswith(TOOLS_HIDDEN) or is_litter(path.name[1:])):
             remedy = f"Of hidden files, only {', '.join(SERVED_HIDDEN)} are, and not as links."
             problems.append(Problem(shown(path), "it is not published", remedy, warning=True))
-
-
-# Read content/pages: the standing pages, such as About.
 
 
 class PageKeys(msgspec.Struct):
@@ -124,7 +127,7 @@ class PageKeys(msgspec.Struct):
 
 
 def _slug(name: str) -> str:
-    letters = (each if is_word_character(each) else " " for each in portable(name).lower())
+    letters = (letter if is_word_character(letter) else " " for letter in portable(name).lower())
     return "-".join("".join(letters).split())
 
 

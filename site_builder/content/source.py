@@ -21,6 +21,7 @@ from site_builder.problems import ContentError, Problem, refuse
 from site_builder.suites.inside import SETTINGS_FILES
 
 RECORD = "record"
+# Python reads a file that declares another encoding by itself, so its bytes must stay.
 CODING_LINE = re.compile(rb"\A(?:[^\n]*\n)?[ \t]*#[^\n]*coding[:=][ \t]*(?!utf)(?=\w)", re.I)
 
 
@@ -43,18 +44,17 @@ class Source(msgspec.Struct, gc=False):
     draft: bool = False
     requires: tuple[str, ...] = ()  # the pins in case.md, or all the packages that a record names
     include: tuple[str, ...] = ()  # the files that case.md asks to publish, whatever they look like
-    loops: bool = False  # its code has a `while`, and so may run until its time limit
     pieces: list[tuple[str, Piece]] = []
     digests: list[bytes] = []
 
     def add(self, name: str, piece: Piece, data: bytes) -> None:
         self.pieces.append((name, piece))
         self.digests.append(xxhash.xxh3_128_digest(data))
-        self.loops |= not name.endswith(".md") and b"while " in data
 
     def drop(self, name: str) -> None:
-        for index in reversed([i for i, (each, _) in enumerate(self.pieces) if each == name]):
-            del self.pieces[index], self.digests[index]
+        for index in reversed(range(len(self.pieces))):
+            if self.pieces[index][0] == name:
+                del self.pieces[index], self.digests[index]
 
     @property
     def listed(self) -> bool:
@@ -71,9 +71,8 @@ class Source(msgspec.Struct, gc=False):
 
     @property
     def cache_name(self) -> str:
-        return hashlib.sha256(f"{self.name}\n{self.ids[0]}".encode(errors="replace")).hexdigest()[
-            :32
-        ]
+        identity = f"{self.name}\n{self.ids[0]}".encode(errors="replace")
+        return hashlib.sha256(identity).hexdigest()[:32]
 
     def read(self) -> list[Part]:
         return [Part(name, shown(at.path), at.line, at.read()) for name, at in self.pieces]
@@ -87,7 +86,9 @@ def _file(part: Part) -> File:
         cause = f"it is over the limit of {limits.SOLVER_BYTES // limits.MIB} MiB for code"
         raise refuse(part.path, cause, "Shorten it.")
     text = decode(part.data, part.path, part.line)
-    return File(part.path, text if part.name == RECORD else text.rstrip("\n") + "\n", part.line)
+    if part.name != RECORD:
+        text = text.rstrip("\n") + "\n"
+    return File(part.path, text, part.line)
 
 
 def _add(contents: Contents, part: Part) -> None:

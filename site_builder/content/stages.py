@@ -1,4 +1,7 @@
-"""Put a family's files together into stages: lone solvers, or trees laid over shared/."""
+"""Put a family's files together into stages, and cut `accept` out of its fixtures.py.
+
+A stage is a lone solver, or a tree of files that is laid over shared/.
+"""
 
 import ast
 import posixpath
@@ -22,7 +25,7 @@ from site_builder.model import SOLVER_FILE, STAGE_NAMES, File, Role, Stage, Tree
 from site_builder.problems import ContentError, Problem, refuse
 from site_builder.suites import syntax
 
-# Cut `accept` out of fixtures.py, with the statements that it depends on.
+DISTRUST = "Download the bundle again from its site."
 
 
 def _bound(statement: ast.stmt) -> set[str]:
@@ -68,12 +71,6 @@ def accept_code(fixtures: File) -> str:
     return "".join(dict.fromkeys(parts)).lstrip("\n")
 
 
-# Put a family's files together into stages: lone solvers, or trees laid over shared/.
-
-
-DISTRUST = "Download the bundle again from its site."
-
-
 class Data(NamedTuple):
     """A file that is kept byte for byte, and the name that messages give it."""
 
@@ -113,7 +110,8 @@ def path_clashes(paths: dict[str, str]) -> Iterator[tuple[str, str]]:
     """Pairs of paths that cannot both be in one folder on every system."""
     seen: dict[str, str] = {}
     for path in paths:
-        if (twin := seen.setdefault(fold(path), path)) != path:
+        twin = seen.setdefault(fold(path), path)
+        if twin != path:
             yield path, twin
     for path in paths:
         parent = path
@@ -122,30 +120,29 @@ def path_clashes(paths: dict[str, str]) -> Iterator[tuple[str, str]]:
                 yield path, seen[fold(parent)]
 
 
-def _project_stage(name: str, own: dict[str, str], contents: Contents) -> Stage:
+def _project_stage(name: str, files: dict[str, str], contents: Contents) -> Stage:
     tests = contents.tests
-    names = contents.below(SHARED) | own | tests
+    names = contents.below(SHARED) | files | tests
     problems = [
-        Problem(contents.raw[own[path]].path, "a stage cannot replace a test", "Keep one of them.")
-        for path in own.keys() & tests.keys()
-    ]
-    problems += [
         Problem(
-            contents.raw[names[path]].path, f"its path clashes with {names[twin]}", "Rename it."
+            contents.raw[files[path]].path, "a stage cannot replace a test", "Keep one of them."
         )
-        for path, twin in path_clashes(names)
+        for path in files.keys() & tests.keys()
     ]
+    for path, twin in path_clashes(names):
+        cause = f"its path clashes with {names[twin]}"
+        problems.append(Problem(contents.raw[names[path]].path, cause, "Rename it."))
     if problems:
         raise ContentError(*problems)
-    code = [contents.text[each] for each in sorted(own.values()) if each in contents.text]
-    first = contents.raw[min(own.values())]
+    code = [contents.text[file] for file in sorted(files.values()) if file in contents.text]
+    first = contents.raw[min(files.values())]
     return Stage(
         name,
         role_of(name) or Role.FAILURE,
         contents.tree(names),
         tuple(code) or (File(first.path, ""),),
         # In a bundle, `<stage>.py` is the script, so a stage of one file gets a folder there.
-        places={path: f"{name}/{path}" if path in own else at for path, at in names.items()},
+        places={path: f"{name}/{path}" if path in files else at for path, at in names.items()},
         origins={path: contents.raw[at].path for path, at in names.items()},
     )
 
@@ -157,22 +154,21 @@ def stages_in(contents: Contents, is_project: bool = False) -> dict[str, Stage]:
     is_project = is_project or any([*folders.values(), contents.below(SHARED), contents.tests])
     stages, problems = {}, list[Problem]()
     for name in sorted(names, key=stage_order):
-        lone, own, note = contents.text.get(f"{name}.py"), folders[name], f"{name}.md"
-        where = contents.raw[next(each for each in contents.raw if stage_of(each) == name)].path
+        lone, files, note = contents.text.get(f"{name}.py"), folders[name], f"{name}.md"
+        where = contents.raw[next(file for file in contents.raw if stage_of(file) == name)].path
         role = role_of(name) or Role.FAILURE
         if role is Role.FAILURE and name != STAGE_NAMES[role]:
             remedy = f"Call it `{STAGE_NAMES[role]}`, or make it an attempt."
             problems.append(Problem(where, "a family has only one failure", remedy))
-        elif lone and own:
+        elif lone and files:
             problems.append(Problem(lone.path, f"there is a folder {name}/ too", "Keep one."))
-        elif not lone and not own:
+        elif not lone and not files:
             problems.append(Problem(where, f"this note has no stage `{name}`", "Rename one."))
         else:
-            stage = (
-                Stage.of_solver(name, role, lone)
-                if lone and not is_project
-                else _project_stage(name, own or {SOLVER_FILE: f"{name}.py"}, contents)
-            )
+            if lone and not is_project:
+                stage = Stage.of_solver(name, role, lone)
+            else:
+                stage = _project_stage(name, files or {SOLVER_FILE: f"{name}.py"}, contents)
             text = recorded(contents.text[note].text) if note in contents.text else None
             stages[name] = replace(stage, note=text)
     if problems:
@@ -192,11 +188,11 @@ def from_bundle(name: str, places: dict[str, str], files: dict[str, bytes], bund
 
     origins = {path: f"{bundle}/{place}" for path, place in places.items()}
     tree = {path: files[place] for path, place in sorted(places.items())}
-    own = [path for path in tree if places[path].startswith(f"{name}/")] or list(tree)
+    stage_paths = [path for path in tree if places[path].startswith(f"{name}/")] or list(tree)
     code = [
         File(origins[path], tree[path].decode(errors="replace") or "\n")
-        for path in own
+        for path in stage_paths
         if path.endswith(".py")
     ]
-    own_code = tuple(code) or (File(origins[own[0]], ""),)
-    return Stage(name, role_of(name) or Role.FAILURE, tree, own_code, origins, places)
+    shown_code = tuple(code) or (File(origins[stage_paths[0]], ""),)
+    return Stage(name, role_of(name) or Role.FAILURE, tree, shown_code, origins, places)

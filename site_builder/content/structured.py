@@ -1,8 +1,10 @@
-"""TOML and JSON into typed values, with problems that name the key and the line."""
+"""TOML, front matter and JSON as typed values, with problems that name the key and the line."""
 
+import contextlib
 import datetime
 import json
 import re
+import tomllib
 import unicodedata
 from collections.abc import Collection, Iterator
 from typing import Any, Literal, TypeVar, get_args, get_origin
@@ -14,13 +16,9 @@ from site_builder.content.secrets import is_public_address
 from site_builder.model import File
 from site_builder.problems import ContentError, Kind, Problem, nearest, refuse, suggest
 
-# TOML and JSON into typed values, with problems that name the key and the line.
-
-
 T = TypeVar("T")
 TOO_DEEP = f"it is nested too deeply (the limit is {limits.NESTING} levels)"
 SEE_REFERENCE = "See docs/reference.md."
-OWN_KEYS = " Keys of your own go under [extra]."
 MOST_UNKNOWN_KEYS = 20
 # A table inside [extra] may well have a `title`, but to overlook one of these publishes too much.
 WITHHOLDING_KEYS = ("repair", "draft", "withdrawn", "export")
@@ -32,10 +30,14 @@ TIME_WITHOUT_SECONDS = re.compile(
     r"^[ \t]*date[ \t]*=[ \t]*\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d(?![:\d])", re.M
 )
 
+ADDRESS = re.compile(r"""\w+://[^\s"',\]]+""")
+
 
 def line_of(file: File, key: str) -> int:
-    found = re.search(rf'^[ \t]*[\["]?{re.escape(key)}["\]]?[ \t]*(?:[=:]|$)', file.text, re.M)
-    return file.line + (file.text.count("\n", 0, found.start()) if found else 0)
+    match = re.search(rf'^[ \t]*[\["]?{re.escape(key)}["\]]?[ \t]*(?:[=:]|$)', file.text, re.M)
+    if not match:
+        return file.line
+    return file.line + file.text.count("\n", 0, match.start())
 
 
 def too_deep(value: Any, room: int = limits.NESTING) -> bool:
@@ -55,28 +57,31 @@ def _keys_inside(value: Any) -> Iterator[str]:
             yield from _keys_inside(entry)
 
 
-def _misplaced_keys(table: dict[str, Any], own: Collection[str], file: File) -> Iterator[Problem]:
+def _misplaced_keys(
+    table: dict[str, Any], reserved: Collection[str], file: File
+) -> Iterator[Problem]:
     """In TOML, a key that is added at the end of a file lands in the last table."""
     start = max(file.text.find("[extra"), 0)
     rest = File(file.path, file.text[start:], file.line + file.text.count("\n", 0, start))
     for key in dict.fromkeys(_keys_inside(table)):
-        if key in own and (key in table or key in WITHHOLDING_KEYS):
+        if key in reserved and (key in table or key in WITHHOLDING_KEYS):
             cause = f"the builder's key `{key}` is below [extra], where it has no effect"
             remedy = "Move it above the first table, or give a key of your own another name."
             yield Problem(file.path, cause, remedy, line_of(rest, key))
 
 
-def extra_of(table: dict[str, Any], own: Collection[str], file: File) -> dict[str, Any]:
-    """[extra] as a record can hold it, with its dates and times as text. `own` are our keys."""
+def extra_of(table: dict[str, Any], reserved: Collection[str], file: File) -> dict[str, Any]:
+    """[extra] as a record can hold it, with its dates and times as text, and no reserved key."""
     if not table:
         return table
     if too_deep([table]):
         raise refuse(file.path, f"`extra`: {TOO_DEEP}", "Flatten it.", line_of(file, "extra"))
-    if misplaced := list(_misplaced_keys(table, own, file)):
+    if misplaced := list(_misplaced_keys(table, reserved, file)):
         raise ContentError(*misplaced)
     try:
         text = json.dumps(table, allow_nan=False, default=lambda moment: moment.isoformat())
-        msgspec.msgpack.encode(plain := json.loads(text))  # as workers and caches will
+        plain = json.loads(text)
+        msgspec.msgpack.encode(plain)  # as workers and caches will
     except (ValueError, OverflowError):
         cause = "`extra` holds a number that is too large, or no number"
         raise refuse(file.path, cause, "Put it in quotes.", line_of(file, "extra")) from None
@@ -85,8 +90,6 @@ def extra_of(table: dict[str, Any], own: Collection[str], file: File) -> dict[st
 
 def _repeated_key(lines: list[str]) -> str:
     """The key of the last line, if that line is sound by itself and an earlier one has its key."""
-    import tomllib
-
     *earlier, key = (line.partition("=")[0].strip() for line in lines)
     try:
         return key if tomllib.loads(lines[-1]) and key in earlier else ""
@@ -95,9 +98,7 @@ def _repeated_key(lines: list[str]) -> str:
 
 
 def parse_toml(file: File) -> dict[str, Any]:
-    import tomllib
-
-    if file.text.count(".") >= limits.NESTING and LONG_DOTTED_KEY.search(file.text):
+    if LONG_DOTTED_KEY.search(file.text):
         raise refuse(file.path, TOO_DEEP, "Flatten it.", file.line)
     try:
         return tomllib.loads(TIME_WITHOUT_SECONDS.sub(r"\g<0>:00", file.text))
@@ -106,8 +107,8 @@ def parse_toml(file: File) -> dict[str, Any]:
     except ValueError as error:
         cause, _, place = str(error).partition(" (at ")
         lines = file.text.rstrip("\n").split("\n")
-        found = re.match(r"line (\d+)", place)
-        number = min(int(found[1]), len(lines)) if found else len(lines)
+        match = re.match(r"line (\d+)", place)
+        number = min(int(match[1]), len(lines)) if match else len(lines)
         remedy = 'Write `key = "text"`, with the quotes.'
         if pasted := re.search("[\xa0\u2018\u2019\u201c\u201d]", lines[number - 1]):
             remedy += f" If the {unicodedata.name(pasted[0]).lower()} was pasted, type it again."
@@ -158,25 +159,24 @@ def check_format(data: Any, file: File, newest: int = 3) -> None:
         )
 
 
+def _unknown(data: Collection[str], known: Collection[str]) -> list[str]:
+    return [key[:80] for key in data if key not in known][:MOST_UNKNOWN_KEYS]
+
+
 def unknown_keys(data: Collection[str], known: Collection[str], file: File) -> list[Problem]:
-    unknown = [key[:80] for key in data if key not in known][:MOST_UNKNOWN_KEYS]
-    return [
-        Problem(
-            file.path,
-            f"unknown key `{key}`",
-            suggest(key, known) + OWN_KEYS * ("extra" in known and not nearest(key, known)),
-            line_of(file, key),
-            kind=Kind.NEWER_FORMAT,
-        )
-        for key in unknown
-    ]
+    problems = []
+    for key in _unknown(data, known):
+        remedy = suggest(key, known)
+        if "extra" in known and not nearest(key, known):
+            remedy += " Keys of your own go under [extra]."
+        cause, line = f"unknown key `{key}`", line_of(file, key)
+        problems.append(Problem(file.path, cause, remedy, line, kind=Kind.NEWER_FORMAT))
+    return problems
 
 
 def _wrong_values(data: dict[str, Any], kind: Any, file: File) -> Iterator[Problem]:
     known = kind.__struct_fields__
-    misspelt = {
-        nearest(key[:80], known) for key in [k for k in data if k not in known][:MOST_UNKNOWN_KEYS]
-    }
+    misspelt = {nearest(key, known) for key in _unknown(data, known)}
     for field in msgspec.structs.fields(kind):
         key = field.name
         if key in data:
@@ -209,18 +209,11 @@ def convert(data: Any, kind: type[T], file: File) -> T:
     if not isinstance(data, dict):
         raise refuse(file.path, "it is not an object with keys", SEE_REFERENCE, file.line)
     fields: tuple[str, ...] = kind.__struct_fields__  # type: ignore[attr-defined]
-    if not (unknown := unknown_keys(data, fields, file)):
-        try:
+    unknown = unknown_keys(data, fields, file)
+    if not unknown:
+        with contextlib.suppress(msgspec.ValidationError, UnicodeError):
             return msgspec.convert(data, kind)
-        except (msgspec.ValidationError, UnicodeError):
-            pass
     raise ContentError(*unknown, *_wrong_values(data, kind, file))
-
-
-# A Markdown file's TOML front matter.
-
-
-ADDRESS = re.compile(r"""\w+://[^\s"',\]]+""")
 
 
 def split(file: File) -> tuple[dict[str, Any], File, File]:
@@ -265,9 +258,9 @@ def as_toml(yaml_lines: list[str]) -> list[str]:
         elif colon and not key.startswith("#"):
             items = value[1:-1].split(",") if value.startswith("[") else []
             entries[key] = items if value[:1] in ("", "[") else scalar(value)
-    return [
-        f"{key} = {value}"
-        if isinstance(value, str)
-        else f"{key} = [{', '.join(scalar(item.strip()) for item in value if item.strip())}]"
-        for key, value in entries.items()
-    ]
+    lines = []
+    for key, entry in entries.items():
+        if isinstance(entry, list):
+            entry = f"[{', '.join(scalar(item.strip()) for item in entry if item.strip())}]"
+        lines.append(f"{key} = {entry}")
+    return lines

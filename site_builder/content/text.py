@@ -1,7 +1,7 @@
-"""Bytes to text, however the file was saved."""
+"""Read files and list folders, with the same result on every system or a clear refusal."""
 
-import codecs
 import contextlib
+import json
 import os
 import re
 import stat
@@ -15,15 +15,6 @@ from site_builder.content import secrets
 from site_builder.model import File
 from site_builder.problems import Problem, refuse
 
-# Bytes to text, however the file was saved.
-
-
-MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 LFS_POINTER = re.compile(
     rb"version https://git-lfs\.github\.com/spec/v1\r?\n(ext-.*\n)*oid sha256:"
 )
@@ -89,25 +80,16 @@ def refuse_lfs_pointer(path: str | os.PathLike[str], data: bytes) -> None:
         raise refuse(shown(path), cause, remedy)
 
 
-def encoding_of(data: bytes) -> str:
-    for mark, encoding in MARKS:
-        if data.startswith(mark):
-            return encoding
-    if len(data) > 1 and (data[0] == 0) != (data[1] == 0):
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
-
-
 def decode(data: bytes, path: str, first_line: int = 1) -> str:
-    """Text with LF line ends."""
-    encoding = encoding_of(data)
+    """The text of a file in UTF-8, UTF-16 or UTF-32, with LF line ends."""
     try:
-        text = data.decode(encoding)
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = first_line + data.count(b"\n", 0, error.start)
-        cause = f"it is not valid {encoding[:6].rstrip('-').upper()}, or it is cut off"
+        encoding = error.encoding.removesuffix("-le").removesuffix("-be").upper()
+        cause = f"it is not valid {encoding}, or it is cut off"
         raise refuse(path, cause, "Save it as UTF-8.", line) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
@@ -117,9 +99,6 @@ def read_text(path: str | os.PathLike[str]) -> str:
 def read_file(path: str | os.PathLike[str]) -> File:
     """A file's text, under the name that messages give it."""
     return File(shown(path), read_text(path))
-
-
-# List a folder tree in a fixed order, without litter, and refuse what is not portable.
 
 
 def fold(name: str) -> str:
@@ -163,22 +142,22 @@ def walk(
 
     real = os.path.realpath(folder)
     if len(above) > limits.FOLDER_DEPTH or real in above:
-        return report(
-            folder, f"folders loop or nest over {limits.FOLDER_DEPTH} deep", "Flatten them."
-        )
+        report(folder, f"folders loop or nest over {limits.FOLDER_DEPTH} deep", "Flatten them.")
+        return
     try:
         with os.scandir(folder) as listing:
             entries = sorted((e for e in listing if not ignored(e.name)), key=lambda e: e.name)
     except OSError as error:
-        return report(folder, f"it cannot be read: {error.strerror}", "Check its permissions.")
+        report(folder, f"it cannot be read: {error.strerror}", "Check its permissions.")
+        return
     files, folders = [], []
     seen: dict[str, str] = {}
     for entry in entries:
+        twin = seen.setdefault(fold(entry.name), entry.name)
         if not _is_text(entry.name):
-            report(
-                entry.path, "its name is not UTF-8 text, or has a control character", "Rename it."
-            )
-        elif (twin := seen.setdefault(fold(entry.name), entry.name)) != entry.name:
+            cause = "its name is not UTF-8 text, or has a control character"
+            report(entry.path, cause, "Rename it.")
+        elif twin != entry.name:
             same = portable(twin) == portable(entry.name)
             way = "how an accent is encoded" if same else "letter case"
             report(entry.path, f"its name differs from `{twin}` only in {way}", "Rename one.")
