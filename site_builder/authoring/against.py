@@ -1,4 +1,8 @@
-"""`check --against`: compare the archive with a git revision of it, or with a built site."""
+"""`check --against`: compare the archive with a git revision of it, or with a built site.
+
+Both states are reduced to the `Facts` of their cases, and `compare` says what became of each
+family and which published ids are lost.
+"""
 
 import dataclasses
 import json
@@ -23,10 +27,10 @@ from site_builder.verify.verifying import INDEX, published_records, read_index
 from site_builder.work.cache import ResultCache
 from site_builder.work.keys import key_of
 
-# What `--against` compares: the public facts of each case, taken from its record.
-
 
 class Facts(msgspec.Struct, frozen=True, kw_only=True):
+    """What is public of a case, taken from its record."""
+
     id: str
     family: str
     title: str
@@ -43,15 +47,15 @@ class Facts(msgspec.Struct, frozen=True, kw_only=True):
 def _by_label(rows: list[Record]) -> dict[str, Record]:
     """Another archive's record may use a label twice."""
     seen: Counter[str] = Counter()
-    found = {}
+    labelled = {}
     for row in rows:
         label = str(row["check"])
         seen[label] += 1
-        found[label if seen[label] == 1 else f"{label} ({seen[label]})"] = row
-    return found
+        labelled[label if seen[label] == 1 else f"{label} ({seen[label]})"] = row
+    return labelled
 
 
-def of_record(record: Record, path: str = "") -> Facts:
+def _facts_of_record(record: Record, path: str = "") -> Facts:
     stages = {name: _by_label(run["observations"]) for name, run in record["verification"].items()}
     return Facts(
         id=record["id"],
@@ -82,13 +86,13 @@ class GatherFacts:
     ) -> tuple[Findings, list[Facts]]:
         examined = examine(parts, self.site, results)
         records = (case_record(case, None) for case in examined.public_cases)
-        return examined.findings, [of_record(record, parts[0].path) for record in records]
+        return examined.findings, [_facts_of_record(record, parts[0].path) for record in records]
 
 
 def _for_every_id(source: Source, made: tuple[Findings, list[Facts]]) -> list[Facts]:
     findings, observed = made
     is_notice = excuse(source, findings)
-    known = {} if is_notice else {each.id: each for each in observed}
+    known = {} if is_notice else {facts.id: facts for facts in observed}
     bare = Facts(
         id="",
         family=source.name,
@@ -104,12 +108,9 @@ def _for_every_id(source: Source, made: tuple[Findings, list[Facts]]) -> list[Fa
     ]
 
 
-def of_sources(archive: Archive, sources: list[Source]) -> list[Facts]:
+def _facts_of_sources(archive: Archive, sources: list[Source]) -> list[Facts]:
     step, assignments = GatherFacts(archive.site), [(source, None) for source in sources]
-    return [each for family in archive.work(step, _for_every_id, assignments) for each in family]
-
-
-# What became of each family between two states of an archive.
+    return [facts for family in archive.work(step, _for_every_id, assignments) for facts in family]
 
 
 Pair = tuple[Facts | None, Facts | None]  # one id, before and now
@@ -142,7 +143,8 @@ def _details(before: Facts | None, now: Facts | None) -> Iterator[str]:
         yield from _compared("fixture", dict(before.fixtures), dict(now.fixtures))
         for stage, outcomes in now.outcomes.items():
             for label, outcome in outcomes.items():
-                if (earlier := before.outcomes.get(stage, {}).get(label, outcome)) != outcome:
+                earlier = before.outcomes.get(stage, {}).get(label, outcome)
+                if earlier != outcome:
                     yield f"outcome changed: {stage} on {label}: {earlier} -> {outcome}"
         if before.digest != now.digest:
             yield "digest changed"
@@ -162,8 +164,12 @@ def _change(pairs: list[Pair]) -> Change | None:
             kind = "changed"
         else:
             return None
+    elif not now:
+        kind = "removed"
+    elif now.draft:
+        kind = "drafted"
     else:
-        kind = "removed" if not now else "drafted" if now.draft else "added"
+        kind = "added"
     latest = now or before
     assert latest
     return Change(kind, latest.family, latest.title, case_ids, details)
@@ -192,13 +198,14 @@ def span(case_ids: list[str]) -> str:
 
 def compare(old: list[Facts], new: list[Facts], content: str) -> tuple[list[Change], list[Problem]]:
     """The changes, and a problem for each published id that no longer leads to its case."""
-    current = {ids.id_key(each.id): each for each in new}
-    unsure = {each.family for each in new if each.may_derive}
-    earlier_drafts = {(each.family, each.id) for each in old if each.draft}
+    current = {ids.id_key(facts.id): facts for facts in new}
+    unsure = {facts.family for facts in new if facts.may_derive}
+    earlier_drafts = {(facts.family, facts.id) for facts in old if facts.draft}
     families: dict[str, list[Pair]] = {}
     losses: dict[Problem, list[str]] = {}
-    for before in (each for each in old if not each.draft):
-        now = current.get(key := ids.id_key(before.id))
+    for before in (facts for facts in old if not facts.draft):
+        key = ids.id_key(before.id)
+        now = current.get(key)
         if now and (now.id, now.family, now.draft) == (before.id, before.family, False):
             families.setdefault(before.family, []).append((before, current.pop(key)))
         elif now or before.family not in unsure:
@@ -216,16 +223,12 @@ def compare(old: list[Facts], new: list[Facts], content: str) -> tuple[list[Chan
     return sorted(changes, key=lambda change: ids.id_key(change.ids[0])), problems
 
 
-# `check --against`: compare the archive with a git revision of it, or with a built site.
-
-
 def _git(folder: str | Path, *arguments: str, given: str = "", **env: str) -> str:
     try:
-        return os.fsdecode(git(folder, *arguments, given=os.fsencode(given), **env)).removesuffix(
-            "\n"
-        )
+        output = git(folder, *arguments, given=os.fsencode(given), **env)
     except GitError as error:
         raise UsageError(f"--against names no built site, and git says: {error}") from None
+    return os.fsdecode(output).removesuffix("\n")
 
 
 def _check_out(content: Path, reference: str, scratch: Path) -> Path:
@@ -244,7 +247,7 @@ def _check_out(content: Path, reference: str, scratch: Path) -> Path:
     return folder
 
 
-def _edition(archive: Archive, source: Source) -> bytes:
+def _files_key(archive: Archive, source: Source) -> bytes:
     names = [name for name, _ in source.pieces]
     return key_of(archive.site, source.name, names, source.digests)
 
@@ -273,31 +276,32 @@ def _with_revision(archive: Archive, reference: str) -> tuple[list[Facts], list[
         except ContentError as error:
             archive.report.problems += _unread(reference, list(error.problems), folder)
             return None
-        old, new = ({_edition(at, each): each for each in at.sources} for at in (earlier, archive))
-        before = of_sources(earlier, [old[key] for key in old if key not in new])
+        old = {_files_key(earlier, source): source for source in earlier.sources}
+        new = {_files_key(archive, source): source for source in archive.sources}
+        before = _facts_of_sources(earlier, [old[key] for key in old if key not in new])
         archive.report.problems += _unread(reference, errors(earlier.report.problems), folder)
-        return before, of_sources(archive, [new[key] for key in new if key not in old])
+        return before, _facts_of_sources(archive, [new[key] for key in new if key not in old])
 
 
-def _of_site(site: Path) -> list[Facts]:
+def _facts_of_site(site: Path) -> list[Facts]:
     index = read_index(site)
-    found = [
+    facts = [
         Facts(id=case_id, family=name, title=name, withdrawn=True)
         for case_id, name in index.withdrawn.items()
     ]
     for case_ids in index.families:
         try:
-            found += map(of_record, published_records(site, index, case_ids))
+            facts += map(_facts_of_record, published_records(site, index, case_ids))
         except (KeyError, TypeError):
             cause = "this is not a record that the builder wrote"
             raise refuse(shown(site / "cases" / case_ids[0]), cause, "Verify the site.") from None
-    return found
+    return facts
 
 
 def changes_since(archive: Archive, reference: str) -> list[Change] | None:
     """It reports each published id that is lost. None if that state cannot be read at all."""
     if os.path.isfile(os.path.join(reference, INDEX)):
-        old, new = _of_site(Path(reference)), of_sources(archive, archive.sources)
+        old, new = _facts_of_site(Path(reference)), _facts_of_sources(archive, archive.sources)
     elif both := _with_revision(archive, reference):
         old, new = both
     else:

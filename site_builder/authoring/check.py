@@ -1,4 +1,8 @@
-"""`check`: a build without the writing, and with the further probes that an author wants."""
+"""`check`: a build without the writing, and with the further runs that an author wants.
+
+`Targets` finds the families that the given ids and paths mean, without reading a whole archive.
+`CheckFamily` is the work on one family, and `check_families` joins the two.
+"""
 
 import contextlib
 import os
@@ -11,7 +15,7 @@ from typing import NamedTuple
 import msgspec
 
 from site_builder.archive import Archive, count, excuse, near
-from site_builder.authoring.against import Change
+from site_builder.authoring.against import Change, changes_since
 from site_builder.common import ids
 from site_builder.common.files import shown
 from site_builder.content import structured
@@ -38,10 +42,9 @@ from site_builder.site.frame import template_folders
 from site_builder.site.links import link_problems
 from site_builder.work.cache import ResultCache
 
-# Find the families that `check ID` and `check PATH` mean, without reading a whole archive.
-
-
 MOST_IDS = 64  # with more, reading every record costs little beside running these
+
+SECOND_HASH_SEED = 1
 
 
 def _within(path: str, folder: str) -> bool:
@@ -59,7 +62,8 @@ def _as_scanned(target: str, options: Options) -> str:
         is_family = any(other.lower() == "case.md" for other in os.listdir(parent))
         path = os.path.realpath(parent if is_family else target)
     for root in filter(None, (options.content, options.private)):
-        if _within(path, real := os.path.realpath(root)):
+        real = os.path.realpath(root)
+        if _within(path, real):
             return os.path.abspath(os.path.join(root, os.path.relpath(path, real)))
     return path
 
@@ -81,7 +85,7 @@ def _ids_in(file: str) -> Iterator[str]:
         elif name.lower().endswith((*RECORD_ENDINGS, REPAIR_ENDING)):
             yield from filter(ids.PATTERN.fullmatch, [name.partition(".")[0]])
             if name.lower().endswith(RECORD_ENDINGS):
-                yield from (read_header(*found).id for found in pieces(file))
+                yield from (read_header(*record).id for record in pieces(file))
 
 
 class Targets:
@@ -89,8 +93,8 @@ class Targets:
 
     def __init__(self, options: Options, targets: Sequence[str]) -> None:
         self.options = options
-        self.paths = {each: _as_scanned(each, options) for each in targets if os.path.exists(each)}
-        self.ids = [each for each in targets if each not in self.paths]
+        self.paths = {path: _as_scanned(path, options) for path in filter(os.path.exists, targets)}
+        self.ids = [target for target in targets if target not in self.paths]
         for target in self.ids:
             if not ids.PATTERN.fullmatch(target):
                 raise UsageError(f"{target} is neither a case id nor a path that exists.")
@@ -103,21 +107,22 @@ class Targets:
             return True
         if _within(path, str(content)):
             return Path(path).relative_to(content).parts[0].lower() != "cases"
-        return any(_within(path, os.path.realpath(each)) for each in template_folders(content))
+        return any(_within(path, os.path.realpath(folder)) for folder in template_folders(content))
 
     def _wanted(self) -> Callable[[str], bool] | None:
         files = (file for path in self.paths.values() for file in _files(path))
-        found = list(islice((each for file in files for each in _ids_in(file)), MOST_IDS + 1))
-        return near({*self.ids, *found}) if len(found) <= MOST_IDS else None
+        declared = list(
+            islice((case_id for file in files for case_id in _ids_in(file)), MOST_IDS + 1)
+        )
+        return near({*self.ids, *declared}) if len(declared) <= MOST_IDS else None
 
     def open_archive(self) -> Archive:
         """Record files that are named after distant ids are read only if a target is missing."""
-        if not self.whole and (wanted := self._wanted()):
+        wanted = None if self.whole else self._wanted()
+        if wanted:
             archive = Archive(self.options, wanted)
-            if all(_at_id(archive.sources, each) for each in self.ids) and all(
-                _at_path(archive.sources, path) or errors(_concerning(archive, [path]))
-                for path in self.paths.values()
-            ):
+            has_ids = all(_at_id(archive.sources, case_id) for case_id in self.ids)
+            if has_ids and all(_knows(archive, path) for path in self.paths.values()):
                 return archive
         return Archive(self.options)
 
@@ -125,31 +130,31 @@ class Targets:
         """The positions of the families to run."""
         if self.whole:
             return list(range(len(archive.sources)))
-        found = [_at_id(archive.sources, each) for each in self.ids]
-        found += [_at_path(archive.sources, path) for path in self.paths.values()]
-        return sorted(set().union(*found))
+        positions = [_at_id(archive.sources, case_id) for case_id in self.ids]
+        positions += [_at_path(archive.sources, path) for path in self.paths.values()]
+        return sorted(set().union(*positions))
 
     def narrow(self, archive: Archive, ran: dict[int, list[str]]) -> set[int]:
         """Given the ids that each candidate has, keep the families and the problems asked for."""
         meant, missing = set(), []
         for target in self.ids:
             key = ids.id_key(target)
-            owners = [index for index, own in ran.items() if key in map(ids.id_key, own)]
+            owners = [index for index in ran if key in map(ids.id_key, ran[index])]
             meant.update(owners)
             if not owners:  # it may belong to something that cannot be read or run
                 missing.append(target)
                 meant.update(_at_id(archive.sources, target))
         for target, path in self.paths.items():
-            meant.update(found := _at_path(archive.sources, path))
-            if not (found or self._bears_on_all(path) or errors(_concerning(archive, [path]))):
+            meant.update(_at_path(archive.sources, path))
+            if not (_knows(archive, path) or self._bears_on_all(path)):
                 raise self.no_case(target)
         if self.whole:
             return set(ran)
         if not missing:
             sources = [archive.sources[index] for index in meant]
-            own = [source.path for source in sources]
-            own += [piece.path for source in sources for _, piece in source.pieces]
-            archive.report.problems = _concerning(archive, [*self.paths.values(), *own])
+            files = [source.path for source in sources]
+            files += [piece.path for source in sources for _, piece in source.pieces]
+            archive.report.problems = _concerning(archive, [*self.paths.values(), *files])
         return meant
 
     def no_case(self, target: str) -> UsageError:
@@ -172,21 +177,22 @@ def _at_path(sources: list[Source], path: str) -> list[int]:
     ]
 
 
+def _knows(archive: Archive, path: str) -> bool:
+    """Whether a family lies at this path, or something that could not be read."""
+    return bool(_at_path(archive.sources, path) or errors(_concerning(archive, [path])))
+
+
 def _at_id(sources: list[Source], case_id: str) -> list[int]:
     key = ids.id_key(case_id)
     if exact := [i for i, source in enumerate(sources) if key in map(ids.id_key, source.ids)]:
         return exact
     # Which ids a record derives is known only once it has run, so take the one on either side.
     close = near([case_id])
-    records = [i for i, each in enumerate(sources) if not each.is_folder and close(each.ids[0])]
+    records = [
+        i for i, source in enumerate(sources) if not source.is_folder and close(source.ids[0])
+    ]
     before = sum(ids.id_key(sources[index].ids[0]) < key for index in records)
     return records[max(before - 1, 0) : before + 1]
-
-
-# `check`: a build without the writing, and with the further probes that an author wants.
-
-
-SECOND_HASH_SEED = 1
 
 
 class Checked(msgspec.Struct):
@@ -220,12 +226,13 @@ def _run_again(examined: Examined, site: Site) -> None:
             examined.family, site, examined.results, lambda suite: suite.in_separate_processes()
         )
         for name in verdict.stage_names(examined.ran):
-            found = verdict.seed_changes(name, examined.ran, again)
-            examined.report_stage(name, found or verdict.order_changes(name, examined.ran, alone))
+            changes = verdict.seed_changes(name, examined.ran, again)
+            examined.report_stage(name, changes or verdict.order_changes(name, examined.ran, alone))
 
 
 def _start_scripts(examined: Examined) -> None:
-    for case in examined.cases[:1] if examined.sound else ():
+    if examined.sound and examined.cases:
+        case = examined.cases[0]
         for name, run in case.runs.items():
             examined.report_stage(name, script_problems(case, run, examined.results))
 
@@ -256,9 +263,10 @@ class CheckFamily:
         _run_again(examined, self.site)
         _start_scripts(examined)
         checked = Checked(examined.findings, withheld=examined.held and not self.show_held)
-        if (found := examined.with_repair(held_out)) and examined.family:
-            warnings = held_out_warnings(examined.family, found)
-            examined.report(warnings, about_repair=bool(found.files))
+        held = examined.with_repair(held_out)
+        if held and examined.family:
+            warnings = held_out_warnings(examined.family, held)
+            examined.report(warnings, about_repair=bool(held.files))
         if self.detail:
             checked.cases = examined.public_cases if checked.withheld else examined.cases
         if self.is_shard and examined.sound:
@@ -314,29 +322,31 @@ def check_families(
     detail = detail and not (targets and asked.whole)
     step = CheckFamily(archive.site, strength, show_held, detail, is_shard=shard[1] > 1)
     done = archive.work(step, _titled, [(archive.sources[index], None) for index in chosen])
-    found = {index: checked.findings.ids for index, checked in zip(chosen, done, strict=True)}
-    meant = asked.narrow(archive, found)
+    ids_by_family = {
+        index: checked.findings.ids for index, checked in zip(chosen, done, strict=True)
+    }
+    meant = asked.narrow(archive, ids_by_family)
     results = [checked for index, checked in zip(chosen, done, strict=True) if index in meant]
-    clashes, _ = archive.overlaps(found, among=None if asked.whole else meant)
+    clashes, _ = archive.overlaps(ids_by_family, among=None if asked.whole else meant)
     archive.report.problems += clashes
     for checked in results:
         count(archive.report, checked.findings)
     among = None if asked.whole and shard[1] == 1 else meant
-    archive.report.problems += link_problems(archive, found, among, show_held)
+    archive.report.problems += link_problems(archive, ids_by_family, among, show_held)
     if asked.whole:
         from site_builder.site.build import dry_build
 
         if shard[1] == 1:
-            archive.check_references(found)
+            archive.check_references(ids_by_family)
         dry_build(archive, render=shard[1] == 1)
-    for case_id in asked.ids if archive.report.ok else ():
-        if all(ids.id_key(case_id) not in map(ids.id_key, own) for own in found.values()):
-            raise asked.no_case(case_id)
+    if archive.report.ok:
+        known = {ids.id_key(case_id) for case_ids in ids_by_family.values() for case_id in case_ids}
+        for case_id in asked.ids:
+            if ids.id_key(case_id) not in known:
+                raise asked.no_case(case_id)
     if results and not confinement.has_namespaces():
         archive.report.notices.append(NOT_STARTED)
     changes = None
     if against is not None and shard[0] == 1 and all_read:
-        from site_builder.authoring.against import changes_since
-
         changes = changes_since(archive, against)
     return Outcome(archive.finish(), results, changes)

@@ -1,4 +1,8 @@
-"""`import`: records, bundles and copied page text, told apart by their content."""
+"""`import`: records, bundles and copied page text, told apart by their content.
+
+A record is stored as it came. With `--as-family` it becomes an editable folder instead, provided
+that the folder gives the same verdicts.
+"""
 
 import contextlib
 import json
@@ -59,9 +63,6 @@ from site_builder.values.validity import definitions
 from site_builder.work import packages
 from site_builder.work.cache import ResultCache
 
-# `import`: records, bundles and copied page text, told apart by their content.
-
-
 FOLDER = "cases/imported"
 
 
@@ -85,10 +86,10 @@ def _read(path: Path, problems: list[Problem]) -> Iterator[Incoming]:
     if is_zip(start):
         bundle = read_bytes(path, limits.BUNDLE_BYTES)
         files = read_bundle(bundle, name)
-        found = bundle_records(files, name, problems)
-        if any(is_project(each.data) for each in found):
+        records_in_bundle = bundle_records(files, name, problems)
+        if any(is_project(record.data) for record in records_in_bundle):
             _require_intact(unwrapped(files), name)
-        yield from (each._replace(bundle=bundle) for each in found)
+        yield from (record._replace(bundle=bundle) for record in records_in_bundle)
     elif start.decode(json.detect_encoding(start), errors="replace").lstrip()[:1] in ("{", "[", ""):
         records = ((piece.line, data) for piece, data, _ in record_files.pieces(str(path)))
         yield from json_records(records, name, problems)
@@ -127,7 +128,7 @@ def _holder(folder: Path) -> str:
 def _owners(content: Path) -> dict[tuple[str, int], str]:
     """The family folder that claims each id."""
     sources = Scan(content, Site(), wanted=lambda _: False).sources
-    return {ids.id_key(each): source.path for source in sources for each in source.ids}
+    return {ids.id_key(case_id): source.path for source in sources for case_id in source.ids}
 
 
 def read_incoming(paths: Sequence[str | Path], problems: list[Problem]) -> Iterator[Incoming]:
@@ -206,28 +207,23 @@ def _write_records(
                 yield path, False
             else:
                 cause = f"{shown(path)} is there already, and differs from this {data['id']}"
-                raise refuse(
-                    origin.path, cause, "Remove it first if you mean to replace it.", origin.line
-                )
+                remedy = "Remove it first if you mean to replace it."
+                raise refuse(origin.path, cause, remedy, origin.line)
         except ContentError as error:
             problems += error.problems
 
 
-# `import --as-family`: a record as an editable folder that gives the same verdicts.
-
-
 def _fixtures_file(cases: list[Case]) -> str:
-    variants = "".join(
-        "    [\n"
-        + "".join(f"        {fixture_source(each)},\n" for each in case.suite.fixtures)
-        + "    ],\n"
-        for case in cases
-    )
-    lines = definitions([fixture for case in cases for fixture in case.suite.fixtures])
-    imports = "".join(f"{line}\n" for line in lines)
-    accept = f"\n\n{cases[0].about.accept}" if cases[0].about.accept else ""
-    function = "def fixtures(variant):\n    return VARIANTS[variant - 1]\n"
-    return f"{imports}\n\nVARIANTS = [\n{variants}]\n\n\n{function}{accept}".lstrip()
+    fixtures = [fixture for case in cases for fixture in case.suite.fixtures]
+    lines = [*definitions(fixtures), "", "", "VARIANTS = ["]
+    for case in cases:
+        lines.append("    [")
+        lines += [f"        {fixture_source(fixture)}," for fixture in case.suite.fixtures]
+        lines.append("    ],")
+    lines += ["]", "", "", "def fixtures(variant):", "    return VARIANTS[variant - 1]", ""]
+    if cases[0].about.accept:
+        lines += ["", cases[0].about.accept]
+    return "\n".join(lines).lstrip()
 
 
 def _case_file(cases: list[Case], site: Site, include: list[str]) -> str:
@@ -249,8 +245,8 @@ def _case_file(cases: list[Case], site: Site, include: list[str]) -> str:
     texts = (about.root_cause, about.failed_approach, about.contract, about.relevance, limitations)
     convert = as_markdown if about.prose == "text" else str
     known = [(heading, text) for heading, text in zip(HEADINGS, texts, strict=True) if text]
-    own = [(section.heading, section.text) for section in about.sections]
-    sections = (f"\n## {convert(heading)}\n\n{convert(text)}\n" for heading, text in known + own)
+    others = [(section.heading, section.text) for section in about.sections]
+    sections = (f"\n## {convert(heading)}\n\n{convert(text)}\n" for heading, text in known + others)
     return "".join([front_matter(keys), convert(about.abstract), "\n", *sections])
 
 
@@ -322,8 +318,10 @@ def _folder_for(content: Path, about: About) -> Path:
 def _as_family(content: Path, site: Site, records: list[Incoming]) -> Path:
     cases, origin = _examined(_record_parts(records), site), records[0].origin
     reason = unusable(cases)
-    files = {} if reason else _family_files(cases, site)
-    if reason := reason or _loss(cases, files, site):
+    if not reason:
+        files = _family_files(cases, site)
+        reason = _loss(cases, files, site)
+    if reason:
         cause = f"it cannot become a family, as {reason}"
         raise refuse(origin.path, cause, "Import it as a record.", origin.line)
     with locked(content):
@@ -335,15 +333,15 @@ def _as_family(content: Path, site: Site, records: list[Incoming]) -> Path:
 
 def _siblings(incoming: list[Incoming], problems: list[Problem]) -> list[list[Incoming]]:
     families: dict[object, dict[object, Incoming]] = {}
-    for each in incoming:
-        data, origin, _ = each
+    for record in incoming:
+        data, origin, _ = record
         # The ids of a family of ours need not run on: it may have `more_ids`.
         first = ids.id_key(ids.first_of(data["id"], data.get("variant")))
         is_ours = data.get("kind", "script") != "script" or has_old_scripts(data)
         block = None if is_ours else first
         family = families.setdefault((data.get("family"), block), {})
-        twin = family.setdefault(ids.id_key(data["id"]), each)
-        if twin is not each and identity_of(twin.data) != identity_of(data):
+        twin = family.setdefault(ids.id_key(data["id"]), record)
+        if twin is not record and identity_of(twin.data) != identity_of(data):
             cause = f"{twin.origin.path} has another record with the id {data['id']}"
             problems.append(Problem(origin.path, cause, "Import one of the two.", origin.line))
     return [list(family.values()) for family in families.values()]

@@ -56,16 +56,16 @@ def workflow(source: str, python: str) -> str:
 
 def _installation() -> metadata.Distribution | None:
     """The installation that the running code belongs to. None in a checkout."""
-    for found in metadata.distributions(name=DISTRIBUTION, path=[str(PACKAGE.parent)]):
-        if found.read_text("RECORD"):
-            return found
+    for installation in metadata.distributions(name=DISTRIBUTION, path=[str(PACKAGE.parent)]):
+        if installation.read_text("RECORD"):
+            return installation
     return None
 
 
 def installed_from() -> str | None:
     """The git+https address and commit that this very copy was installed from, if any."""
-    found = _installation()
-    origin = json.loads((found and found.read_text("direct_url.json")) or "{}")
+    installation = _installation()
+    origin = json.loads((installation and installation.read_text("direct_url.json")) or "{}")
     if "vcs_info" not in origin or "subdirectory" in origin:
         return None
     address = f"{origin['vcs_info']['vcs']}+{origin['url']}@{origin['vcs_info']['commit_id']}"
@@ -97,9 +97,9 @@ def fingerprint(copy: dict[str, bytes]) -> str:
 
 
 def builder_copy() -> dict[str, bytes]:
-    if found := _installation():
-        needs = [need for need in found.requires or () if "extra ==" not in need]
-        licence = (found.read_text("licenses/LICENSE") or "").encode()
+    if installation := _installation():
+        needs = [need for need in installation.requires or () if "extra ==" not in need]
+        licence = (installation.read_text("licenses/LICENSE") or "").encode()
     else:
         settings = tomllib.loads((PACKAGE.parent / "pyproject.toml").read_text("utf-8"))
         needs = settings["project"]["dependencies"]
@@ -121,7 +121,7 @@ def _in_the_way(folder: Path, names: list[str]) -> Iterator[Path]:
     for name in names:
         path = folder / name
         parents = [folder / parent for parent in Path(name).parents]
-        yield from (each for each in parents if os.path.lexists(each) and not each.is_dir())
+        yield from (above for above in parents if os.path.lexists(above) and not above.is_dir())
         if os.path.lexists(path) and (name == WORKFLOW or not path.is_dir() or any(path.iterdir())):
             yield path
 
@@ -134,14 +134,18 @@ def init(folder: Path, source: str | None) -> str:
         if os.path.lexists(path) and not path.is_dir():
             raise UsageError(f"{shown(path)} is not a folder.")
     source = source or installed_from()
-    if taken := list(_in_the_way(folder, ["content", WORKFLOW, *([] if source else [COPY])])):
+    needed = ["content", WORKFLOW]
+    if not source:
+        needed.append(COPY)
+    if taken := list(_in_the_way(folder, needed)):
         remedy = "Nothing was written. Move it, or choose another folder."
         raise ContentError(*(Problem(shown(path), "it is there already", remedy) for path in taken))
     files = files_in(STARTER / "content", "content/")
     files["content/site.toml"] += FEED_ID.format(uuid.uuid4()).encode()
     files[f"content/{ATTRIBUTES}"] = ATTRIBUTES_TEXT
-    files |= {} if source else builder_copy()
-    source = source or f"./{COPY}"
+    if not source:
+        files |= builder_copy()
+        source = f"./{COPY}"
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     files[WORKFLOW] = workflow(source, python).encode()
     files[".gitignore"] = (STARTER / "gitignore.txt").read_bytes()

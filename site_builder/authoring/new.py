@@ -1,4 +1,4 @@
-"""`new`: a blank family with the next free ids."""
+"""`new`: a blank family with the next free ids, and the writing of any new family folder."""
 
 import contextlib
 import dataclasses
@@ -24,8 +24,6 @@ from site_builder.sandbox.python_jobs import close_sandboxes
 from site_builder.version import PACKAGE
 from site_builder.work.cache import ResultCache
 
-# Name and write a family folder.
-
 
 def folder_name(title: str) -> str:
     letters = unicodedata.normalize("NFKD", re.sub(r"['\u2019]", "", title.casefold()))
@@ -38,18 +36,16 @@ def front_matter(keys: Mapping[str, object]) -> str:
         if isinstance(value, datetime.date):
             return value.isoformat()
         if isinstance(value, dict):
-            return (
-                f"{{ {', '.join(f'{toml(key)} = {toml(each)}' for key, each in value.items())} }}"
-            )
+            pairs = (f"{toml(key)} = {toml(item)}" for key, item in value.items())
+            return f"{{ {', '.join(pairs)} }}"
         if isinstance(value, list | tuple):
             line = f"[{', '.join(map(toml, value))}]"
-            rows = "".join(f"    {toml(each)},\n" for each in value)
+            rows = "".join(f"    {toml(item)},\n" for item in value)
             return f"[\n{rows}]" if len(line) > 100 and value in keys.values() else line
         return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
-    return "".join(
-        ["+++\n", *(f"{key} = {toml(value)}\n" for key, value in keys.items() if value), "+++\n"]
-    )
+    lines = "".join(f"{key} = {toml(value)}\n" for key, value in keys.items() if value)
+    return f"+++\n{lines}+++\n"
 
 
 def create_folder(folder: Path, files: Mapping[str, bytes | str]) -> None:
@@ -73,15 +69,9 @@ def create_folder(folder: Path, files: Mapping[str, bytes | str]) -> None:
         draft.rename(folder)
 
 
-# `new`: a blank family with the next free ids.
-
-
 def _taken_ids(archive: Archive) -> list[str]:
-    ours = [
-        each
-        for each in archive.sources
-        if ids.id_key(each.ids[0])[0] == archive.site.id_prefix.upper()
-    ]
+    prefix = archive.site.id_prefix.upper()
+    ours = [source for source in archive.sources if ids.id_key(source.ids[0])[0] == prefix]
     taken = [case_id for source in ours for case_id in source.ids]
     if ours and not ours[-1].is_folder:  # only a run tells how many ids a record derives
         if notice := shortfall(archive.options.require_sandbox):

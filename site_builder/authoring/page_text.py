@@ -34,10 +34,12 @@ def _script(lines: list[str], digest: str) -> str | None:
     """The first lines that have this digest. Copied text has no other mark of the code's end."""
     running = hashlib.sha256()
     for count, line in enumerate(lines, 1):
-        for text in (line, "\n"):
-            running.update(text.encode())
-            if running.hexdigest() == digest:
-                return "\n".join(lines[:count]) + "\n" * (text == "\n")
+        running.update(line.encode())
+        if running.hexdigest() == digest:
+            return "\n".join(lines[:count])
+        running.update(b"\n")
+        if running.hexdigest() == digest:
+            return "\n".join(lines[:count]) + "\n"
     return None
 
 
@@ -129,11 +131,11 @@ def read_page_text(file: File) -> dict[str, Any]:
 
     record: dict[str, Any] = {"provenance": {}, "implementations": {}, "verification": {}}
     lines = _take_stages(file, record)
-    headlines = (
-        (n, found) for n, line in enumerate(lines) if (found := HEADLINE.fullmatch(line[:300]))
-    )
-    at, headline = next(headlines, (0, None))
-    if not headline:
+    for at in range(len(lines)):
+        headline = HEADLINE.fullmatch(lines[at][:300])
+        if headline:
+            break
+    else:
         raise incomplete("line with its id and category")
     prose = _take_prose(lines[at + 1 :], record)
     title, _, abstract = prose.get("abstract", "").partition("\n")

@@ -1,4 +1,7 @@
-"""Migrate the families of format 1 that today's rules refuse, and refresh what `init` wrote."""
+"""`upgrade`: migrate the families that today's rules refuse, and refresh what `init` wrote.
+
+A file that its owner has edited is left alone, and site.toml keeps its comments and encoding.
+"""
 
 import contextlib
 import dataclasses
@@ -21,18 +24,28 @@ from site_builder.content.keys import read_keys
 from site_builder.content.site_files import find, load_site
 from site_builder.content.source import Source
 from site_builder.content.text import read_file
+from site_builder.legacy.archives import COPY_1_0, OLD_WORKFLOWS
 from site_builder.legacy.families import Migration, migration
 from site_builder.model import Site
 from site_builder.options import Options, Report
 from site_builder.problems import refuse
 from site_builder.site.build import refuse_unasked
 
-# Set keys in site.toml or in front matter, and leave every other byte as it is.
-
-
 NEWLINE = re.compile(r"\r\n?|\n")
 COMMENTS = re.compile(r"(?:[ \t]*#[^\r\n]*(?:\r\n?|\n))+[ \t]*(?:\r\n?|\n)")
 OPENING = re.compile(r"\s*\+\+\+[ \t]*(?:\r\n?|\n)")
+
+SOURCE = re.compile(r"git\+https://[\w.:/~@-]+|\./\.builder\b")
+PYTHON = re.compile(r"(?<=python-version: \")3\.\d+")
+
+CONTENT_FORMAT = 2  # the first format of content that has today's rules
+
+
+def _did(verb: str, dry_run: bool) -> str:
+    """The first words of a line that reports a step."""
+    if dry_run:
+        return f"Would {verb}"
+    return {"edit": "Edited", "refresh": "Refreshed", "set": "Set"}[verb]
 
 
 def _parsed(text: str) -> dict[str, Any] | None:
@@ -44,7 +57,8 @@ def _parsed(text: str) -> dict[str, Any] | None:
 
 def _with_key(text: str, key: str, value: int | str) -> str | None:
     """None if the key is there in a spelling that this does not find."""
-    newline = found[0] if (found := NEWLINE.search(text)) else "\n"
+    line_end = NEWLINE.search(text)
+    newline = line_end[0] if line_end else "\n"
     literal = json.dumps(value, ensure_ascii=False)
     settings = _parsed(text) or {}
     if key not in settings:
@@ -52,8 +66,8 @@ def _with_key(text: str, key: str, value: int | str) -> str | None:
         start = heading.end() if heading else 0
         return f"{text[:start]}{key} = {literal}{newline}{text[start:]}"
     # What looks like the key may lie in a string, a comment or a table, so the parser decides.
-    for found in re.finditer(rf"""{key}["']?[ \t]*=[ \t]*([^\s#]+)""", text):
-        edited = text[: found.start(1)] + literal + text[found.end(1) :]
+    for match in re.finditer(rf"""{key}["']?[ \t]*=[ \t]*([^\s#]+)""", text):
+        edited = text[: match.start(1)] + literal + text[match.end(1) :]
         if _parsed(edited) == {**settings, key: value}:
             return edited
     return None
@@ -70,20 +84,6 @@ def set_keys(path: Path, keys: dict[str, int | str]) -> None:
             raise refuse(shown(path), f"`{key}` cannot be edited", "Delete it, and upgrade again.")
         text = edited
     replace_file(path.resolve(), text.encode(encoding))
-
-
-# Refresh what `init` wrote beside the content, unless its owner has edited it.
-
-
-# The copy that release 1.0 wrote, which left no note of its own. See init.fingerprint().
-COPY_1_0 = "a43e2f4a1c18ff246971d19e789bd0423f0c179e8a97da68d1dd2a978788a8f8"
-# The SHA-256 of the _shape() of each workflow that an earlier release wrote.
-OLD_WORKFLOWS = (
-    "776da78c5969bdee4a264334164f9963c956ea923458ce34e12de9d253851482",  # 1.0
-    "190c6b0c0a390c23b0e8c61e1f6c6da44c1f39c119db20e2dd4ac9434b57ae21",  # 1.1
-)
-SOURCE = re.compile(r"git\+https://[\w.:/~@-]+|\./\.builder\b")
-PYTHON = re.compile(r"(?<=python-version: \")3\.\d+")
 
 
 def _shape(workflow: str) -> str:
@@ -120,25 +120,25 @@ def _refresh_copy(folder: Path, dry_run: bool) -> Iterator[str]:
                 if copy.exists():
                     copy.rename(Path(draft, "old"))
                 Path(draft, init.COPY).rename(copy)
-        yield f"{'Would refresh' if dry_run else 'Refreshed'} {shown(copy)}."
+        yield f"{_did('refresh', dry_run)} {shown(copy)}."
 
 
 def refresh(folder: Path, dry_run: bool) -> Iterator[str]:
     path = folder / init.WORKFLOW
     text = read_if_present(path).decode(errors="replace")
     sources, pythons = set(SOURCE.findall(text)), set(PYTHON.findall(text))
-    own_source = f"./{init.COPY}"
-    wants_copy = (folder / init.COPY).is_dir() or own_source in sources
+    copy_source = f"./{init.COPY}"
+    wants_copy = (folder / init.COPY).is_dir() or copy_source in sources
     if sources and pythons:
         # An address names a commit of the old builder, so it cannot stay.
-        wanted = own_source if wants_copy else init.installed_from() or own_source
+        wanted = copy_source if wants_copy else init.installed_from() or copy_source
         fresh = init.workflow(wanted, min(pythons))
         digest = hashlib.sha256(_shape(text).encode()).hexdigest()
         if digest in OLD_WORKFLOWS and len(sources) == len(pythons) == 1:
-            wants_copy = wanted == own_source
+            wants_copy = wanted == copy_source
             if not dry_run:
                 replace_file(path.resolve(), fresh.encode())
-            yield f"{'Would refresh' if dry_run else 'Refreshed'} {shown(path)}."
+            yield f"{_did('refresh', dry_run)} {shown(path)}."
         elif _shape(text) != _shape(fresh):
             yield (
                 f"{shown(path)} was edited, and stays. Compare it with the one that `init` writes "
@@ -156,19 +156,13 @@ def keep_line_ends(folder: Path, dry_run: bool) -> Iterator[str]:
         if not dry_run:
             replace_file(path.resolve(), init.ATTRIBUTES_TEXT, theirs.removeprefix(BOM_UTF8))
         yield (
-            f"{'Would set' if dry_run else 'Set'} `* -text` in {shown(path)}, so that git keeps "
+            f"{_did('set', dry_run)} `* -text` in {shown(path)}, so that git keeps "
             "line ends. Commit it, but no file of which only the line ends differ."
         )
 
 
-# Migrate the families of format 1 that today's rules refuse, and refresh what `init` wrote.
-
-
-TODAYS = 2  # the first format of content that has today's rules
-
-
-def _as_it_is(_: Source, found: Migration) -> Migration:
-    return found
+def _as_it_is(_: Source, needed: Migration) -> Migration:
+    return needed
 
 
 def _has_format_1(source: Source, site: Site) -> bool:
@@ -183,13 +177,13 @@ def _migrate_families(archive: Archive, dry_run: bool) -> list[str]:
     step = partial(migration, archive.site)
     migrations = archive.work(step, _as_it_is, [(source, None) for source in folders])
     lines = []
-    for source, found in zip(folders, migrations, strict=True):
-        lines += [f"{shown(source.path)}: {remark}" for remark in found.remarks]
-        archive.report.problems += found.problems
+    for source, needed in zip(folders, migrations, strict=True):
+        lines += [f"{shown(source.path)}: {remark}" for remark in needed.remarks]
+        archive.report.problems += needed.problems
         for name, piece in source.pieces:
-            if name in found.edits:
-                text, what = found.edits[name]
-                lines.append(f"{'Would edit' if dry_run else 'Edited'} {shown(piece.path)}: {what}")
+            if name in needed.edits:
+                text, what = needed.edits[name]
+                lines.append(f"{_did('edit', dry_run)} {shown(piece.path)}: {what}")
                 if not dry_run:
                     replace_file(Path(piece.path).resolve(), text.encode())
     return lines
@@ -197,13 +191,13 @@ def _migrate_families(archive: Archive, dry_run: bool) -> list[str]:
 
 def _set_format(archive: Archive, dry_run: bool) -> str:
     settings = find(archive.content, "site.toml") or archive.content / "site.toml"
-    keys: dict[str, int | str] = {"format": TODAYS}
+    keys: dict[str, int | str] = {"format": CONTENT_FORMAT}
     if not archive.site.feed_id:
         # Release 1.0 made the feed's ids from the site's name, and this keeps them.
         keys["feed_id"] = archive.site.name
     if not dry_run:
         set_keys(settings, keys)
-    return f"{'Would set' if dry_run else 'Set'} `format = {TODAYS}` in {shown(settings)}."
+    return f"{_did('set', dry_run)} `format = {CONTENT_FORMAT}` in {shown(settings)}."
 
 
 def upgrade(options: Options, dry_run: bool) -> tuple[Report, list[str]]:
@@ -216,7 +210,7 @@ def upgrade(options: Options, dry_run: bool) -> tuple[Report, list[str]]:
         if not archive.report.ok:
             return archive.finish(), ["Nothing was changed. Mend these problems first."]
         lines = _migrate_families(archive, dry_run) or ["No family has to change."]
-        if archive.site.format < TODAYS:
+        if archive.site.format < CONTENT_FORMAT:
             lines.append(_set_format(archive, dry_run))
         lines += refresh(content.resolve().parent, dry_run)
         for folder in (content, options.private_folder):

@@ -22,6 +22,6 @@ def git(folder: str | Path, *arguments: str, given: bytes = b"", **env: str) -> 
         raise GitError("git is not installed") from None
     if done.returncode:
         lines = done.stderr.decode(errors="replace").strip().split("\n")
-        said = next((line for line in lines if line.startswith("fatal: ")), lines[-1])
-        raise GitError(said.removeprefix("fatal: ").rstrip("."))
+        complaint = next((line for line in lines if line.startswith("fatal: ")), lines[-1])
+        raise GitError(complaint.removeprefix("fatal: ").rstrip("."))
     return done.stdout

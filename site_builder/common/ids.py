@@ -14,9 +14,10 @@ HINT = "An id is letters, digits, - and _; it starts with a letter and ends in a
 
 
 def _parts(text: str) -> tuple[str, str]:
-    if found := RUNNING_ON.fullmatch(text):
-        return found[1], found[2]
-    raise ValueError(f"the id {text[:80]!r} is not a plain name")
+    match = RUNNING_ON.fullmatch(text)
+    if not match:
+        raise ValueError(f"the id {text[:80]!r} is not a plain name")
+    return match[1], match[2]
 
 
 class CaseId(msgspec.Struct, frozen=True):

@@ -1,7 +1,6 @@
 """Read what an archive has beside its cases: site.toml, static files and standing pages."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -23,6 +22,7 @@ from site_builder.content.text import (
     refuse_lfs_pointer,
     walk,
 )
+from site_builder.legacy.archives import with_former_slugs
 from site_builder.model import File, Limits, Page, Site
 from site_builder.problems import ContentError, Problem, refuse
 
@@ -150,16 +150,8 @@ def load_pages(content: Path, problems: list[Problem]) -> list[Page]:
             pages[slug] = _page(slug, read_file(path))
         except ContentError as error:
             problems += error.problems
-    return sorted(_with_former_slugs(pages, files), key=lambda page: (page.order, page.slug))
-
-
-def _with_former_slugs(pages: dict[str, Page], stems: dict[Path, str]) -> Iterator[Page]:
-    """Note each page's address in release 1.0, where that was another, so that it redirects."""
-    former = {shown(path): "-".join(re.findall(r"\w+", s.lower())) for path, s in stems.items()}
-    uses = Counter([*former.values(), *pages, *RESERVED, ""])
-    for page in pages.values():
-        slug = former[page.path]
-        yield msgspec.structs.replace(page, former_slug=slug) if uses[slug] == 1 else page
+    redirecting = with_former_slugs(pages, files, RESERVED)
+    return sorted(redirecting, key=lambda page: (page.order, page.slug))
 
 
 def _page(slug: str, file: File) -> Page:

@@ -28,12 +28,12 @@ class Migration(msgspec.Struct):
 def _without_accept(fixtures: File) -> str:
     """The file with another name for its `accept`, which format 1 never asked."""
     lines, previous = fixtures.text.split("\n"), ""
-    found = []
+    ends = []
     for token in tokenize.generate_tokens(io.StringIO(fixtures.text).readline):
         if token.type == tokenize.NAME and token.string == "accept" and previous != ".":
-            found.append(token.end)
+            ends.append(token.end)
         previous = token.string
-    for number, column in reversed(found):
+    for number, column in reversed(ends):
         line = lines[number - 1]
         lines[number - 1] = f"{line[:column]}_not_asked{line[column:]}"
     return "\n".join(lines)
@@ -73,11 +73,11 @@ def migration(site: Site, parts: list[Part], results: ResultCache, _: None) -> M
         for part in parts
         if part.name in FILES and not is_held(part.name)
     }
-    found = Migration()
+    needed = Migration()
     further = {part.name.partition("/")[0] for part in parts if part.name not in FILES}
     for name in sorted(further):
         if not is_held(name):
-            found.remarks.append(f"{name} is now part of the family. Move it out if it is not.")
+            needed.remarks.append(f"{name} is now part of the family. Move it out if it is not.")
 
     def problems_with(edits: Edits) -> list[Problem]:
         cache = ResultCache(held=results.held) if edits else results
@@ -90,14 +90,14 @@ def migration(site: Site, parts: list[Part], results: ResultCache, _: None) -> M
         edits = {}
     if not problems:
         if "fixtures.py" in edits:
-            found.remarks.append("`accept` in fixtures.py now judges the results.")
+            needed.remarks.append("`accept` in fixtures.py now judges the results.")
     elif problems_with(edits):
-        found.remarks.append("today's rules refuse it, and it has to be mended by hand.")
-        found.problems = [msgspec.structs.replace(each, warning=True) for each in problems]
+        needed.remarks.append("today's rules refuse it, and it has to be mended by hand.")
+        needed.problems = [msgspec.structs.replace(problem, warning=True) for problem in problems]
     else:
         for name in list(edits):
             fewer = {other: edit for other, edit in edits.items() if other != name}
             if not problems_with(fewer):
                 edits = fewer
-        found.edits = edits
-    return found
+        needed.edits = edits
+    return needed

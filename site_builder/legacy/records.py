@@ -56,7 +56,7 @@ def script_format(script: str) -> int | None:
 def has_old_scripts(record: Data) -> bool:
     if record.get("format") not in (None, 1, 2):
         return False
-    return any(script_format(each["source"]) for each in record["implementations"].values())
+    return any(script_format(stage["source"]) for stage in record["implementations"].values())
 
 
 def cannot_be_repeated(row: Data) -> bool:
@@ -85,8 +85,12 @@ def _parts_1(script: str, fixtures: list[Fixture]) -> tuple[Data, Data]:
         case _:
             raise ValueError("its layout was changed")
     limits = {"seconds": rules.seconds, "memory_mb": rules.memory_mb}
-    keys = {**msgspec.to_builtins(rules), "kind": "function", "limits": limits}
-    del keys["seconds"], keys["memory_mb"]
+    keys = {
+        "tolerance": msgspec.to_builtins(rules.tolerance),
+        "keeps_arguments": rules.keeps_arguments,
+        "kind": "function",
+        "limits": limits,
+    }
     if msgspec.convert(limits, Limits) == Limits():
         keys["limits"] = None
     return _lone(solver[1:]), keys
@@ -132,7 +136,7 @@ def _fixtures(record: Data) -> list[Fixture]:
     if not rows:
         raise ValueError("the record has no observations")
     fixtures = [Fixture(row.get("check"), row.get("input"), row.get("expected")) for row in rows]
-    if not all(type(each.label) is str and well_formed(list(each)) for each in fixtures):
+    if not all(type(fixture.label) is str and well_formed(list(fixture)) for fixture in fixtures):
         raise ValueError("one of its observations is damaged")
     return fixtures
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from site_builder.judge import verdict
 from site_builder.legacy.records import cannot_be_repeated
 from site_builder.model import Case, Family, Observation, Ran, Result, Run, Site, Unrunnable
-from site_builder.problems import ContentError, errors, refuse
+from site_builder.problems import ContentError, Problem, errors, refuse
 from site_builder.suites.stored import printed_rows
 from site_builder.suites.table import SUITES
 from site_builder.work.cache import ResultCache
@@ -62,9 +62,9 @@ def rerun(family: Family, record: dict[str, Any]) -> tuple[Case, list[str]]:
     case = suite.settled(Case(plan.about, suite, runs, plan.repair_note), cache)
 
     ran = Ran([(plan, case)])
-    problems = [
-        each for name in verdict.stage_names(ran) for each in verdict.stage_problems(name, ran)
-    ]
+    problems: list[Problem] = []
+    for name in verdict.stage_names(ran):
+        problems += verdict.stage_problems(name, ran)
     if errors(problems):
         raise ContentError(*errors(problems))
     for name, run in runs.items():

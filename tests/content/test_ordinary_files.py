@@ -13,6 +13,7 @@ from site_builder.benchmark.scoring import read_samples
 from site_builder.content.scan import Scan
 from site_builder.content.site_files import load_site
 from site_builder.content.source import load_family
+from site_builder.content.text import decode
 from site_builder.members.roster import Roster
 from site_builder.model import Site
 from site_builder.problems import ContentError
@@ -208,3 +209,22 @@ def test_names_litter_locale_and_zone_move_no_digest(tmp_path):
     assert "warning: this file" not in told
     assert {name: record["sha256"] for name, record in built(messy).items()} == digests(clean)
     assert len(built(messy)) == 2
+
+
+@pytest.mark.parametrize(
+    ("data", "encoding"),
+    [
+        (b"\x89PNG\r\n\x1a\n", "UTF-8"),
+        ("café au lait".encode("latin-1"), "UTF-8"),
+        (b"\xef\xbb\xbfcaf\xe9 au lait", "UTF-8"),
+        ("café".encode("utf-16")[:-1], "UTF-16"),
+        ("café".encode("utf-16-be")[:-1], "UTF-16"),
+        (b"\0\0\0\x18ftypmp42", "UTF-32"),
+    ],
+)
+def test_bytes_that_are_not_text_are_refused(data, encoding):
+    with pytest.raises(ContentError) as caught:
+        decode(data, "case.md")
+    [problem] = caught.value.problems
+    assert problem.path == "case.md"
+    assert problem.cause == f"it is not valid {encoding}, or it is cut off"

@@ -15,7 +15,7 @@ from driver import FIXED, environment
 from running_tools import ask, solver
 from sandboxes import BOTH, LANDLOCK, without
 
-from site_builder.common.files import PREFIX, TemporaryFolder
+from site_builder.common.files import TEMPORARY_PREFIX, TemporaryFolder
 from site_builder.model import Limits
 from site_builder.problems import MachineError
 from site_builder.sandbox import confinement, policy, runtime
@@ -192,10 +192,10 @@ def test_case_code_keeps_the_system_root_that_windows_needs(layer, new_runtime, 
 def test_only_abandoned_scratch_folders_are_swept(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     live = TemporaryFolder()
-    (tmp_path / f"{PREFIX}{'0' * 16}" / "inner").mkdir(parents=True)
-    (users := tmp_path / f"{PREFIX}notes").mkdir()
+    (tmp_path / f"{TEMPORARY_PREFIX}{'0' * 16}" / "inner").mkdir(parents=True)
+    (users := tmp_path / f"{TEMPORARY_PREFIX}notes").mkdir()
     (users / "mine.txt").write_text("mine")
-    (link := tmp_path / f"{PREFIX}{'1' * 16}").symlink_to(users)
+    (link := tmp_path / f"{TEMPORARY_PREFIX}{'1' * 16}").symlink_to(users)
     TemporaryFolder().remove()
     assert set(tmp_path.iterdir()) == {Path(live.path), users, link}
     assert (users / "mine.txt").exists()
