@@ -119,7 +119,7 @@ def test_ids_that_name_a_family_are_checked_and_found_in_any_spelling(archive):
 
 
 def test_verify_reads_a_record_that_is_larger_than_a_source_may_be(archive, monkeypatch):
-    fixtures = "def fixtures(variant):\n    return [(f'n{n}', (n,), 'x') for n in range(10)]\n"
+    fixtures = "def fixtures(variant):\n    return [(f'n{n}', (n,), 'x') for n in range(20)]\n"
     solvers = {"broken": "def solve(n):\n    return 'y' * 900_000\n", "attempt": None}
     archive.family(variants=1, fixtures=fixtures, fixed=None, generate=None, repair=None, **solvers)
     archive.run("build")
