@@ -5,10 +5,9 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from site_builder.common.files import shown
+from site_builder.common.files import SITE_MANIFEST, shown
 from site_builder.options import Options
 from site_builder.problems import UsageError
-from site_builder.site.output import MANIFEST
 
 
 def real(path: str | Path) -> Path:
@@ -32,7 +31,7 @@ def refuse_site(path: Path, options: Options) -> None:
     """Refuse a place that would be published with a site."""
     usual = real(Path(os.path.abspath(options.content)).with_name("public"))
     for folder in real(path).parents:
-        if folder == usual or (folder / MANIFEST).exists() or (folder / ".nojekyll").exists():
+        if folder == usual or (folder / SITE_MANIFEST).exists() or (folder / ".nojekyll").exists():
             raise UsageError(
                 f"{shown(path)} is in a site, {shown(folder)}, where repairs that are held "
                 "must not go. Choose another place."

@@ -50,10 +50,15 @@ def _show_rebuild(report: Report) -> "Banner | None":
 
 
 def serve(arguments: argparse.Namespace) -> int:
-    from site_builder.site.serve import serve
+    from site_builder.site.serve import serving
 
-    with terminal.options(arguments) as options:
-        serve(options, arguments.port, _show_rebuild, lambda address: say(f"Serving {address}"))
+    with terminal.options(arguments) as options, serving(options, arguments.port) as server:
+        address = None
+        for report in server.builds():
+            server.show(_show_rebuild(report))
+            if server.address != address:
+                address = server.address
+                say(f"Serving {address}")
     return 0
 
 

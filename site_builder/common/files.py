@@ -11,6 +11,8 @@ import weakref
 from collections.abc import Container, Iterator
 from pathlib import Path
 
+SITE_MANIFEST = ".manifest"  # at the top of a built site, it lists the files that the builder wrote
+
 # SHA-256 digests of text.
 
 

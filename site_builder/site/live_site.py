@@ -3,6 +3,8 @@
 It remembers the first pass and each family's files. A save reads, runs and renders only what it
 changed. The files that tell of every family are then stale on disk, and `fresh` makes each when a
 browser asks for it.
+
+Builds run in a process of their own, so that nothing that happens to one can end the server.
 """
 
 import contextlib
@@ -30,9 +32,7 @@ from site_builder.site.output import Entry, LastBuild
 from site_builder.site.rescan import Rescan
 from site_builder.version import PACKAGE, TEMPLATES
 
-# Builds run in a process of their own, so that nothing that happens to one can end the server.
-
-
+ON_DEMAND = ("listings", "export", "search")  # the groups of files that a save leaves stale
 START = (
     f"import sys; sys.path.append({str(PACKAGE.parent)!r}); "
     f"from {__name__} import answer_requests; answer_requests()"
@@ -45,110 +45,6 @@ class Fresh(NamedTuple):
     data: bytes | None
     is_folder: bool = False
     error: str = ""
-
-
-def answer_requests() -> None:
-    """The child's whole life. A request names a method of LiveSite, and gives its argument."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it ends its workers
-    with contextlib.suppress(KeyboardInterrupt, EOFError):
-        # Not sys.stdin, which a forked worker closes.
-        with open(os.dup(0), "rb") as requests:
-            site = LiveSite(*pickle.load(requests))
-            while True:
-                method, argument = pickle.load(requests)
-                sys.stdout.buffer.write(pickle.dumps(getattr(site, method)(argument)))
-                sys.stdout.buffer.flush()
-
-
-class Child:
-    def __init__(self, options: Options, out: Path) -> None:
-        self.complaints = tempfile.TemporaryFile()  # noqa: SIM115
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", START],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self.complaints,
-            env=os.environ | {"TMPDIR": str(out.parent)},  # so that a killed one leaves nothing
-            start_new_session=True,  # Ctrl-C is for the server, which then ends the child
-        )
-        self.answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        threading.Thread(target=self._listen, args=[self.process.stdout], daemon=True).start()
-        self._send((options, out))
-
-    def _listen(self, pipe: IO[bytes]) -> None:
-        with pipe, contextlib.suppress(EOFError, pickle.UnpicklingError):
-            while True:
-                self.answers.put(pickle.load(pipe))
-
-    def _send(self, message: object) -> None:
-        assert self.process.stdin
-        with contextlib.suppress(OSError):  # `ask` says why it ended
-            self.process.stdin.write(pickle.dumps(message))
-            self.process.stdin.flush()
-
-    def ask(self, method: str, argument: object, stop: threading.Event) -> Any:
-        """None if the server was stopped first."""
-        self._send((method, argument))
-        while not stop.is_set():
-            with contextlib.suppress(queue.Empty):
-                return self.answers.get(timeout=0.2)
-            if self.process.poll() is not None:
-                self.complaints.seek(0)
-                said = self.complaints.read().decode(errors="replace")
-                raise MachineError(said.strip().rpartition("\n")[2] or "it was killed")
-        return None
-
-    def close(self) -> None:
-        assert self.process.stdin
-        self.process.terminate()
-        with self.complaints, contextlib.suppress(OSError):
-            self.process.wait()
-            self.process.stdin.close()
-
-
-class Rebuilder:
-    """The server's side. Any thread may call it, and the child takes one request at a time."""
-
-    def __init__(self, options: Options, out: Path, stop: threading.Event) -> None:
-        self.options = dataclasses.replace(options, progress=None, drafts=True)
-        self.out, self.stop, self.turn = out, stop, threading.Lock()
-        self.child: Child | None = None
-
-    def build(self, changed: set[Path] | None) -> Report | None:
-        """None if the server was stopped first."""
-        # A process loads the builder's own templates only once.
-        ours = changed is None or any(each.is_relative_to(TEMPLATES.resolve()) for each in changed)
-        with self.turn:
-            if self.child and (ours or self.child.process.poll() is not None):
-                self.child.close()
-                self.child = None
-            self.child = self.child or Child(self.options, self.out)
-            try:
-                report: Report | None = self.child.ask("build", changed, self.stop)
-            except MachineError as error:
-                return Report(notices=[f"error: the builder failed: {error}"])
-            return report
-
-    def fresh(self, path: str) -> Fresh | None:
-        with self.turn, contextlib.suppress(MachineError):
-            return self.child.ask("fresh", path, self.stop) if self.child else None
-        return None
-
-    def close(self) -> None:
-        self.stop.set()
-        with self.turn:
-            if self.child:
-                self.child.close()
-
-
-# A site that is kept up to date while it is edited, with work that follows the edit.
-#
-# It remembers the first pass and each family's files. A save reads, runs and renders only what it
-# changed. The files that tell of every family are then stale on disk, and `fresh` makes each when a
-# browser asks for it.
-
-
-ON_DEMAND = ("listings", "export", "search")
 
 
 class PreviewFrame(Frame):
@@ -185,10 +81,14 @@ class SharedFiles:
         if path.startswith("pagefind/"):
             return Fresh(self._search.get(path))
         on_disk = (file.path for file in self.site.last.old["listings"].files)
-        return Fresh(None) if path in on_disk else None
+        if path in on_disk:  # a listing that the site no longer has
+            return Fresh(None)
+        return None
 
 
 class LiveSite:
+    """The site in the preview's folder, with what its last good build knew."""
+
     def __init__(self, options: Options, out: Path) -> None:
         # A preview is the maintainer's own screen, so a held file's problems are told in full.
         self.options, self.out = dataclasses.replace(options, show_held=True), out
@@ -259,3 +159,102 @@ class LiveSite:
             return self.shared.get(path) if self.shared else None
         except (ContentError, MachineError, OSError) as error:
             return Fresh(None, error=str(error))
+
+
+def answer_requests() -> None:
+    """The child's whole life. A request names a method of LiveSite, and gives its argument."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it ends its workers
+    with contextlib.suppress(KeyboardInterrupt, EOFError):
+        # Not sys.stdin, which a forked worker closes.
+        with open(os.dup(0), "rb") as requests:
+            site = LiveSite(*pickle.load(requests))
+            while True:
+                method, argument = pickle.load(requests)
+                sys.stdout.buffer.write(pickle.dumps(getattr(site, method)(argument)))
+                sys.stdout.buffer.flush()
+
+
+class Child:
+    """The process that holds the LiveSite."""
+
+    def __init__(self, options: Options, out: Path) -> None:
+        self.stderr = tempfile.TemporaryFile()  # noqa: SIM115
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", START],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self.stderr,
+            env=os.environ | {"TMPDIR": str(out.parent)},  # so that a killed one leaves nothing
+            start_new_session=True,  # Ctrl-C is for the server, which then ends the child
+        )
+        self.answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, args=[self.process.stdout], daemon=True).start()
+        self._send((options, out))
+
+    def _listen(self, pipe: IO[bytes]) -> None:
+        with pipe, contextlib.suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                self.answers.put(pickle.load(pipe))
+
+    def _send(self, message: object) -> None:
+        assert self.process.stdin
+        with contextlib.suppress(OSError):  # `ask` says why it ended
+            self.process.stdin.write(pickle.dumps(message))
+            self.process.stdin.flush()
+
+    def ask(self, method: str, argument: object, stop: threading.Event) -> Any:
+        """None if the server was stopped first."""
+        self._send((method, argument))
+        while not stop.is_set():
+            with contextlib.suppress(queue.Empty):
+                return self.answers.get(timeout=0.2)
+            if self.process.poll() is not None:
+                self.stderr.seek(0)
+                said = self.stderr.read().decode(errors="replace")
+                raise MachineError(said.strip().rpartition("\n")[2] or "it was killed")
+        return None
+
+    def close(self) -> None:
+        assert self.process.stdin
+        self.process.terminate()
+        with self.stderr, contextlib.suppress(OSError):
+            self.process.wait()
+            self.process.stdin.close()
+
+
+class Rebuilder:
+    """The server's side. Any thread may call it, and the child takes one request at a time."""
+
+    def __init__(self, options: Options, out: Path, stop: threading.Event) -> None:
+        self.options = dataclasses.replace(options, progress=None, drafts=True)
+        self.out, self.stop, self.turn = out, stop, threading.Lock()
+        self.child: Child | None = None
+
+    def build(self, changed: set[Path] | None) -> Report | None:
+        """None if the server was stopped first."""
+        # A process loads the builder's own templates only once.
+        templates = TEMPLATES.resolve()
+        restart = changed is None or any(path.is_relative_to(templates) for path in changed)
+        with self.turn:
+            if self.child and (restart or self.child.process.poll() is not None):
+                self.child.close()
+                self.child = None
+            self.child = self.child or Child(self.options, self.out)
+            try:
+                report: Report | None = self.child.ask("build", changed, self.stop)
+            except MachineError as error:
+                return Report(notices=[f"error: the builder failed: {error}"])
+            return report
+
+    def fresh(self, path: str) -> Fresh | None:
+        with self.turn, contextlib.suppress(MachineError):
+            if self.child:
+                fresh: Fresh | None = self.child.ask("fresh", path, self.stop)
+                return fresh
+        return None
+
+    def close(self) -> None:
+        self.stop.set()
+        with self.turn:
+            if self.child:
+                self.child.close()

@@ -1,4 +1,7 @@
-"""Move staged files into the output. Wherever this is stopped, the next build can finish it."""
+"""The output folder: where a build's files wait, what the last build wrote, and moving them in.
+
+Wherever publishing is stopped, the next build can finish it.
+"""
 
 import contextlib
 import errno
@@ -12,14 +15,16 @@ from pathlib import Path
 import msgspec
 import xxhash
 
-from site_builder.common.files import locked, read_if_present, shown
+from site_builder.common.files import SITE_MANIFEST, locked, read_if_present, shown
 from site_builder.model import Findings, Published
 from site_builder.problems import UsageError
 from site_builder.work import cache as cache_folder
 
-# Where a build's files wait until all of them are ready.
-
-
+MANIFEST_HEADER = "site-builder manifest, format 1"
+INNER_STAGING = ".site-builder-staging"
+NO_JEKYLL = ".nojekyll"
+NOT_CONTENT = {NO_JEKYLL, "CNAME", INNER_STAGING, ".DS_Store", ".gitkeep", "lost+found"}
+AUDIT = "audit"  # the entry that lists the files in which no leak was found
 # Neither wait for a named pipe, nor follow a link.
 READING = os.O_RDONLY | sum(
     getattr(os, f"O_{name}", 0) for name in ("BINARY", "NONBLOCK", "NOFOLLOW")
@@ -47,12 +52,12 @@ def _read(path: str, size: int) -> bytes | None:
     return data if len(data) == size else None
 
 
-def is_intact(folder: str | Path, file: Written) -> bool:
+def _is_intact(folder: str | Path, file: Written) -> bool:
     data = _read(f"{folder}/{file.path}", file.size)
     return data is not None and xxhash.xxh3_64_intdigest(data) == file.checksum
 
 
-def remove(folder: Path, path: str) -> None:
+def _remove(folder: Path, path: str) -> None:
     """Remove a file, and the folders that it leaves empty."""
     target = folder / path
     if "\0" in path or ".." in target.parts or not target.is_relative_to(folder):
@@ -87,20 +92,25 @@ class Staging:
         for path, data in files:
             written.append(Written(path, len(data), xxhash.xxh3_64_intdigest(data)))
             if _read(f"{self.out}/{path}", len(data)) != data:
-                if (parent := path.rpartition("/")[0]) not in made:
+                parent = path.rpartition("/")[0]
+                if parent not in made:
                     os.makedirs(f"{self.folder}/{parent}", exist_ok=True)
                     made.add(parent)
                 with open(f"{self.folder}/{path}", "wb") as file:
                     file.write(data)
         return written
 
+    def read(self, path: str) -> bytes:
+        """A file of the new site. It is not staged if the output has it already."""
+        return read_if_present(Path(self.folder, path)) or read_if_present(Path(self.out, path))
+
     def intact(self, files: list[Written]) -> bool:
         """Whether the output has these files already."""
-        return all(is_intact(self.out, file) for file in files)
+        return all(_is_intact(self.out, file) for file in files)
 
     def discard(self, files: list[Written]) -> None:
         for file in files:
-            remove(Path(self.folder), file.path)
+            _remove(Path(self.folder), file.path)
 
     def staged(self) -> set[str]:
         return {
@@ -108,12 +118,6 @@ class Staging:
             for parent, _, names in os.walk(self.folder)
             for name in names
         }
-
-
-# What the last build wrote, so that an unchanged family is not even rendered again.
-
-
-AUDIT = "audit"  # the entry that lists the files in which no leak was found
 
 
 class Entry(msgspec.Struct, kw_only=True):
@@ -126,7 +130,10 @@ class Entry(msgspec.Struct, kw_only=True):
 
 
 class LastBuild:
-    """`old` is what the last build wrote, and `new` what this one has. No folder: none is kept."""
+    """What the last build wrote, so that an unchanged family is not even rendered again.
+
+    `old` has its entries, and `new` those of this build. Without a cache folder nothing is kept.
+    """
 
     def __init__(self, cache: Path | None) -> None:
         self.path = cache and cache / cache_folder.PAGES
@@ -159,16 +166,6 @@ class LastBuild:
             cache_folder.save(self.path, xxhash.xxh3_128_digest(body), body)
 
 
-# Move staged files into the output. Wherever this is stopped, the next build can finish it.
-
-
-MANIFEST = ".manifest"
-MANIFEST_HEADER = "site-builder manifest, format 1"
-INNER_STAGING = ".site-builder-staging"
-NO_JEKYLL = ".nojekyll"
-NOT_CONTENT = {NO_JEKYLL, "CNAME", INNER_STAGING, ".DS_Store", ".gitkeep", "lost+found"}
-
-
 def _clear(folder: str | Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     with contextlib.suppress(OSError):
@@ -180,6 +177,8 @@ def _header(listing: bytes) -> bytes:
 
 
 class Output:
+    """The output folder. Its manifest lists the builder's files, and no other is touched."""
+
     def __init__(self, out: Path, sources: Iterable[Path]) -> None:
         self.out = Path(os.path.realpath(out))
         for source in map(Path.resolve, sources):
@@ -187,7 +186,7 @@ class Output:
                 raise UsageError(
                     f"The output folder {shown(out)} overlaps {shown(source)}. Use --out."
                 )
-        nearest = next(each for each in (self.out, *self.out.parents) if os.path.lexists(each))
+        nearest = next(filter(os.path.lexists, (self.out, *self.out.parents)))
         if not nearest.is_dir():
             raise UsageError(f"{shown(nearest)} is a file. Choose a folder with --out.")
 
@@ -213,27 +212,31 @@ class Output:
             if error.errno == errno.EXDEV:
                 return inside
         usable = os.access(self.out.parent, os.W_OK) and not os.path.ismount(self.out)
-        return beside if usable and not os.path.lexists(beside) else inside
+        if usable and not os.path.lexists(beside):
+            return beside
+        return inside
 
     def _own_files(self, last_site: Callable[[], list[Written]]) -> tuple[set[str], bool]:
         """The paths that earlier builds wrote, and whether a sound manifest says so."""
-        text = read_if_present(self.out / MANIFEST).replace(b"\r\n", b"\n")  # git may convert it
+        text = read_if_present(self.out / SITE_MANIFEST).replace(b"\r\n", b"\n")  # git may convert it
         header, _, listing = text.partition(b"\n")
+        listed = set(listing.decode(errors="replace").split("\n")) - {""}
         if header == _header(listing):
-            return set(listing.decode(errors="replace").split("\n")) - {""}, True
-        found = re.match(rb"site-builder manifest, format (\d+)", header)
-        if found and found[1] != b"1":
+            return listed, True
+        version = re.match(rb"site-builder manifest, format (\d+)", header)
+        if version and version[1] != b"1":
             raise UsageError(f"A newer builder wrote {shown(self.out)}. Upgrade, or empty it.")
         others = set(os.listdir(self.out)) - NOT_CONTENT
         if not others:
             return set(), False
         remembered = last_site()
-        if 2 * sum(is_intact(self.out, file) for file in remembered) > len(remembered):
+        # If most of the last site is there unchanged, this folder is that site.
+        if 2 * sum(_is_intact(self.out, file) for file in remembered) > len(remembered):
             return {file.path for file in remembered}, False
-        if found:
-            return set(listing.decode(errors="replace").split("\n")) - {""}, False
+        if version:  # the manifest was edited, and is still the best evidence
+            return listed, False
         raise UsageError(
-            f"{shown(self.out)} holds files, such as {min(others)}, and no {MANIFEST} of this "
+            f"{shown(self.out)} holds files, such as {min(others)}, and no {SITE_MANIFEST} of this "
             "builder's. Empty it, or choose another folder with --out."
         )
 
@@ -247,16 +250,16 @@ class Output:
         if not (self.manifest_is_sound and paths <= self.before):
             self._write_manifest(paths | self.before)
         for path in sorted(self.before - paths):
-            remove(self.out, path)
+            _remove(self.out, path)
         self._move_in("")
         if not self.before <= paths:
             self._write_manifest(paths)
 
     def _write_manifest(self, paths: set[str]) -> None:
-        draft = Path(self.staging.folder, MANIFEST)
+        draft = Path(self.staging.folder, SITE_MANIFEST)
         listing = "\n".join([*sorted(paths), ""]).encode()
         draft.write_bytes(b"%s\n%s" % (_header(listing), listing))
-        os.replace(draft, self.out / MANIFEST)
+        os.replace(draft, self.out / SITE_MANIFEST)
 
     def _staged_in(self, folder: str) -> list[tuple[str, bool]]:
         with os.scandir(f"{self.staging.folder}/{folder}") as entries:

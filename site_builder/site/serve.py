@@ -1,4 +1,7 @@
-"""Listen, rebuild on each save, and tell the open pages to reload."""
+"""The preview's server. It answers as GitHub Pages would, and rebuilds the site on each save.
+
+Each page gets the latest problems, and a script that reloads it after a build.
+"""
 
 import asyncio
 import contextlib
@@ -9,7 +12,7 @@ import re
 import secrets
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,9 +32,10 @@ from site_builder.sandbox.confinement import shortfall
 from site_builder.site.live_site import Fresh, Rebuilder
 from site_builder.version import TEMPLATES
 
-# Answer as GitHub Pages would, and add reloading and the latest problems to each page.
-
-
+HOST = "127.0.0.1"
+STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
+QUIET_MS = 40  # a save is over when nothing has changed for this long
+LOOK_AGAIN_MS = 200  # how soon a new or replaced source folder is noticed
 # Python's own table. The machine's may call a script plain text, as Windows' registry often does.
 MEDIA_TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".gz": "application/gzip",
@@ -45,7 +49,7 @@ EMPTY_PAGE = (
     '<!doctype html><html lang="en"><meta charset="utf-8"><title>No site yet</title><main></main>'
 )
 NEVER_STALE = ("cases/", "assets/", "pyodide/")  # so these need not wait for a running build
-OWN_FILES = {"style": ("text/css", "preview.css"), "script": ("text/javascript", "preview.js")}
+PREVIEW_FILES = {"style": ("text/css", "preview.css"), "script": ("text/javascript", "preview.js")}
 
 
 class Banner(NamedTuple):
@@ -76,11 +80,13 @@ def _banner_html(banner: Banner) -> str:
     )
 
 
-def with_reloading(page: str, preview: Preview, host: str, port: int) -> str:
+def _with_reloading(page: str, preview: Preview, host: str, port: int) -> str:
     """The page's policy stays, widened only by what reloading needs."""
 
     def widened(policy: re.Match[str]) -> str:
-        rules = policy[0] if "connect-src" in policy[0] else f"{policy[0]}; connect-src 'self'"
+        rules = policy[0]
+        if "connect-src" not in rules:
+            rules += "; connect-src 'self'"
         return rules.replace("connect-src", f"connect-src ws://{host}:{port}")
 
     page = re.sub(r"""(?<=Security-Policy" content=")[^"]*""", widened, page, count=1)
@@ -95,7 +101,7 @@ def with_reloading(page: str, preview: Preview, host: str, port: int) -> str:
     return page[:at] + extra + page[at:]
 
 
-class OwnHandler(web.RequestHandler):
+class PreviewFileHandler(web.RequestHandler):
     """What the preview adds. These are files because the policy forbids inline code."""
 
     def initialize(self, preview: Preview) -> None:
@@ -103,8 +109,8 @@ class OwnHandler(web.RequestHandler):
 
     def get(self, name: str) -> None:
         media_type, text = "text/plain", self.preview.build
-        if name in OWN_FILES:
-            media_type, file = OWN_FILES[name]
+        if name in PREVIEW_FILES:
+            media_type, file = PREVIEW_FILES[name]
             text = Path(__file__).with_name(file).read_text(encoding="utf-8")
         self.set_header("Content-Type", media_type)
         self.set_header("Cache-Control", "no-store")
@@ -132,14 +138,17 @@ class SiteHandler(web.StaticFileHandler):
         # The browser's own port, which differs from ours behind a forwarded one.
         port = re.search(r":(\d{1,5})$", self.request.host)
         host, text = self.request.host_name, page.decode(errors="replace") or EMPTY_PAGE
-        self.write(with_reloading(text, self.preview, host, int(port[1]) if port else 80))
+        self.write(_with_reloading(text, self.preview, host, int(port[1]) if port else 80))
 
     def _send_missing(self) -> None:
         self.set_status(404)
         self._send_page(read_if_present(self.preview.folder / "404.html"))
 
     def _send_to_folder(self, address: str) -> None:
-        self.redirect(f"{quote(address)}/{'?' * bool(self.request.query)}{self.request.query}")
+        location = f"{quote(address)}/"
+        if self.request.query:
+            location += f"?{self.request.query}"
+        self.redirect(location)
 
     def _send_fresh(self, address: str, name: str, fresh: Fresh) -> None:
         if fresh.is_folder:
@@ -158,16 +167,21 @@ class SiteHandler(web.StaticFileHandler):
 
     async def get(self, path: str, include_body: bool = True) -> None:
         base, address = self.preview.base, f"/{path}"
-        inner = address.removeprefix(base) + "index.html" * address.endswith("/")
+        inner = address.removeprefix(base)
+        if address.endswith("/"):
+            inner += "index.html"
         file = Path(os.path.normpath(self.preview.folder / inner))
         ours = address.startswith(base) and "//" not in address
         if address != base and address in ("/", base.rstrip("/")):
             self.redirect(quote(base))
-        elif not (ours and file.is_relative_to(self.preview.folder)):
+            return
+        if not (ours and file.is_relative_to(self.preview.folder)):
             self._send_missing()
-        elif not inner.startswith(NEVER_STALE) and (
-            fresh := await asyncio.to_thread(self.preview.rebuilder.fresh, inner)
-        ):
+            return
+        fresh = None
+        if not inner.startswith(NEVER_STALE):
+            fresh = await asyncio.to_thread(self.preview.rebuilder.fresh, inner)
+        if fresh:
             self._send_fresh(address, inner, fresh)
         elif os.path.isdir(file):
             self._send_to_folder(address)
@@ -177,13 +191,6 @@ class SiteHandler(web.StaticFileHandler):
             self._send_page(read_if_present(file))
         else:
             await super().get(inner, include_body)
-
-
-# Notice saves. livereload's own watcher is not used: it polls, and drops quick saves.
-
-
-QUIET_MS = 40  # a save is over when nothing has changed for this long
-LOOK_AGAIN_MS = 200  # how soon a new or replaced source folder is noticed
 
 
 def _source_folders(options: Options) -> dict[Path, int]:
@@ -198,11 +205,14 @@ def _source_folders(options: Options) -> dict[Path, int]:
 
 def _is_source(path: Path, folders: dict[Path, int], cache: Path) -> bool:
     inner = (path.relative_to(folder) for folder in folders if path.is_relative_to(folder))
-    return not path.is_relative_to(cache) and any(not is_litter(each.as_posix()) for each in inner)
+    return not path.is_relative_to(cache) and any(not is_litter(name.as_posix()) for name in inner)
 
 
 def saves(options: Options, stop: threading.Event) -> Iterator[set[Path] | None]:
-    """The paths of each burst of changes, even one during a build. None if any may have changed."""
+    """The paths of each burst of changes, even one during a build. None if any may have changed.
+
+    livereload's own watcher is not used: it polls, and drops quick saves.
+    """
     cache = options.cache_folder.resolve()
     while not stop.is_set():
         folders, unseen = _source_folders(options), True
@@ -222,18 +232,11 @@ def saves(options: Options, stop: threading.Event) -> Iterator[set[Path] | None]
                 if folders != _source_folders(options) or not paths.isdisjoint(folders):
                     break
                 paths = {path for path in paths if _is_source(path, folders, cache)}
-                if unseen or paths:
-                    yield None if unseen else paths
+                if unseen:  # anything may have changed before the watch began
+                    yield None
                     unseen = False
-
-
-# Listen, rebuild on each save, and tell the open pages to reload.
-
-
-HOST = "127.0.0.1"
-STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
-
-OnBuild = Callable[[Report], Banner | None]  # shows a build's report in the terminal
+                elif paths:
+                    yield paths
 
 
 def _application(preview: Preview) -> web.Application:
@@ -241,7 +244,7 @@ def _application(preview: Preview) -> web.Application:
     routes: list[Any] = [
         ("/livereload", LiveReloadHandler),
         ("/livereload.js", LiveReloadJSHandler),
-        ("/_preview/(build|style|script)", OwnHandler, {"preview": preview}),
+        ("/_preview/(build|style|script)", PreviewFileHandler, {"preview": preview}),
         ("/(.*)", SiteHandler, {"preview": preview}),
     ]
     application = web.Application(log_function=lambda _: None)
@@ -250,59 +253,69 @@ def _application(preview: Preview) -> web.Application:
     return application
 
 
-def _follow_saves(
-    options: Options,
-    preview: Preview,
-    on_build: OnBuild,
-    on_fresh: Callable[[], object],
-) -> None:
-    with contextlib.closing(preview.rebuilder) as rebuilder:
-        for changed in saves(options, rebuilder.stop):
-            if not (report := rebuilder.build(changed)):
+class Server:
+    """Requests are answered on the loop's thread. Builds are led from the caller's."""
+
+    def __init__(
+        self, options: Options, preview: Preview, port: int, loop: asyncio.AbstractEventLoop
+    ) -> None:
+        self.options, self.preview, self.loop = options, preview, loop
+        try:
+            self.sockets = netutil.bind_sockets(port, HOST)
+        except OSError as error:
+            cause = f"Port {port} cannot be used: {error.strerror}. Try --port."
+            raise MachineError(cause) from None
+        self.http = httpserver.HTTPServer(_application(preview))
+
+    @property
+    def address(self) -> str:
+        """The site's address. A build may change it."""
+        return f"http://{HOST}:{self.sockets[0].getsockname()[1]}{quote(self.preview.base)}"
+
+    def builds(self) -> Iterator[Report]:
+        """Build now and after each save, until Ctrl-C. Call `show` after each."""
+        preview = self.preview
+        for changed in saves(self.options, preview.rebuilder.stop):
+            report = preview.rebuilder.build(changed)
+            if not report:
                 return
             if report.site_bytes is not None or not preview.build:
                 with contextlib.suppress(ContentError):  # the build has said so
-                    preview.base = unquote(load_site(Path(options.content)).base_path)
-            preview.banner = on_build(report)
-            preview.build = secrets.token_hex(8)
-            on_fresh()
+                    preview.base = unquote(load_site(Path(self.options.content)).base_path)
+            yield report
+
+    def show(self, banner: Banner | None) -> None:
+        """Reload the open pages, with this banner on them."""
+        is_first = not self.preview.build
+        self.preview.banner, self.preview.build = banner, secrets.token_hex(8)
+        self.loop.call_soon_threadsafe(LiveReloadHandler.reload_waiters)
+        if is_first:  # early requests have waited for the first build
+            self.loop.call_soon_threadsafe(self.http.add_sockets, self.sockets)
 
 
-async def _serve(
-    options: Options,
-    preview: Preview,
-    port: int,
-    on_build: OnBuild,
-    on_ready: Callable[[str], None],
-) -> None:
-    try:
-        sockets = netutil.bind_sockets(port, HOST)
-    except OSError as error:
-        raise MachineError(f"Port {port} cannot be used: {error.strerror}. Try --port.") from None
-    server = httpserver.HTTPServer(_application(preview))
-    loop, stop, announced = asyncio.get_running_loop(), preview.rebuilder.stop, ""
+def _stop_on_signals(stop: threading.Event) -> None:
     for name in STOP_SIGNALS:
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
-            signal.signal(getattr(signal, name), lambda *_: stop.set())
-
-    def on_fresh() -> None:
-        nonlocal announced
-        loop.call_soon_threadsafe(LiveReloadHandler.reload_waiters)
-        if not announced:  # early requests have waited for the first build
-            loop.call_soon_threadsafe(server.add_sockets, sockets)
-        if announced != preview.base:
-            announced = preview.base
-            on_ready(f"http://{HOST}:{sockets[0].getsockname()[1]}{quote(preview.base)}")
-
-    await asyncio.to_thread(_follow_saves, options, preview, on_build, on_fresh)
+        number = getattr(signal, name, None)  # Windows has no SIGHUP
+        if number and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda *_: stop.set())
 
 
-def serve(options: Options, port: int, on_build: OnBuild, on_ready: Callable[[str], None]) -> None:
-    """Until Ctrl-C. `on_ready` is given the site's address, and again if that changes."""
+@contextlib.contextmanager
+def serving(options: Options, port: int) -> Iterator[Server]:
+    """A server for a site in a temporary folder. Both are gone afterwards."""
     if not Path(options.content).is_dir():
         load_site(Path(options.content))  # this says what to do
     shortfall(options.require_sandbox)  # no save can mend this, so the preview does not start
-    with temporary_folder() as scratch:
-        folder = Path(scratch, "site")
-        preview = Preview(folder, Rebuilder(options, folder, threading.Event()))
-        asyncio.run(_serve(options, preview, port, on_build, on_ready))
+    with temporary_folder() as scratch, asyncio.Runner() as runner:
+        folder, loop = Path(scratch, "site"), runner.get_loop()
+        rebuilder = Rebuilder(options, folder, threading.Event())
+        server = Server(options, Preview(folder, rebuilder), port, loop)
+        _stop_on_signals(rebuilder.stop)
+        thread = threading.Thread(target=loop.run_forever)
+        thread.start()
+        try:
+            yield server
+        finally:
+            loop.call_soon_threadsafe(loop.stop)
+            rebuilder.close()
+            thread.join()

@@ -13,7 +13,7 @@ from stop_at import publish
 
 from site_builder.common import limits
 from site_builder.problems import UsageError
-from site_builder.site.output import MANIFEST
+from site_builder.common.files import SITE_MANIFEST
 
 
 @pytest.fixture
@@ -53,14 +53,14 @@ def test_other_peoples_files_stay(built):
     ids=["deleted", "overwritten", "cut short"],
 )
 def test_a_lost_manifest_is_made_again(built, damage):
-    damage(built.public / MANIFEST)
+    damage(built.public / SITE_MANIFEST)
     (built.public / "notes.txt").write_bytes(b"mine")
     shutil.rmtree(built.content / "cases/f2")
     build(built)
     assert differences(built.public, cold(built)) == ["notes.txt"]
 
 
-@pytest.mark.parametrize("name", ["index.html", "notes.bak", ".git/HEAD", ".staging/a", MANIFEST])
+@pytest.mark.parametrize("name", ["index.html", "notes.bak", ".git/HEAD", ".staging/a", SITE_MANIFEST])
 def test_a_folder_that_is_not_ours_is_refused(built, name):
     file = built.folder / "theirs" / name
     file.parent.mkdir(parents=True)
@@ -116,7 +116,7 @@ def test_nothing_behind_a_link_is_touched(tmp_path):
     (tmp_path / ".out.staging").symlink_to(theirs)
     remove(out / "pipe")
     os.mkfifo(out / "pipe")
-    with (out / MANIFEST).open("a") as manifest:
+    with (out / SITE_MANIFEST).open("a") as manifest:
         manifest.write(f"../theirs/x\n{theirs}/x\nnul\0\n")
     files = {"file": b"2", "later-folder/x": b"2", "pipe": b"2"}
     publish(out, files)
@@ -162,7 +162,7 @@ def test_keep_going_publishes_what_the_sound_families_alone_would(built):
 def test_the_size_is_reported_and_warned_of(built, monkeypatch):
     def warnings(share):
         size = build(built).site_bytes
-        assert size == sum(len(v) for k, v in tree(built.public).items() if k != MANIFEST)
+        assert size == sum(len(v) for k, v in tree(built.public).items() if k != SITE_MANIFEST)
         with monkeypatch.context() as patch:
             patch.setattr(limits, "PAGES_SITE_BYTES", size / share)
             return " ".join(each for each in build(built).notices if "GitHub Pages" in each)
