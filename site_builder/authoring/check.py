@@ -34,9 +34,9 @@ from site_builder.options import Options, Report
 from site_builder.pipeline import examine
 from site_builder.problems import ContentError, Problem, UsageError, errors
 from site_builder.sandbox import confinement
+from site_builder.site.build import dry_build, link_problems
 from site_builder.site.family import shown_strength
 from site_builder.site.frame import template_folders
-from site_builder.site.links import link_problems
 from site_builder.work.cache import ResultCache
 
 # Find the families that `check ID` and `check PATH` mean, without reading a whole archive.
@@ -325,8 +325,6 @@ def check_families(
     among = None if asked.whole and shard[1] == 1 else meant
     archive.report.problems += link_problems(archive, found, among, show_held)
     if asked.whole:
-        from site_builder.site.build import dry_build
-
         if shard[1] == 1 and archive.report.ok:
             archive.report.problems += archive.dangling_ids(found)
         archive.report.problems += dry_build(archive, render=shard[1] == 1)

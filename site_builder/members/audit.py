@@ -1,8 +1,12 @@
-"""The leak audit: search every file of the site for held material before it is published."""
+"""The leak audit: search every file of the site for held material before it is published.
+
+Held material is recognised by snippets, which are short pieces of its text. A snippet that public
+code has in its own right, or that the builder puts into every site, is no leak.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -34,13 +38,15 @@ from site_builder.values.showing import fixture_parts, show
 from site_builder.version import PACKAGE, TEMPLATES
 from site_builder.work.pool import local_map
 
-# Snippets: the short texts by which the leak audit recognises held material.
-
+SHORTEST_WORDS = 20  # the least letters of a snippet that has only words
+PROSE_WINDOW = 8  # the words in a snippet of prose
+IMPORT = re.compile(r"\s*(import|from\s+[\w.]+\s+import)\s")
+FILES_PER_BATCH = 200
+COMMENT_MARK = re.compile(r"^[ \t]*#", re.M)
+# The builder's code and text that sites carry, beside what the browser runs.
+PUBLISHED_MODULES = ("runner/*.py", "suites/scripts.py", "render/records.py")
 
 Snippets = dict[bytes, str]  # squeezed text, and the place that it comes from
-
-SHORTEST_WORDS, PROSE_WINDOW = 20, 8
-IMPORT = re.compile(r"\s*(import|from\s+[\w.]+\s+import)\s")
 
 
 def _code_snippets(file: File) -> Iterator[tuple[int, bytes]]:
@@ -63,14 +69,12 @@ def _prose_snippets(file: File) -> Iterator[tuple[int, bytes]]:
         words = [(n, word) for n, line in enumerate(text.split("\n"), 1) for word in line.split()]
         for start in range(max(len(words) - PROSE_WINDOW, 0) + 1):
             window = words[start : start + PROSE_WINDOW]
-            if (
-                len(snippet := squeeze("".join(word for _, word in window).encode()))
-                >= SHORTEST_WORDS
-            ):
+            snippet = squeeze("".join(word for _, word in window).encode())
+            if len(snippet) >= SHORTEST_WORDS:
                 yield window[0][0], snippet
 
 
-def is_note(name: str) -> bool:
+def _is_note(name: str) -> bool:
     """Whether a file, by its name in a family, is prose about the code rather than part of it."""
     return "/" not in name and not name.endswith(".py")
 
@@ -79,7 +83,7 @@ def file_snippets(files: dict[str, File]) -> Snippets:
     snippets: Snippets = {}
     for name, file in files.items():
         if "\0" not in file.text:  # the headers of binary files are all alike
-            found = _prose_snippets(file) if is_note(name) else _code_snippets(file)
+            found = _prose_snippets(file) if _is_note(name) else _code_snippets(file)
             snippets |= {text: f"{file.path}:{number}" for number, text in found}
     return snippets
 
@@ -89,19 +93,24 @@ def _stage_texts(stage: Stage) -> Iterator[tuple[str, str]]:
         yield place, stage.tree[path].decode(errors="replace")
     if not stage.places:
         # All of a public script is published. Of a held one, only the solver is its own.
-        script = stage.script if stage.role is not Role.REPAIR else None
-        yield f"{stage.name}.py", (script or stage.solver).text
+        if stage.script and stage.role is not Role.REPAIR:
+            yield f"{stage.name}.py", stage.script.text
+        else:
+            yield f"{stage.name}.py", stage.solver.text
     if stage.note:
         yield f"{stage.name}.md", stage.note
 
 
-def texts_of(family: Family) -> list[tuple[str, str]]:
+def _named_texts(family: Family) -> list[tuple[str, str]]:
     """What the author wrote, in files or inside records, each under its name in a family folder."""
     texts = [(name, file.text) for name, file in family.files.items()]
     shared = {f"{SHARED}/{path}": data for path, data in family.shared.items()}
     for name, data in (shared | family.held_out_tests).items():
         texts.append((name, data.decode(errors="replace")))
-    for plan in family.plans[:1] if "case.md" in family.files else family.plans:
+    plans = family.plans
+    if "case.md" in family.files:  # the variants of a folder share their files
+        plans = plans[:1]
+    for plan in plans:
         for stage in plan.stages.values():
             texts += _stage_texts(stage)
         if plan.repair_note:
@@ -130,32 +139,26 @@ def public_anyway(examined: Examined) -> list[bytes]:
     rows = [row for run in runs for row in run.result.observations]
     values = [show([row.input, row.actual, row.expected]) for row in rows]
     output = [run.script + run.result.stdout + run.result.stderr for run in runs]
-    held = [{name: File(name, text)} for name, text in texts_of(examined.family) if is_held(name)]
+    held = [
+        {name: File(name, text)} for name, text in _named_texts(examined.family) if is_held(name)
+    ]
     finder = Finder(snippet for files in held for snippet in file_snippets(files))
     found = finder.found_in("\n".join(values + output).encode())
-    if generator := examined.family.files.get("generate.py"):
+    generator = examined.family.files.get("generate.py")
+    if generator:
         # It builds inputs in the form that the contract states, such as `("close", window),`.
         forms = [text for _, text in _code_snippets(generator) if text.startswith(b"(")]
         found |= Finder(forms).found_in(examined.cases[0].about.contract.encode())
     return sorted(found)
 
 
-# The leak audit: search every file of the site for held material before it is published.
-
-
-FILES_PER_BATCH = 200
-COMMENT_MARK = re.compile(r"^[ \t]*#", re.M)
-# The builder's code and text that sites carry, beside what the browser runs.
-OWN = ("runner/*.py", "suites/scripts.py", "render/records.py")
-
-
-def _own_text() -> Iterator[bytes]:
+def _builder_texts() -> Iterator[bytes]:
     """What the builder itself puts into every site."""
-    for path in (
-        *TEMPLATES.rglob("*.*"),
-        *(path for each in (*shipping.sources(), *OWN) for path in PACKAGE.glob(each)),
-    ):
+    for path in TEMPLATES.rglob("*.*"):
         yield path.read_bytes()
+    for pattern in (*shipping.sources(), *PUBLISHED_MODULES):
+        for path in PACKAGE.glob(pattern):
+            yield path.read_bytes()
 
 
 class Text(NamedTuple):
@@ -181,7 +184,7 @@ def _texts(source: Source, site: Site) -> list[Text]:
     """A family's files, even if it does not load."""
     parts = source.read()
     try:
-        named = texts_of(load_family(parts, site))
+        named = _named_texts(load_family(parts, site))
     except ContentError:
         named = [(part.name, part.data.decode(errors="replace")) for part in parts]
     paths = {part.name: part.path for part in parts}
@@ -214,7 +217,7 @@ class PublicCode:
         self.finder = finder
         self.by_ending: dict[str, set[bytes]] = {}
         for text in held:
-            if not is_note(text.name):
+            if not _is_note(text.name):
                 self.by_ending.setdefault(Path(text.name).suffix, set()).update(text.snippets)
 
     def _found_in(self, text: Text) -> set[bytes]:
@@ -222,19 +225,21 @@ class PublicCode:
         uncommented = COMMENT_MARK.sub("", text.file.text)  # a copy may be commented out
         found = self.finder.found_in(f"{text.file.text}\n{uncommented}".encode())
         ending = Path(text.name).suffix
-        return found if ending == ".py" else found & self.by_ending.get(ending, set())
+        if ending == ".py":
+            return found
+        return found & self.by_ending.get(ending, set())
 
-    def own_snippets(self, texts: list[Text], held: bool, observed: list[bytes]) -> set[bytes]:
+    def innocent_snippets(self, texts: list[Text], held: bool, observed: list[bytes]) -> set[bytes]:
         repair = [text for text in texts if is_held(text.name)]
         code = [
-            text for text in texts if not is_note(text.name) and not (held and is_held(text.name))
+            text for text in texts if not _is_note(text.name) and not (held and is_held(text.name))
         ]
         public = {text: self._found_in(text) for text in code}
-        own = set(observed).union(*public.values())
+        innocent = set(observed).union(*public.values())
         if held:
-            return own.difference(*(_copied(text, public) for text in repair))
+            return innocent.difference(*(_copied(text, public) for text in repair))
         # A public repair may be the same as a held one, and be explained in the same words.
-        return own.union(*(text.snippets for text in repair if is_note(text.name)))
+        return innocent.union(*(text.snippets for text in repair if _is_note(text.name)))
 
 
 def held_snippets(
@@ -272,45 +277,41 @@ def unpublishable(
     if not snippets:
         return {}
     finder = Finder(snippets)
-    public = set[bytes]().union(*map(finder.found_in, _own_text()))
+    public = set[bytes]().union(*map(finder.found_in, _builder_texts()))
     code = PublicCode(held, finder)
     for source, observed in sources:
-        public |= code.own_snippets(_texts(source, site), source.held, observed)
+        public |= code.innocent_snippets(_texts(source, site), source.held, observed)
     return {snippet: place for snippet, place in snippets.items() if snippet not in public}
 
 
-def is_third_party(path: str) -> bool:
+def _is_third_party(path: str) -> bool:
     """The code of Pyodide, Ace, pytest and Pagefind, which is full of ordinary lines."""
     starts = (*(library.folder for library in LIBRARIES), shipping.PYTEST_FILE)
     return path.startswith(starts) or (path.startswith("pagefind/") and path.endswith(".js"))
 
 
 def leaks(snippets: Snippets, files: Iterable[tuple[str, bytes]]) -> list[Problem]:
-    finder = Finder(snippets)
-    return [
-        Problem(
-            name,
-            f"it would leak held material from {min(snippets[hit] for hit in hits)}",
-            "Remove that text, or the copy of that file, from what is published.",
-        )
-        for name, data in files
-        if (hits := finder.found_in(data))
-    ]
+    finder, problems = Finder(snippets), []
+    for name, data in files:
+        places = [snippets[snippet] for snippet in finder.found_in(data)]
+        if places:
+            remedy = "Remove that text, or the copy of that file, from what is published."
+            cause = f"it would leak held material from {min(places)}"
+            problems.append(Problem(name, cause, remedy))
+    return problems
 
 
-@dataclass(frozen=True)
-class Search:
-    snippets: Snippets
-
-    def __call__(self, batch: list[tuple[str, Path]]) -> list[Problem]:
-        return leaks(self.snippets, ((name, path.read_bytes()) for name, path in batch))
+def _leaks_on_disk(snippets: Snippets, files: list[tuple[str, Path]]) -> list[Problem]:
+    return leaks(snippets, ((name, path.read_bytes()) for name, path in files))
 
 
 def audit(snippets: Snippets, files: list[tuple[str, Path]], jobs: int | None) -> list[Problem]:
     """Each file is given by its name in the site and by where it lies now."""
-    ours = [file for file in files if snippets and not is_third_party(file[0])]
+    if not snippets:
+        return []
+    ours = [(name, path) for name, path in files if not _is_third_party(name)]
     batches = [
         ours[start : start + FILES_PER_BATCH] for start in range(0, len(ours), FILES_PER_BATCH)
     ]
-    found = dict(local_map(Search(snippets), batches, jobs))
+    found = dict(local_map(partial(_leaks_on_disk, snippets), batches, jobs))
     return [problem for index in sorted(found) for problem in found[index]]

@@ -1,4 +1,4 @@
-"""`members`: invite, revoke, record and list."""
+"""What changes the member list: the `members` commands, and a build that holds other repairs."""
 
 import contextlib
 from collections.abc import Iterator

@@ -51,8 +51,8 @@ class Concealer:
         }
 
     def _holds_repair(self, folder: Path) -> bool:
-        if source := self._by_path.get(folder):
-            return source.held
+        if folder in self._by_path:
+            return self._by_path[folder].held
         # The first pass gave up on this family, so its keys may be unreadable.
         says_so = HELD_KEY.search(read_if_present(folder / "case.md"))
         return self.site.repair == "members" or bool(says_so)
@@ -66,8 +66,8 @@ class Concealer:
 
     def _family_holding(self, path: Path) -> str | None:
         """The family for which this path in the content is held, though it may not be read."""
-        if family := self._families.get(shown(path)):
-            return family
+        if shown(path) in self._families:
+            return self._families[shown(path)]
         if path.name.lower().endswith(REPAIR_ENDING) and self.site.repair == "members":
             return shown(path.parent)
         for folder in path.parents:
@@ -79,7 +79,9 @@ class Concealer:
         return None
 
     def _without_paths(self, text: str) -> str:
-        named = [path for path in self._families if path in text] if "/" in text else []
+        if "/" not in text:  # so most messages need no search for each held file
+            return text
+        named = [path for path in self._families if path in text]
         for path in sorted(named, key=len, reverse=True):  # one may be the start of another
             before, *rest = re.split(rf"{re.escape(path)}(?::\d+)?", text)
             text = f"a held file of {self._families[path]}".join([before, *rest])
@@ -89,11 +91,14 @@ class Concealer:
         path = Path(os.path.abspath(problem.path))
         if self.private and path.is_relative_to(self.private):
             return self._in_private(problem, path, path.relative_to(self.private).parts)
-        if family := self._family_holding(path):
+        family = self._family_holding(path)
+        if family:
             return concealed(problem, family)
         cause, remedy = map(self._without_paths, (problem.cause, problem.remedy))
         return replace(problem, cause=cause, remedy=remedy)
 
     def marked(self, problem: Problem) -> Problem:
         """The problem in full, as a `HeldDetail` if a log would not get all of it."""
-        return problem if self(problem) == problem else HeldDetail(**asdict(problem))
+        if self(problem) == problem:
+            return problem
+        return HeldDetail(**asdict(problem))

@@ -10,6 +10,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
@@ -24,10 +25,10 @@ TAGS = re.compile(rb"</?[a-zA-Z][^<>]*>")
 BASE64 = re.compile(rb"(?<![\w+/-])[\w+/-]{24,}(?:\r?\n[\w+/-]+)*")
 FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
 HEX = re.compile(rb"(?:[0-9a-f]{2})+|(?:[0-9A-F]{2})+")
+GZIP_OR_ZLIB = partial(zlib.decompressobj, 32 + zlib.MAX_WBITS)  # it reads either header
+# Each decompressor, by the first two bytes of its streams.
 STREAMS: dict[bytes, Callable[[], Any]] = {
-    **dict.fromkeys(
-        (b"\x1f\x8b", b"x\x01", b"x\x5e", b"x\x9c", b"x\xda"), lambda: zlib.decompressobj(47)
-    ),
+    **dict.fromkeys((b"\x1f\x8b", b"x\x01", b"x\x5e", b"x\x9c", b"x\xda"), GZIP_OR_ZLIB),
     b"BZ": bz2.BZ2Decompressor,
     b"\xfd7": lzma.LZMADecompressor,
 }
@@ -80,14 +81,18 @@ def _unpacked(data: bytes) -> Iterator[bytes]:
     yield from _decoded(data)
 
 
-def _unescape(found: re.Match[bytes]) -> bytes:
-    number = found[1] or found[2]
-    return chr(int(number, 16)).encode(errors="surrogatepass") if number else b""
+def _unescape(escape: re.Match[bytes]) -> bytes:
+    number = escape[1] or escape[2]
+    if not number:  # white space, which is ignored
+        return b""
+    return chr(int(number, 16)).encode(errors="surrogatepass")
 
 
 def readings(data: bytes, depth: int = 0) -> Iterator[bytes]:
     """The bytes as they are, as JSON text, as a URL, as HTML with and without tags, unpacked."""
-    forms = [data, ESCAPES.sub(_unescape, data)] if b"\\" in data else [data]
+    forms = [data]
+    if b"\\" in data:
+        forms.append(ESCAPES.sub(_unescape, data))
     yield from map(squeeze, forms)
     if PERCENT.search(data):
         yield from (squeeze(unquote_to_bytes(form)) for form in {data, data.replace(b"+", b" ")})
@@ -115,12 +120,17 @@ class Finder:
         found = set()
         for text in readings(data):
             for size, index in self.by_word.items():
-                present = set(filter(index.__contains__, _words(text, size))) if index else ()
+                if not index:
+                    continue
+                present = index.keys() & _words(text, size)
                 suspects = {snippet for word in present for snippet in index[word]}
                 found |= {snippet for snippet in suspects if snippet in text}
         return found
 
 
 def _words(text: bytes, size: int) -> memoryview:
+    """The text as numbers of `size` bytes each, without a copy."""
     whole = memoryview(text)[: len(text) // size * size]
-    return whole.cast("Q") if size == 8 else whole.cast("I")
+    if size == 8:
+        return whole.cast("Q")
+    return whole.cast("I")

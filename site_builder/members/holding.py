@@ -22,12 +22,6 @@ from site_builder.content.text import read_file
 from site_builder.model import Repair
 from site_builder.problems import ContentError, Problem
 
-# Keep a held repair held when the line that held it goes missing.
-#
-# The member list and the built site each keep a `Holding`. A family in either turns public only by
-# `repair = "public"`.
-
-
 HOLDING_PATH = "members/held.json"  # in the site
 REMEDY = 'Write `repair = "members"` again. To publish for good, write `repair = "public"`.'
 
@@ -37,7 +31,7 @@ class Holding(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     families: tuple[str, ...] = ()  # the first id of each held family
 
 
-def repair_key_of(source: Source) -> Repair | None:
+def _repair_key_of(source: Source) -> Repair | None:
     """What a family itself says of `repair`. A record has no such key."""
     if not source.is_folder:
         return None
@@ -46,22 +40,22 @@ def repair_key_of(source: Source) -> Repair | None:
 
 
 def _id_keys(case_ids: Sequence[str]) -> set[tuple[str, int]]:
-    return {ids.id_key(each) for each in case_ids if ids.RUNNING_ON.fullmatch(each)}
+    return {ids.id_key(case_id) for case_id in case_ids if ids.RUNNING_ON.fullmatch(case_id)}
 
 
 class HeldNow:
     """What the content holds today, to compare with an earlier `Holding`."""
 
     def __init__(self, content: Path, sources: Sequence[Source]) -> None:
-        self.sources, found = sources, find(content, "site.toml")
-        self.settings = shown(found or content / "site.toml")
+        self.sources, settings = sources, find(content, "site.toml")
+        self.settings = shown(settings or content / "site.toml")
         self.site: Repair | None = None
-        if found:
-            self.site = structured.parse_toml(read_file(found)).get("repair")
+        if settings:
+            self.site = structured.parse_toml(read_file(settings)).get("repair")
 
     @property
     def holding(self) -> Holding:
-        return Holding(self.site, tuple(each.first_id for each in self.sources if each.held))
+        return Holding(self.site, tuple(source.first_id for source in self.sources if source.held))
 
     def _site_turned_public(self, earlier: Holding) -> bool:
         """Whether site.toml has changed to `repair = "public"`, which releases every family."""
@@ -72,51 +66,65 @@ class HeldNow:
             return []
         held = _id_keys(earlier.families)
         return [
-            each
-            for each in self.sources
-            if not each.held
-            and (earlier.site == "members" or held & _id_keys([each.first_id, *each.ids]))
-            and repair_key_of(each) != "public"
+            source
+            for source in self.sources
+            if not source.held
+            and (earlier.site == "members" or held & _id_keys([source.first_id, *source.ids]))
+            and _repair_key_of(source) != "public"
         ]
 
     def refuse_exposure(self, earlier: Holding, witness: Path) -> None:
         """`witness` is where the earlier holding was found."""
         problems = []
         exposed, says = self._exposed(earlier), f"{shown(witness)} shows"
-        by_site = [each for each in exposed if earlier.site == "members" or not each.is_folder]
+        by_site, by_family = [], []  # by where the line that held each has gone from
+        for source in exposed:
+            if earlier.site == "members" or not source.is_folder:
+                by_site.append(source)
+            else:
+                by_family.append(source)
         if by_site:
-            names = by_site[0].first_id + f" and {len(by_site) - 1} more" * (len(by_site) > 1)
+            names = by_site[0].first_id
+            if len(by_site) > 1:
+                names += f" and {len(by_site) - 1} more"
             cause = f"{says} the repair of {names} as held, and no line here holds it now"
             problems.append(Problem(self.settings, cause, REMEDY))
-        for source in exposed if earlier.site != "members" else ():
-            if source.is_folder:
-                cause = f"{says} the repair of {source.first_id} as held, and no line holds it now"
-                problems.append(Problem(shown(source.first_file.path), cause, REMEDY))
+        for source in by_family:
+            cause = f"{says} the repair of {source.first_id} as held, and no line holds it now"
+            problems.append(Problem(shown(source.first_file.path), cause, REMEDY))
         if problems:
             raise ContentError(*problems)
 
     def after(self, earlier: Holding) -> Holding:
         """The holding to record. A family that is missing or exposed today stays in it."""
         exposed = self._exposed(earlier)
-        present = _id_keys([one for each in self.sources for one in (each.first_id, *each.ids)])
-        missing = [each for each in earlier.families if not _id_keys([each]) <= present]
-        kept = [] if self._site_turned_public(earlier) else missing
-        families = {*self.holding.families, *kept, *(each.first_id for each in exposed)}
+        present = set()
+        for source in self.sources:
+            present |= _id_keys([source.first_id, *source.ids])
+        families = {*self.holding.families, *(source.first_id for source in exposed)}
+        if not self._site_turned_public(earlier):
+            families.update(
+                case_id for case_id in earlier.families if not _id_keys([case_id]) <= present
+            )
         return Holding(earlier.site if exposed else self.site, tuple(sorted(families)))
 
 
-# What a built site shows as held.
-
-
 def holding_of_site(site: Path, now: HeldNow) -> Holding:
+    """What a built site shows as held."""
     with contextlib.suppress(msgspec.DecodeError):
         return msgspec.json.decode(read_if_present(site / HOLDING_PATH), type=Holding)
     if not (site / "members").is_dir():
         return Holding()
     # Release 1.0 wrote no such file, so its cases have to tell.
-    built = [each for each in now.sources if (site / "cases" / each.first_id).is_dir()]
-    held = {each.first_id for each in built if _looks_held(site / "cases" / each.first_id, each)}
-    was_public = any(each.first_id not in held and repair_key_of(each) is None for each in built)
+    held, was_public = [], False
+    for source in now.sources:
+        folder = site / "cases" / source.first_id
+        if not folder.is_dir():
+            continue
+        if _looks_held(folder, source):
+            held.append(source.first_id)
+        elif _repair_key_of(source) is None:
+            was_public = True
     return Holding("public" if was_public else None, tuple(held))
 
 

@@ -49,7 +49,7 @@ class Roster:
             structured.check_format(data, file, newest=1)
             self.stored = structured.convert(data, Stored, file)
 
-    def _check(self, secret: Key) -> None:
+    def _check_secret(self, secret: Key) -> None:
         if self.stored.members and self.stored.secret_name != secret.name:
             cause = f"{SECRET_VARIABLE} has changed: it is not the secret of these invitations"
             remedy = "Set the earlier one again, or delete this file and invite everyone anew."
@@ -68,28 +68,27 @@ class Roster:
     def invite(self, name: str, secret: Key | None) -> str:
         if not secret:
             raise refuse(SECRET_VARIABLE, "it is not set, and an invitation needs it", MAKE_SECRET)
-        self._check(secret)
+        self._check_secret(secret)
         if name in self.stored.members:
             cause = f"`{name}` is a member already"
             raise refuse(shown(self.path), cause, "For a new code, revoke the old one first.")
         code = new_code()
         self.stored.secret_name = secret.name
-        self.stored.members[name] = (
-            secret.child("list").seal("member", member_key(code).material).hex()
-        )
+        sealed = secret.child("list").seal("member", member_key(code).material)
+        self.stored.members[name] = sealed.hex()
         return code
 
     def revoke(self, name: str) -> None:
         if name not in self.stored.members:
-            remedy = (
-                suggest(name, self.stored.members) if self.stored.members else "There are none."
-            )
+            remedy = "There are none."
+            if self.stored.members:
+                remedy = suggest(name, self.stored.members)
             raise refuse(shown(self.path), f"`{name}` is not a member", remedy)
         del self.stored.members[name]
         self.stored.generation += 1
 
     def access(self, secret: Key) -> Access:
-        self._check(secret)
+        self._check_secret(secret)
         keys = {}
         for name, sealed in self.stored.members.items():
             try:
@@ -97,9 +96,8 @@ class Roster:
             except ValueError:
                 cause = "the entry of a member is damaged"
                 line = structured.line_of(read_file(self.path), name)
-                raise refuse(
-                    shown(self.path), cause, "Revoke and invite them again.", line
-                ) from None
+                remedy = "Revoke and invite them again."
+                raise refuse(shown(self.path), cause, remedy, line) from None
             keys[key.name] = key
         # With the members in it, the key changes even if one is removed by editing the file.
         content = secret.child(f"content {self.stored.generation} {' '.join(sorted(keys))}")

@@ -1,4 +1,7 @@
-"""The secret, the keys that come of it, and AES-256-GCM."""
+"""The secret, the keys that come of it, and AES-256-GCM.
+
+cryptography is imported late, since an archive that holds nothing never needs it.
+"""
 
 import base64
 import hmac
@@ -19,7 +22,7 @@ CODE_BYTES = 20
 WORDS = re.compile(r"(?<![^-_ .])(?:[A-Z]?[a-z]+|[A-Z]+|\d+)(?:[-_ .]|$)|[A-Z]?[a-z]{3,}[-_ ]?")
 
 
-def derive(material: bytes, purpose: str) -> bytes:
+def _derive(material: bytes, purpose: str) -> bytes:
     from cryptography.hazmat.primitives.hashes import SHA256
     from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
@@ -38,8 +41,8 @@ class Key:
         bound = MAGIC + label.encode()
         # The nonce is a MAC of the whole input: builds repeat, yet no two plaintexts share one.
         everything = len(bound).to_bytes(8, "big") + bound + plain
-        nonce = hmac.digest(derive(self.material, "nonce"), everything, "sha256")[:NONCE_BYTES]
-        return MAGIC + nonce + AESGCM(derive(self.material, "seal")).encrypt(nonce, plain, bound)
+        nonce = hmac.digest(_derive(self.material, "nonce"), everything, "sha256")[:NONCE_BYTES]
+        return MAGIC + nonce + AESGCM(_derive(self.material, "seal")).encrypt(nonce, plain, bound)
 
     def open(self, label: str, sealed: bytes) -> bytes:
         from cryptography.exceptions import InvalidTag
@@ -49,7 +52,7 @@ class Key:
             raise ValueError("it is sealed in a newer format; upgrade the builder")
         nonce, body = sealed[4 : 4 + NONCE_BYTES], sealed[4 + NONCE_BYTES :]
         try:
-            return AESGCM(derive(self.material, "seal")).decrypt(
+            return AESGCM(_derive(self.material, "seal")).decrypt(
                 nonce, body, sealed[:4] + label.encode()
             )
         except (InvalidTag, ValueError):
@@ -58,12 +61,12 @@ class Key:
             ) from None
 
     def child(self, purpose: str) -> "Key":
-        return Key(derive(self.material, purpose))
+        return Key(_derive(self.material, purpose))
 
     @property
     def name(self) -> str:
         """A public name for the key, which tells nothing of it."""
-        return derive(self.material, "name")[:16].hex()
+        return _derive(self.material, "name")[:16].hex()
 
 
 def is_guessable(secret: str) -> bool:
@@ -83,9 +86,11 @@ def is_guessable(secret: str) -> bool:
 
 def archive_key() -> Key | None:
     secret = os.environ.get(SECRET_VARIABLE, "").strip()
-    if secret and is_guessable(secret):
+    if not secret:
+        return None
+    if is_guessable(secret):
         raise refuse(SECRET_VARIABLE, "this secret is weak: it is short or guessable", MAKE_SECRET)
-    return Key(secret.encode(errors="surrogateescape")) if secret else None
+    return Key(secret.encode(errors="surrogateescape"))
 
 
 def new_code() -> str:

@@ -1,5 +1,8 @@
 """A build, from the content folder to the site. family.py has the way of a single family."""
 
+import contextlib
+import copy
+import dataclasses
 import os
 from collections.abc import Callable, Container, Iterable
 from functools import partial
@@ -85,6 +88,28 @@ def dry_build(archive: Archive, render: bool) -> list[Problem]:
     return report.problems
 
 
+def link_problems(
+    archive: Archive, ids: dict[int, list[str]], among: set[int] | None, show_held: bool
+) -> list[Problem]:
+    """For `check`, which may be asked about the families at some positions alone.
+
+    It stages only the families that have a link to one of their headings or downloads.
+    """
+    quiet = copy.copy(archive)  # the problems of the frame and of those families are not asked for
+    quiet.report, quiet.options = Report(), dataclasses.replace(archive.options, progress=None)
+    with temporary_folder() as scratch:
+        staging = Staging(f"{scratch}/staging", f"{scratch}/out")
+        site = StagedSite(quiet, quiet.report, staging, LastBuild(None))
+        positions, entries = site.linker.families_to_stage(ids, among), {}
+        sources = [archive.sources[position] for position in positions]
+        everyone = neighbours(archive.sources)
+        around = [everyone[position] for position in positions]
+        with contextlib.suppress(ContentError):
+            staged = site.stage_families(sources, around, keep_going=True)
+            entries = dict(zip(positions, staged, strict=True))
+        return list(site.linker.problems(ids, staging, entries, among, show_held))
+
+
 class StagedSite:
     """Stages a site's files, and skips whatever the output already holds from the same inputs."""
 
@@ -115,7 +140,7 @@ class StagedSite:
     def add_families(self, keep_going: bool) -> None:
         """Run every family and stage its files. With `keep_going`, leave out the unsound ones."""
         archive, report, sources = self.archive, self.report, self.archive.sources
-        entries = self._stage_families(sources, keep_going)
+        entries = self.stage_families(sources, neighbours(sources), keep_going)
         clashes, clashing = archive.overlaps(_ids_of(entries))
         report.problems += clashes
         for entry in entries:
@@ -133,8 +158,12 @@ class StagedSite:
             if len(sound) < len(sources):
                 sources, entries = sound, self._stage_again(sound)
 
-        show_held = archive.options.show_held
-        report.problems += self.linker.problems(_ids_of(entries), show_held=show_held)
+        report.problems += self.linker.problems(
+            _ids_of(entries),
+            self.staging,
+            dict(enumerate(entries)),
+            show_held=archive.options.show_held,
+        )
         for source, entry in zip(sources, entries, strict=True):
             if entry.published:
                 self.families.append((source, entry.published))
@@ -144,7 +173,7 @@ class StagedSite:
     def _stage_again(self, sources: list[Source]) -> list[Entry]:
         """Stage only these families. Some of their pages link to those that are left out."""
         self.linker = Linker(self.frame, sources)
-        entries = self._stage_families(sources, keep_going=True)
+        entries = self.stage_families(sources, neighbours(sources), keep_going=True)
         problems = [problem for entry in entries for problem in errors(entry.findings.problems)]
         if problems:
             raise ContentError(*problems)
@@ -159,10 +188,12 @@ class StagedSite:
         self.staging.discard(entry.files)
         self.last.new.pop(source.cache_name, None)
 
-    def _stage_families(self, sources: list[Source], keep_going: bool) -> list[Entry]:
+    def stage_families(
+        self, sources: list[Source], around: list[Neighbours], keep_going: bool
+    ) -> list[Entry]:
         access = self.frame.access
         keys, assignments, entries = [], {}, {}
-        for index, (source, near) in enumerate(zip(sources, neighbours(sources), strict=True)):
+        for index, (source, near) in enumerate(zip(sources, around, strict=True)):
             linked = self.linker.family(source)
             near = replace(near, links=linked.links, held_links=linked.held_links)
             key = access.key if access and source.held else None

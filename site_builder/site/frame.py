@@ -20,7 +20,7 @@ from site_builder.content.source import Source, load_family
 from site_builder.content.structured import line_of
 from site_builder.content.text import decode, opened, read_bytes, read_file
 from site_builder.members.holding import HOLDING_PATH, Holding
-from site_builder.members.roster import Access, Roster
+from site_builder.members.roster import KEYRING_PATH, Access, Roster
 from site_builder.model import File, Role
 from site_builder.problems import ContentError, Problem, UsageError
 from site_builder.render.page_libraries import LIBRARIES, Library, addresses
@@ -28,13 +28,15 @@ from site_builder.render.theme import Theme
 from site_builder.version import TEMPLATES
 
 STATIC_BYTES = 100 * limits.MIB
-OWN_FILES = {"404.html", "archive.json", "feed.xml", "index.html", "sitemap.xml"}
+RESERVED_FILES = {"404.html", "archive.json", "feed.xml", "index.html", "sitemap.xml"}
 
 
-def fixed_time() -> str | None:
+def _fixed_time() -> str | None:
     epoch = os.environ.get("SOURCE_DATE_EPOCH")
+    if not epoch:
+        return None
     try:
-        return datetime.fromtimestamp(int(epoch), UTC).isoformat() if epoch else None
+        return datetime.fromtimestamp(int(epoch), UTC).isoformat()
     except (ValueError, OverflowError, OSError):
         raise UsageError(f"SOURCE_DATE_EPOCH is {epoch!r}, and not seconds since 1970.") from None
 
@@ -43,7 +45,9 @@ def template_folders(content: Path) -> list[Path]:
     """An archive's own templates lie beside its content folder, or in it. The later one wins."""
     folders = [Path(os.path.abspath(content)).parent / "templates", find(content, "templates")]
     return [
-        each for each in folders if each and each.is_dir() and each.resolve() != TEMPLATES.resolve()
+        folder
+        for folder in folders
+        if folder and folder.is_dir() and folder.resolve() != TEMPLATES.resolve()
     ]
 
 
@@ -53,6 +57,8 @@ def _browser_python() -> bytes:
 
 
 class Frame:
+    """`copied` has each file that is published as it is, by its path in the site."""
+
     def __init__(self, archive: Archive) -> None:
         self.archive, self.problems = archive, archive.report.problems
         self.pages = load_pages(archive.content, self.problems)
@@ -60,11 +66,12 @@ class Frame:
             f"assets/{path.name}": path for path in sorted((TEMPLATES / "assets").glob("[!._]*.*"))
         }
         self.needs_pytest = False  # known once the families have run
-        overrides = self._own_templates()
+        overrides = self._read_overrides()
         self._add_static_files()
         for library in LIBRARIES:
             self._add_local_copy(library)
         self._check_copied()
+        self._check_logo()
         menu = tuple((page.slug, page.title) for page in self.pages)
         self.access = self._access()
         self.theme = Theme(
@@ -72,7 +79,7 @@ class Frame:
             overrides,
             menu,
             "assets/custom.css" in self.copied,
-            fixed_time(),
+            _fixed_time(),
             assets_version=self._assets_version(),
             sign_in=bool(self.access) and any(map(self._has_held_repair, archive.sources)),
         )
@@ -86,14 +93,17 @@ class Frame:
         return digest.hexdigest()[:8]
 
     def _has_held_repair(self, source: Source) -> bool:
+        if not source.held:
+            return False
         try:
-            plans = load_family(source.read(), self.archive.site).plans if source.held else []
+            plans = load_family(source.read(), self.archive.site).plans
         except ContentError:
             return False  # the work on that family reports it
         return any(stage.role is Role.REPAIR for plan in plans for stage in plan.stages.values())
 
-    def _own_templates(self) -> tuple[tuple[str, File], ...]:
-        found = {}
+    def _read_overrides(self) -> tuple[tuple[str, File], ...]:
+        """The archive's own templates. Its assets are copied instead."""
+        overrides = {}
         for folder in template_folders(self.archive.content):
             for name, path in files_below(folder, self.problems):
                 if name.startswith("assets/"):
@@ -102,23 +112,23 @@ class Frame:
                 try:
                     data, ours = read_bytes(path), TEMPLATES / name
                     if not ours.is_file() or ours.read_bytes() != data:
-                        found[name] = File(shown(path), decode(data, shown(path)))
+                        overrides[name] = File(shown(path), decode(data, shown(path)))
                 except ContentError as error:
                     self.problems += error.problems
-        self._warn_of_unused(found)
-        return tuple(found.items())
+        self._warn_of_unused(overrides)
+        return tuple(overrides.items())
 
-    def _warn_of_unused(self, own: dict[str, File]) -> None:
+    def _warn_of_unused(self, overrides: dict[str, File]) -> None:
         ours = [*(path.name for path in TEMPLATES.glob("*.*")), *self.copied, "assets/custom.css"]
-        for name, file in own.items():
-            if name not in ours and not any(name in other.text for other in own.values()):
+        for name, file in overrides.items():
+            if name not in ours and not any(name in other.text for other in overrides.values()):
                 nearest = difflib.get_close_matches(name, ours, 1)
                 remedy = f"Did you mean {nearest[0]}?" if nearest else "See docs/templates.md."
                 cause = "it replaces no template, and no template names it"
                 self.problems.append(Problem(file.path, cause, remedy, warning=True))
 
     def _add_static_files(self) -> None:
-        taken = {*(RESERVED - {"static"}), *OWN_FILES}
+        taken = {*(RESERVED - {"static"}), *RESERVED_FILES}
         slugs = [slug for page in self.pages for slug in (page.slug, page.former_slug) if slug]
         pages = {name for slug in slugs for name in (slug, f"{slug}/index.html")}
         for name, path in static_files(find(self.archive.content, "static"), self.problems):
@@ -139,12 +149,10 @@ class Frame:
             except ContentError as error:
                 self.problems += error.problems
                 del self.copied[name]
-        logo = self.archive.site.logo
-        if (
-            logo
-            and logo not in self.copied
-            and (settings := find(self.archive.content, "site.toml"))
-        ):
+
+    def _check_logo(self) -> None:
+        logo, settings = self.archive.site.logo, find(self.archive.content, "site.toml")
+        if settings and logo and logo not in self.copied:
             cause = f"`logo` names {logo[:200]}, which is not in static/"
             line = line_of(read_file(settings), "logo")
             remedy = "Give its path from that folder."
@@ -155,7 +163,8 @@ class Frame:
         if not named:
             return
         folder = Path(os.path.normpath(content / named))
-        if fault := library.fault_in(folder):
+        fault = library.fault_in(folder)
+        if fault:
             cause = f"`{library.setting}` names {shown(folder)}, which {fault}"
             remedy = f"Install {library.package} with npm; give its path from the content."
             self.problems.append(Problem(shown(content / "site.toml"), cause, remedy))
@@ -174,12 +183,14 @@ class Frame:
         return None
 
     def files(self) -> Iterator[tuple[str, bytes]]:
-        yield from ((name, read_bytes(path, STATIC_BYTES)) for name, path in self.copied.items())
+        for name, path in self.copied.items():
+            yield name, read_bytes(path, STATIC_BYTES)
         yield "assets/python.json", _browser_python()
         yield "assets/libraries.json", addresses(self.archive.site)
         if self.needs_pytest:
             yield shipping.PYTEST_FILE, shipping.pytest_zip()
-        if held := tuple(source.first_id for source in self.archive.sources if source.held):
+        held = tuple(source.first_id for source in self.archive.sources if source.held)
+        if held:
             yield HOLDING_PATH, msgspec.json.encode(Holding(self.archive.held.site, held))
         if self.access:
-            yield "members/keys.json", self.access.keyring
+            yield KEYRING_PATH, self.access.keyring

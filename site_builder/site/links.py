@@ -402,9 +402,11 @@ class SiteFiles:
                 return self._page_fault(path, anchor)
         if target.startswith(("cases/", "categories/", "tags/")) and self._may_lack_records:
             return None
-        if case_id or self._gathered_files.isdisjoint(paths):
-            return NO_FILE
-        return None
+        if target.startswith("export/"):
+            exists = target in self._export_files
+        else:
+            exists = not case_id and not self._listings.isdisjoint(paths)
+        return None if exists else NO_FILE
 
     def _case_fault(
         self, position: int, paths: list[str], anchor: str, from_draft: bool
@@ -452,15 +454,20 @@ class SiteFiles:
         return planned_pages(self.frame.theme, self.linker.linked_pages(), [])
 
     @cached_property
-    def _gathered_files(self) -> set[str]:
-        """The listings and the export."""
-        from site_builder.benchmark import tasks
+    def _listings(self) -> set[str]:
         from site_builder.render.listings import planned_pages
 
-        theme = self.frame.theme
         summaries = [self._summary(position) for position in range(len(self.sources))]
-        paths = set(planned_pages(theme, [], summaries))
+        return set(planned_pages(self.frame.theme, [], summaries))
+
+    @cached_property
+    def _export_files(self) -> set[str]:
+        """Those that every export has."""
+        from site_builder.benchmark import tasks
+
+        theme = self.frame.theme
         gzipped = tasks.is_gzipped_on_site(theme, sum(source.listed for source in self.sources))
+        paths: set[str] = set()
         with contextlib.suppress(ContentError):  # the build reports a template's fault
             paths.update(f"export/{name}" for name, _ in tasks.export_files(theme, [], gzipped))
         return paths

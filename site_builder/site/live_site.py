@@ -166,14 +166,13 @@ class LiveSite:
 def answer_requests() -> None:
     """The child's whole life. A request names a method of LiveSite, and gives its argument."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it ends its workers
-    with contextlib.suppress(KeyboardInterrupt, EOFError):
-        # Not sys.stdin, which a forked worker closes.
-        with open(os.dup(0), "rb") as requests:
-            site = LiveSite(*pickle.load(requests))
-            while True:
-                method, argument = pickle.load(requests)
-                sys.stdout.buffer.write(pickle.dumps(getattr(site, method)(argument)))
-                sys.stdout.buffer.flush()
+    # Not sys.stdin, which a forked worker closes.
+    with contextlib.suppress(KeyboardInterrupt, EOFError), open(os.dup(0), "rb") as requests:
+        site = LiveSite(*pickle.load(requests))
+        while True:
+            method, argument = pickle.load(requests)
+            sys.stdout.buffer.write(pickle.dumps(getattr(site, method)(argument)))
+            sys.stdout.buffer.flush()
 
 
 class Child:

@@ -218,7 +218,9 @@ class Output:
 
     def _own_files(self, last_site: Callable[[], list[Written]]) -> tuple[set[str], bool]:
         """The paths that earlier builds wrote, and whether a sound manifest says so."""
-        text = read_if_present(self.out / SITE_MANIFEST).replace(b"\r\n", b"\n")  # git may convert it
+        text = read_if_present(self.out / SITE_MANIFEST).replace(
+            b"\r\n", b"\n"
+        )  # git may convert it
         header, _, listing = text.partition(b"\n")
         listed = set(listing.decode(errors="replace").split("\n")) - {""}
         if header == _header(listing):

@@ -8,6 +8,7 @@ from site_builder.benchmark.tasks import published_parts
 from site_builder.benchmark.workspace import workspace_of
 from site_builder.content.file_names import is_held
 from site_builder.judge.examined import Examined
+from site_builder.judge.held_out import held_out
 from site_builder.judge.stages import repair_column
 from site_builder.judge.traces import Trace, family_traces, is_traced
 from site_builder.members.audit import result_snippets
@@ -40,7 +41,7 @@ class RepairPart(msgspec.Struct):
     trace: Trace | None = None
 
 
-def repair_part(
+def _repair_part(
     theme: Theme, case: Case, record: Record, links: Links, trace: Trace | None
 ) -> RepairPart:
     view = case_view(case, record) | prose_view(case, theme.site, links)
@@ -48,7 +49,7 @@ def repair_part(
     return RepairPart(page.decode(), repair_column(case), trace)
 
 
-def scoring_harness(cases: list[Case], held_out: list[Part]) -> bytes:
+def _scoring_harness(cases: list[Case], unpublished: list[Part]) -> bytes:
     first = cases[0]
     workspace = workspace_of(first, "")
     editable = {path for path in workspace.tree if not workspace.locks(path)}
@@ -56,11 +57,11 @@ def scoring_harness(cases: list[Case], held_out: list[Part]) -> bytes:
         editable.update(run.stage.own_paths)
     published = published_parts(cases)
     broken = first.failure.stage
-    return score_script(first.about.id, broken, sorted(editable), published, held_out).encode()
+    return score_script(first.about.id, broken, sorted(editable), published, unpublished).encode()
 
 
-def sealed_files(
-    theme: Theme, repair: HeldRepair, held_out: list[Part], key: Key, links: Links
+def _sealed_files(
+    theme: Theme, repair: HeldRepair, unpublished: list[Part], key: Key, links: Links
 ) -> dict[str, bytes]:
     """Each file is sealed under its own path, so that a copy at another path does not open."""
     first = repair.cases[0].about.id
@@ -68,17 +69,14 @@ def sealed_files(
     contents: dict[str, bytes] = {}
     for case in repair.cases:
         record = case_record(case, theme.fixed_time)
-        part = msgspec.json.encode(
-            repair_part(theme, case, record, links, repair.traces.get(case.about.id))
-        )
-        plain[f"cases/{case.about.id}/{REPAIR_FILE}"] = zlib.compress(part)
-        contents |= {
-            f"{case.about.id}/{name}": data for name, data in records.case_files(record).items()
-        }
+        part = _repair_part(theme, case, record, links, repair.traces.get(case.about.id))
+        plain[f"cases/{case.about.id}/{REPAIR_FILE}"] = zlib.compress(msgspec.json.encode(part))
+        for name, data in records.case_files(record).items():
+            contents[f"{case.about.id}/{name}"] = data
     contents |= {name: file.text.encode() for name, file in repair.files.items()}
     contents |= repair.cases[0].bundled_files
     contents |= {
-        "score.py": scoring_harness(repair.cases, held_out),
+        "score.py": _scoring_harness(repair.cases, unpublished),
         "README.md": README.format(id=first).encode(),
     }
     plain[f"cases/{first}/{BUNDLE_FILE}"] = records.zipped(contents)
@@ -89,15 +87,15 @@ def seal_repair(
     examined: Examined, theme: Theme, key: Key, links: Links
 ) -> tuple[dict[str, bytes], bytes]:
     """The members' files, and the snippets of their results, sealed for the leak audit."""
-    from site_builder.judge.held_out import held_out
-
-    found = examined.with_repair(held_out)
-    if not found or not examined.family:
+    generated = examined.with_repair(held_out)
+    if not generated or not examined.family:
         return {}, b""
     files = {name: file for name, file in examined.family.files.items() if is_held(name)}
     cases = examined.cases
     traces = family_traces(cases, examined.results) if is_traced(cases[0]) else {}
-    repair = HeldRepair(cases, found.fixtures, files, traces)
+    repair = HeldRepair(cases, generated.fixtures, files, traces)
     snippets = msgspec.msgpack.encode(result_snippets(repair))
-    sealed = sealed_files(theme, repair, held_out_parts(found.suite, found.files), key, links)
+    sealed = _sealed_files(
+        theme, repair, held_out_parts(generated.suite, generated.files), key, links
+    )
     return sealed, key.child("audit").seal("snippets", snippets)

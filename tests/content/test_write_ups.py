@@ -113,6 +113,19 @@ def test_build_and_check_warn_of_each_dead_link_and_of_no_other(site):
     site.run("check", "--strict", "T-001", status=1)
 
 
+@pytest.mark.parametrize(("layout", "lacks"), [("full", "variants.js"), ("compact", "case.json")])
+def test_links_are_judged_by_the_files_that_a_family_has(archive, layout, lacks):
+    names = ["case.json", "variants.js", "T-011.zip", "nothing.txt", "#contract", "#nothing"]
+    links = " ".join(f"[link](/cases/T-011/{name})" for name in names)
+    links += " [variant](/cases/T-012/#contract) [card](/export/README.md) [all](/archive/)"
+    archive.family(body=f"{links} {BODY}", variants=1)
+    archive.family("other", "T-011")
+    archive.write("site.toml", f'layout = "{layout}"')
+    for command in (["check", "T-001"], ["build"], ["build"]):  # the last stages nothing anew
+        dead = re.findall(r"the link to `(?:/cases/T-011/)?(.*?)`", archive.run(*command).stderr)
+        assert sorted(dead) == sorted([lacks, "nothing.txt", "#nothing"])
+
+
 def test_one_variant_is_one_page_in_its_own_language(site):
     assert "case 01" not in site.page() and site.record()["title"] == "Miscounted pages"
     assert re.search(r'<h1[^>]* lang="de" dir="ltr">Miscounted pages<', site.page())

@@ -12,8 +12,8 @@ from driver import FIXED, foreign_record, tree
 from stop_at import publish
 
 from site_builder.common import limits
-from site_builder.problems import UsageError
 from site_builder.common.files import SITE_MANIFEST
+from site_builder.problems import UsageError
 
 
 @pytest.fixture
@@ -60,7 +60,9 @@ def test_a_lost_manifest_is_made_again(built, damage):
     assert differences(built.public, cold(built)) == ["notes.txt"]
 
 
-@pytest.mark.parametrize("name", ["index.html", "notes.bak", ".git/HEAD", ".staging/a", SITE_MANIFEST])
+@pytest.mark.parametrize(
+    "name", ["index.html", "notes.bak", ".git/HEAD", ".staging/a", SITE_MANIFEST]
+)
 def test_a_folder_that_is_not_ours_is_refused(built, name):
     file = built.folder / "theirs" / name
     file.parent.mkdir(parents=True)
