@@ -1,8 +1,6 @@
 """A build, from the content folder to the site. family.py has the way of a single family."""
 
 import contextlib
-import copy
-import dataclasses
 import os
 from collections.abc import Callable, Container, Iterable
 from functools import partial
@@ -85,6 +83,7 @@ def dry_build(archive: Archive, render: bool) -> list[Problem]:
                     site.audit()
             except ContentError as error:
                 report.problems += error.problems
+    archive.report.notices += report.notices
     return report.problems
 
 
@@ -95,11 +94,10 @@ def link_problems(
 
     It stages only the families that have a link to one of their headings or downloads.
     """
-    quiet = copy.copy(archive)  # the problems of the frame and of those families are not asked for
-    quiet.report, quiet.options = Report(), dataclasses.replace(archive.options, progress=None)
     with temporary_folder() as scratch:
         staging = Staging(f"{scratch}/staging", f"{scratch}/out")
-        site = StagedSite(quiet, quiet.report, staging, LastBuild(None))
+        # The problems of the frame and of those families are not asked for.
+        site = StagedSite(archive, Report(), staging, LastBuild(None))
         positions, entries = site.linker.families_to_stage(ids, among), {}
         sources = [archive.sources[position] for position in positions]
         everyone = neighbours(archive.sources)
@@ -124,7 +122,7 @@ class StagedSite:
     ) -> None:
         self.archive, self.staging, self.last, self.outdated = archive, staging, last, outdated
         self.report = report
-        self.frame = frame or Frame(archive)
+        self.frame = frame or Frame(archive, report)
         self.linker = Linker(self.frame, archive.sources)
         self.families: list[tuple[Source, Published]] = []
         self.files: list[Written] = []

@@ -22,6 +22,7 @@ from site_builder.content.text import decode, opened, read_bytes, read_file
 from site_builder.members.holding import HOLDING_PATH, Holding
 from site_builder.members.roster import KEYRING_PATH, Access, Roster
 from site_builder.model import File, Role
+from site_builder.options import Report
 from site_builder.problems import ContentError, Problem, UsageError
 from site_builder.render.page_libraries import LIBRARIES, Library, addresses
 from site_builder.render.theme import Theme
@@ -59,8 +60,8 @@ def _browser_python() -> bytes:
 class Frame:
     """`copied` has each file that is published as it is, by its path in the site."""
 
-    def __init__(self, archive: Archive) -> None:
-        self.archive, self.problems = archive, archive.report.problems
+    def __init__(self, archive: Archive, report: Report) -> None:
+        self.archive, self.problems = archive, report.problems
         self.pages = load_pages(archive.content, self.problems)
         self.copied = {
             f"assets/{path.name}": path for path in sorted((TEMPLATES / "assets").glob("[!._]*.*"))
@@ -73,7 +74,7 @@ class Frame:
         self._check_copied()
         self._check_logo()
         menu = tuple((page.slug, page.title) for page in self.pages)
-        self.access = self._access()
+        self.access = self._access(report)
         self.theme = Theme(
             archive.site,
             overrides,
@@ -171,12 +172,12 @@ class Frame:
         else:
             self.copied |= {library.folder + name: folder / name for name in library.files}
 
-    def _access(self) -> Access | None:
+    def _access(self, report: Report) -> Access | None:
         archive = self.archive
         if any(source.held for source in archive.sources):
             if archive.secret:
                 return Roster(archive.content).access(archive.secret)
-            archive.report.notices.append(
+            report.notices.append(
                 "SITE_BUILDER_SECRET is not set, so held repairs are left out of the site. "
                 "Set it to publish them sealed, for members."
             )

@@ -118,9 +118,8 @@ class LiveSite:
         with output.opened() as staging:
             archive = Archive(self.options, scanner=self.scan)
             try:
-                site = StagedSite(
-                    archive, archive.report, staging, last, frame=PreviewFrame(archive)
-                )
+                frame = PreviewFrame(archive, archive.report)
+                site = StagedSite(archive, archive.report, staging, last, frame=frame)
                 site.add_families(keep_going=False)
                 if archive.report.ok:
                     # New settings or templates touch every page, and may fail on any.
