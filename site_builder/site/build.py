@@ -215,10 +215,12 @@ class StagedSite:
         return [each.summary for _, each in self.families if not each.summary.withdrawn]
 
     def planned_listings(self) -> "PlannedFiles":
+        from site_builder.benchmark.tasks import is_gzipped_on_site
         from site_builder.render.listings import planned_pages
 
         summaries = [published.summary for _, published in self.families]
-        pages = planned_pages(self.frame.theme, self.linker.linked_pages(), summaries)
+        is_gzipped = is_gzipped_on_site(self.frame.theme, len(self._listed()))
+        pages = planned_pages(self.frame.theme, self.linker.linked_pages(), summaries, is_gzipped)
         return pages | {MARK_PATH: lambda: MARK_TEXT}
 
     def export_files(self) -> Files:
