@@ -6,9 +6,8 @@ A changed line that does the same in both runs is no parting: `<` and `<=` agree
 from functools import lru_cache
 from typing import Any
 
-from site_builder.judge.stages import lines_of, text_at
+from site_builder.judge.stages import edits, lines_of, text_at
 from site_builder.model import Recording, Stage, Step
-from site_builder.render.code import edits
 
 Place = tuple[str, int] | None  # of a line in the broken code; None if the other stage lacks it
 
@@ -29,7 +28,11 @@ def _places(
     stages: tuple[Stage, Stage], ours: list[Step], theirs: list[Step]
 ) -> tuple[list[Place], list[Place]]:
     paths = {step.path for step in (*ours, *theirs)}
-    kept = {path: _kept_lines(*(text_at(each, path) or "" for each in stages)) for path in paths}
+    broken, repair = stages
+    kept = {
+        path: _kept_lines(text_at(broken, path) or "", text_at(repair, path) or "")
+        for path in paths
+    }
     remain = {(path, line) for path in paths for line in kept[path].values()}
     return (
         [(step.path, step.line) if (step.path, step.line) in remain else None for step in ours],
@@ -41,13 +44,18 @@ def _end_of_changed(places: list[Place], start: int) -> int:
     return next((index for index in range(start, len(places)) if places[index]), len(places))
 
 
+def _unbroken_steps(recording: Recording) -> list[Step]:
+    """After skipped steps, the last one does not follow from those before it."""
+    if recording.end == "skipped":
+        return recording.steps[:-1]
+    return recording.steps
+
+
 def parting(
     stages: tuple[Stage, Stage], broken: Recording, repair: Recording
 ) -> tuple[int, int] | None:
     """A step of each recording. None if they agree as far as they were recorded."""
-    ours, theirs = (
-        each.steps[: -1 if each.end == "skipped" else None] for each in (broken, repair)
-    )
+    ours, theirs = _unbroken_steps(broken), _unbroken_steps(repair)
     our_places, their_places = _places(stages, ours, theirs)
     shared = {name for step in ours for name in step.changes}
     shared &= {name for step in theirs for name in step.changes}
@@ -64,10 +72,10 @@ def parting(
 
     def blamed(steps: list[Step], start: int, stop: int, other: dict[Any, str]) -> int:
         """The first step that does what the other run does not, or else the last that decides."""
-        own = effect(steps[start:stop])
+        overall = effect(steps[start:stop])
         for index in range(start, stop):
             if any(
-                own.get(key) == text != other.get(key)
+                overall.get(key) == text != other.get(key)
                 for key, text in effect([steps[index]]).items()
             ):
                 return index

@@ -8,40 +8,55 @@ from msgspec.structs import replace
 
 from site_builder.common.visible import unmasked, visible
 from site_builder.judge.parting import parting
-from site_builder.judge.stages import changed_paths, lines_of, smallest_failure, text_at
+from site_builder.judge.stages import (
+    LONGEST_LINE,
+    changed_lines,
+    changed_paths,
+    functions,
+    functions_at,
+    is_short,
+    lines_of,
+    lines_to_show,
+    shows_whole,
+    smallest_failure,
+    text_at,
+)
 from site_builder.model import HELD, Case, Follow, Observation, Recording, Role, Stage, Step, Suite
-from site_builder.render import excerpts
-from site_builder.render.code import LONGEST_LINE
-from site_builder.render.excerpts import is_short, shows_whole
 from site_builder.work.cache import ResultCache
 
-# Which functions a trace follows.
+Trace = dict[str, Any]
 
+# Raise this when the same run gives another trace. `verify` then has to know both.
+TRACE_VERSION = 1
 
+# Budgets in characters. An ordinary step takes about 30.
+WHOLE, START, NEAR = 8000, 3000, 1000
 WHOLE_FILE = [(1, 2**31)]
 
 
 def _changed_functions(case: Case) -> set[tuple[str, str]]:
     """The path and name of each function that a later stage changes, adds or removes."""
-    failure, found = case.failure.stage, set()
-    for stage in (run.stage for run in case.runs.values()):
-        for path in (each for each in changed_paths(failure, stage) if each.endswith(".py")):
-            texts = text_at(failure, path) or "", text_at(stage, path) or ""
-            for ours, theirs in (texts, texts[::-1]):
-                touched = excerpts.functions_at(ours, excerpts.changed_lines(ours, theirs))
-                found |= {(path, excerpts.functions(ours)[span]) for span in touched}
-    return found
+    failure, names = case.failure.stage, set()
+    for run in case.runs.values():
+        for path in changed_paths(failure, run.stage):
+            if not path.endswith(".py"):
+                continue
+            before, after = text_at(failure, path) or "", text_at(run.stage, path) or ""
+            for text, other in ((before, after), (after, before)):
+                for span in functions_at(text, changed_lines(text, other)):
+                    names.add((path, functions(text)[span]))
+    return names
 
 
 def _functions_named(stage: Stage, names: set[tuple[str, str]]) -> Follow:
     follow: Follow = {}
     for path, name in sorted(names):
-        functions = excerpts.functions(text_at(stage, path) or "")
-        follow.setdefault(path, []).extend(at for at in functions if functions[at] == name)
+        defined = functions(text_at(stage, path) or "")
+        follow.setdefault(path, []).extend(span for span in defined if defined[span] == name)
     return follow
 
 
-def choices(case: Case) -> Iterator[dict[str, Follow]]:
+def _choices(case: Case) -> Iterator[dict[str, Follow]]:
     """What to follow in each stage, from narrow to wide, since a fixture may call none of it.
 
     First the changed functions, then the files that the stages differ in, then all the code.
@@ -55,13 +70,6 @@ def choices(case: Case) -> Iterator[dict[str, Follow]]:
         yield dict.fromkeys(case.runs, dict.fromkeys(paths, WHOLE_FILE))
 
 
-# A recording as a page gets it: cut to its start, its end and the place where the runs part.
-
-
-# Budgets in characters. An ordinary step takes about 30.
-WHOLE, START, NEAR = 8000, 3000, 1000
-
-
 def _cost(step: Step) -> int:
     return 20 + len(step.detail) + sum(len(a) + len(b) for a, b in step.changes.items())
 
@@ -70,7 +78,8 @@ def _as_far_as(steps: list[Step], indexes: Iterable[int], budget: int) -> list[i
     taken = []
     for index in indexes:
         taken.append(index)
-        if (budget := budget - _cost(steps[index])) < 0:
+        budget -= _cost(steps[index])
+        if budget < 0:
             break
     return taken
 
@@ -92,23 +101,27 @@ def _kept(recording: Recording, parting: int | None) -> set[int]:
 def _code(stage: Stage, path: str, visited: set[int]) -> dict[int, str]:
     text = text_at(stage, path) or ""
     lines = lines_of(text)
-    spans = [(number, number) for number in visited]
-    numbers = range(1, len(lines) + 1) if is_short(text) else excerpts.lines_to_show(text, spans)
-    shown = ((number, lines[number - 1]) for number in numbers)
-    return {
-        number: visible(line[:LONGEST_LINE], keep="\t") + "…" * (len(line) > LONGEST_LINE)
-        for number, line in shown
-    }
+    numbers = list(range(1, len(lines) + 1))
+    if not is_short(text):
+        numbers = lines_to_show(text, [(number, number) for number in visited])
+    shown = {}
+    for number in numbers:
+        line = lines[number - 1]
+        shown[number] = visible(line[:LONGEST_LINE], keep="\t")
+        if len(line) > LONGEST_LINE:
+            shown[number] += "…"
+    return shown
 
 
-def published(stage: Stage, recording: Recording, parting: int | None) -> dict[str, Any]:
+def _published(stage: Stage, recording: Recording, parting: int | None) -> dict[str, Any]:
     """docs/formats.md describes the result."""
     kept, steps = _kept(recording, parting), []
     calls: list[dict[str, Any]] = []  # those that are running
     told: set[int] = set()  # the depths of those whose variables a reader can work out
     visited: dict[str, set[int]] = {}
     for index, (path, line, depth, changes, event, detail) in enumerate(recording.steps):
-        depth = min(depth, max(len(calls) - (event != "call"), 0))
+        deepest = len(calls) if event == "call" else max(len(calls) - 1, 0)
+        depth = min(depth, deepest)
         changes = {visible(name): unmasked(visible(text)) for name, text in changes.items()}
         if event == "call" or not calls:
             calls[depth:] = [{"function": visible(detail), "file": visible(path), "variables": {}}]
@@ -126,20 +139,13 @@ def published(stage: Stage, recording: Recording, parting: int | None) -> dict[s
                 told.add(depth)
             optional = {"depth": depth, "set": changes, "parts": index == parting}
             step |= {key: value for key, value in optional.items() if value}
-            steps.append(step | ({event: unmasked(visible(detail))} if event else {}))
+            if event:
+                step[event] = unmasked(visible(detail))
+            steps.append(step)
             visited.setdefault(path, set()).add(line)
         calls[depth]["variables"].update(changes)
     files = {visible(path): _code(stage, path, lines) for path, lines in visited.items()}
     return {"files": files, "steps": steps, "end": recording.end}
-
-
-# The traces of a family's cases. Given its public cases, nothing here knows of a held repair.
-
-
-Trace = dict[str, Any]
-
-# Raise this when the same run gives another trace. `verify` then has to know both.
-TRACE_VERSION = 1
 
 
 def is_traced(case: Case) -> bool:
@@ -165,7 +171,7 @@ def _recordings(
         rows = groups.setdefault(replace(case.suite, fixtures=()), {})
         rows[case.about.id] = case.runs[name].result.observations[index]
 
-    found: dict[str, Recording | None] = {}
+    by_case: dict[str, Recording | None] = {}
     for number, (suite, rows) in enumerate(groups.items()):
         recordings, _ = results.get(
             f"{held}trace/{name}/{number}/{is_whole}/{len(follow)}",
@@ -173,22 +179,23 @@ def _recordings(
             list[Recording | None],
             partial(suite.record, stage.tree, list(rows.values()), follow),
         )
-        found |= zip(rows, recordings, strict=True)
-    return [found[case.about.id] for case in cases]
+        by_case |= zip(rows, recordings, strict=True)
+    return [by_case[case.about.id] for case in cases]
 
 
 def _trace(case: Case, recordings: dict[str, Recording]) -> Trace:
-    failure, parts = case.failure.stage, {}
-    if (repair := case.repair and case.repair.stage) and repair.name in recordings:
-        both = recordings[failure.name], recordings[repair.name]
-        parts = dict(
-            zip((failure.name, repair.name), parting((failure, repair), *both) or (), strict=False)
-        )
+    failure = case.failure.stage
+    parts = {}  # the step of each stage at which the runs part
+    if case.repair and case.repair.stage.name in recordings:
+        repair = case.repair.stage
+        steps = parting((failure, repair), recordings[failure.name], recordings[repair.name])
+        if steps:
+            parts = {failure.name: steps[0], repair.name: steps[1]}
     return {
         "version": TRACE_VERSION,
         "fixture": visible(smallest_failure(case).check),
         "stages": {
-            name: published(case.runs[name].stage, recording, parts.get(name))
+            name: _published(case.runs[name].stage, recording, parts.get(name))
             for name, recording in recordings.items()
         },
     }
@@ -199,8 +206,9 @@ def family_traces(cases: list[Case], results: ResultCache) -> dict[str, Trace]:
     failure = cases[0].failure.stage.name
     follows: dict[str, Follow] = {}
     broken: list[Recording | None] = []
-    for follows in choices(cases[0]):
-        if all(broken := _recordings(cases, failure, follows[failure], results)):
+    for follows in _choices(cases[0]):
+        broken = _recordings(cases, failure, follows[failure], results)
+        if all(broken):
             break
     if not any(broken):
         return {}
@@ -210,7 +218,10 @@ def family_traces(cases: list[Case], results: ResultCache) -> dict[str, Trace]:
     }
     traces = {}
     for index, case in enumerate(cases):
-        own = {name: one for name, each in recorded.items() if (one := each[index])}
-        if failure in own:
-            traces[case.about.id] = _trace(case, own)
+        recordings = {}
+        for name, of_stage in recorded.items():
+            if recording := of_stage[index]:
+                recordings[name] = recording
+        if failure in recordings:
+            traces[case.about.id] = _trace(case, recordings)
     return traces

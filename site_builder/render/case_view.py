@@ -4,18 +4,15 @@ import html
 import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import compress, count
-from operator import ne
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
 from site_builder.common.visible import visible
-from site_builder.judge.stages import change, smallest_failure
-from site_builder.model import Case, Observation, Role, Run, TestDetail
+from site_builder.judge.stages import change, edits, shared_start, shows_whole, smallest_failure
+from site_builder.model import SOLVER_FILE, Case, Observation, Role, Run, TestDetail
 from site_builder.render import code
-from site_builder.render.code import edits
-from site_builder.render.excerpts import Listing, Listings, shows_whole
+from site_builder.render.excerpts import Listing, Listings
 from site_builder.render.records import Record
 from site_builder.values.showing import (
     call_text,
@@ -26,9 +23,10 @@ from site_builder.values.showing import (
     show_arguments,
 )
 
-# Values as HTML: folded if long, cut if very long, and marked where two of them differ.
-
-
+# Raise this when a page shows other text for the same record, such as by new Markdown rules, and
+# add the new version to those that `verify` knows. A change of wording needs neither.
+PAGE_VERSION = 2
+VERDICTS = {"passed": "Passed", "wrong": "Failed"}
 FOLD_ABOVE, FOLDED_LENGTH = 220, 72
 LONGEST = 2000
 PAGE_BUDGET = 60_000  # characters for all the values of a page, unless that folds none of them
@@ -50,13 +48,17 @@ def _marked(words: list[str], spans: list[tuple[int, int]]) -> str:
 
 
 @lru_cache(maxsize=256)
-def marked_pair(left: str, right: str) -> tuple[str, str]:
+def _marked_pair(left: str, right: str) -> tuple[str, str]:
     """Both texts, with the words marked that differ. Two that share little are marked whole."""
+    if left == right:
+        return _escaped(left), _escaped(right)
     ours, theirs = WORD.findall(left), WORD.findall(right)
-    changes = list(edits(ours, theirs)) if len(ours) > 1 < len(theirs) else []
+    changes = []
+    if len(ours) > 1 and len(theirs) > 1:
+        changes = list(edits(ours, theirs))
     changed = sum(len(word) for start, stop, _, _ in changes for word in ours[start:stop])
     if not changes or len(left) - changed < min(len(left), len(right)) / 4:
-        changes = [(0, len(ours), 0, len(theirs))] if left != right else []
+        changes = [(0, len(ours), 0, len(theirs))]
     return (
         _marked(ours, [(a, b) for a, b, _, _ in changes]),
         _marked(theirs, [(c, d) for _, _, c, d in changes]),
@@ -65,7 +67,7 @@ def marked_pair(left: str, right: str) -> tuple[str, str]:
 
 @dataclass(frozen=True)
 class Values:
-    """Shows the values of one page."""
+    """Shows the values of one page: folded if long, cut if very long, marked where two differ."""
 
     whole_link: str  # where a reader finds what was cut
     longest: int = LONGEST
@@ -82,15 +84,20 @@ class Values:
             return f"{text[: self.longest]}…"
         start = focus - FOLDED_LENGTH
         stop = start + self.longest - FOLDED_LENGTH
-        return f"{text[:FOLDED_LENGTH]}…{text[start:stop]}{'…' * (stop < len(text))}"
+        shown = f"{text[:FOLDED_LENGTH]}…{text[start:stop]}"
+        if stop < len(text):
+            shown += "…"
+        return shown
 
     def _framed(self, text: str, body: str) -> Markup:
         if len(text) <= FOLD_ABOVE:
             return Markup(f"<code>{body}</code>")
-        link = f'<a class="whole" href="{html.escape(self.whole_link)}">whole value</a>'
+        link = ""
+        if len(text) > self.longest:
+            link = f'<a class="whole" href="{html.escape(self.whole_link)}">whole value</a>'
         return Markup(
             f"<details><summary><code>{_escaped(text[:FOLDED_LENGTH])}…</code></summary>"
-            f"<code>{body}</code>{link * (len(text) > self.longest)}</details>"
+            f"<code>{body}</code>{link}</details>"
         )
 
     def one(self, text: str) -> Markup:
@@ -99,18 +106,9 @@ class Values:
     def pair(self, left: str, right: str) -> tuple[Markup, Markup]:
         focus = 0
         if max(len(left), len(right)) > self.longest:
-            focus = next(compress(count(), map(ne, left, right)), min(len(left), len(right)))
-        ours, theirs = marked_pair(self._cut(left, focus), self._cut(right, focus))
+            focus = shared_start(left, right)
+        ours, theirs = _marked_pair(self._cut(left, focus), self._cut(right, focus))
         return self._framed(left, ours), self._framed(right, theirs)
-
-
-# What the templates are given for a case. docs/templates.md describes these names.
-
-
-# Raise this when a page shows other text for the same record, such as by new Markdown rules, and
-# add the new version to commands/verify/page_versions.py. A change of wording needs neither.
-PAGE_VERSION = 2
-VERDICTS = {"passed": "Passed", "wrong": "Failed"}
 
 
 class Row(NamedTuple):
@@ -138,23 +136,32 @@ class CaseParts:
         self.tests = self.listings.of_tests()
         self.anchors = {place: f"test-{number}" for number, place in enumerate(self.tests, 1)}
         self.inputs = [self._input(row) for row in case.rows]
+        self._texts: dict[str, str] = {}
+
+    def _show(self, value: Any) -> str:
+        """The stages of a page mostly give the same values, so each is worded once."""
+        key = repr(value)  # `==` would take 1 for 1.0 and for True
+        if key not in self._texts:
+            self._texts[key] = show(value)
+        return self._texts[key]
 
     def _input(self, row: Observation) -> tuple[Markup, Markup]:
         """A fixture's arguments, without and with their names. For a test, its place, twice."""
         if test := row.note.test:
             anchor = self.anchors.get((test.path, test.first_line))
-            link = (
-                f"#{anchor}" if anchor else self.listings.link(self.case.failure.stage, test.path)
-            )
+            link = self.listings.link(self.case.failure.stage, test.path)
+            if anchor:
+                link = f"#{anchor}"
             place = Markup("<code>{}:{}</code>").format(visible(test.path), test.first_line)
-            place = Markup('<a href="{}">{}</a>').format(link, place) if link else place
+            if link:
+                place = Markup('<a href="{}">{}</a>').format(link, place)
             return place, place
         named = named_arguments(row.input, self.case.signature)
         return self.values.one(show_arguments(row.input)), self.values.one(named)
 
     def results(self, row: Observation, values: Values) -> tuple[Markup, Markup]:
         """Actual and expected. With `accept`, expected is only an example, so nothing is marked."""
-        actual, expected = show(row.actual), show(row.expected)
+        actual, expected = self._show(row.actual), self._show(row.expected)
         if row.passed or self.case.about.accept:
             return values.one(actual), values.one(expected)
         return values.pair(actual, expected)
@@ -162,8 +169,9 @@ class CaseParts:
     def sides(self, test: TestDetail, values: Values) -> tuple[Markup, Markup]:
         """What a failed test compared, or else its message."""
         if not test.operator:
-            message = visible(test.message, keep="\n")
-            return values.one(message) if message else Markup(), Markup()
+            if not test.message:
+                return Markup(), Markup()
+            return values.one(visible(test.message, keep="\n")), Markup()
         left, right = visible(test.left, keep="\n"), visible(test.right, keep="\n")
         if test.operator == "==":
             return values.pair(left, right)
@@ -176,7 +184,8 @@ class CaseParts:
         ):
             if test := row.note.test:
                 actual, expected = self.sides(test, self.values)
-                expected = Markup("{} {}").format(test.operator, expected) if expected else expected
+                if expected:
+                    expected = Markup("{} {}").format(test.operator, expected)
             else:
                 actual, expected = self.results(row, self.values)
             verdict = VERDICTS.get(row.outcome) or f"Failed: {row.outcome}"
@@ -205,16 +214,25 @@ class StageView:
 
     @property
     def _before(self) -> str | None:
-        return None if self.role is Role.FAILURE else self._parts.case.failure.stage.solver.text
+        if self.role is Role.FAILURE:
+            return None
+        return self._parts.case.failure.stage.solver.text
+
+    @property
+    def _path(self) -> str:
+        """Decides the colours. The solver of an imported script has its record's path."""
+        stage = self._run.stage
+        return SOLVER_FILE if stage.script else stage.solver.path
 
     @cached_property
     def code(self) -> Markup:
-        return code.highlighted(self._run.stage.solver.text, self._before)
+        return code.highlighted(self._path, self._run.stage.solver.text, self._before)
 
     @cached_property
     def diff(self) -> Markup:
-        before = self._before
-        return code.difference(before, self._run.stage.solver.text) if before else Markup()
+        if not self._before:
+            return Markup()
+        return code.difference(self._path, self._before, self._run.stage.solver.text)
 
     @cached_property
     def listings(self) -> list[Listing]:
@@ -274,13 +292,11 @@ def _failure(parts: CaseParts) -> dict[str, Any]:
 
 def _matrix(stages: list[StageView]) -> list[tuple[Markup, list[str]]]:
     """Each fixture's label, and what every stage did to it."""
-    return [
-        (
-            first.label,
-            ["passed" if first.change == "passed" else "failed", *(row.change for row in later)],
-        )
-        for first, *later in zip(*(stage.rows for stage in stages), strict=True)
-    ]
+    matrix = []
+    for first, *later in zip(*(stage.rows for stage in stages), strict=True):
+        of_failure = "passed" if first.change == "passed" else "failed"
+        matrix.append((first.label, [of_failure, *(row.change for row in later)]))
+    return matrix
 
 
 def case_view(

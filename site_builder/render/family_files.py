@@ -1,6 +1,7 @@
 """The public files of one family, in either layout, and its summary."""
 
 import base64
+import re
 import zlib
 from typing import Any
 
@@ -10,52 +11,13 @@ import xxhash
 from site_builder.judge.stages import code_under_test, smallest_failure
 from site_builder.model import Case, PublicFamily, Summary, Withdrawal, family_title
 from site_builder.render import prose
-from site_builder.render import records as bundle
 from site_builder.render.case_view import case_view
 from site_builder.render.excerpts import linked_files
-from site_builder.render.prose import prose_view
-from site_builder.render.records import Record, case_record
+from site_builder.render.records import Record, case_bundle, case_files, case_record, family_bundle
 from site_builder.render.theme import Theme
 from site_builder.values.showing import call_text, show
 
-# The short pages of a withdrawn family whose code is gone or no longer runs.
-
-
-KIND = "notice"  # in a summary: the family has these pages, and no record
-
-
-def notice_summary(case_ids: list[str], name: str, title: str) -> Summary:
-    return Summary(
-        ids=case_ids,
-        title=title,
-        category="",
-        tags=(),
-        abstract="",
-        search_text="",
-        date="",
-        scores={},
-        checks=0,
-        access="none",
-        withdrawn=True,
-        example=None,
-        kind=KIND,
-        name=name,
-    )
-
-
-def notice_files(theme: Theme, family: Summary, withdrawal: Withdrawal) -> dict[str, bytes]:
-    paths = {case_id: f"cases/{case_id}/index.html" for case_id in family.ids}
-    return {
-        path: theme.render(
-            "withdrawn.html", path, id=case_id, heading=family.title, withdrawal=withdrawal
-        )
-        for case_id, path in paths.items()
-    }
-
-
-# The public files of one family, in either layout, and its summary.
-
-
+NOTICE = "notice"  # the kind of a withdrawn family that has only short pages, and no record
 TRACE_FILE = "trace.json"  # of one case
 PACKED_TRACES = "traces.zlib"  # of a family, in the compact layout
 LONGEST_EXAMPLE = 150
@@ -63,11 +25,15 @@ LONGEST_ABSTRACT = 400
 LONGEST_SEARCH_TEXT = 20_000
 
 
-def access_of(case: Case, held: bool) -> str:
+def _access(case: Case, held: bool) -> str:
     """Where the repair is: "held", "public", "elsewhere" (in another archive) or "none"."""
     if held:
         return "held"
-    return "public" if case.repair else "elsewhere" if case.about.member_only else "none"
+    if case.repair:
+        return "public"
+    if case.about.member_only:
+        return "elsewhere"
+    return "none"
 
 
 def _short_hash(data: bytes) -> str:
@@ -83,17 +49,19 @@ def _files_version(records: list[Record], others: dict[str, bytes]) -> str:
 def _variables(
     theme: Theme, public: PublicFamily, case: Case, record: Record, version: str
 ) -> dict[str, Any]:
-    folder, compact = f"../{public.cases[0].about.id}/", theme.site.layout == "compact"
-    record_link = f"{folder}{public.cases[0].about.id}.zip" if compact else "case.json"
-    trace_link = folder + PACKED_TRACES if compact else TRACE_FILE
+    first_id = public.cases[0].about.id
+    folder = f"../{first_id}/"
+    record_link, trace_link = "case.json", TRACE_FILE
+    if theme.site.layout == "compact":
+        record_link, trace_link = f"{folder}{first_id}.zip", folder + PACKED_TRACES
     return {
         "files_version": version,
         "trace_link": trace_link if case.about.id in public.traces else "",
         **case_view(case, record, f"{record_link}?v={version}", folder, version),
-        **prose_view(case, theme.site, public.neighbours.links, alone=len(public.cases) == 1),
+        **prose.prose_view(case, theme.site, public.neighbours.links, alone=len(public.cases) == 1),
         "description": prose.write_up_words(case.about)["abstract"][:LONGEST_ABSTRACT],
-        "variants": [(each.about.id, each.about.variant or 1) for each in public.cases],
-        "access": access_of(case, public.held),
+        "variants": [(variant.about.id, variant.about.variant or 1) for variant in public.cases],
+        "access": _access(case, public.held),
         "held_was_run": public.held_was_run,
         "sealed": public.sealed,
         "strength": public.strength,
@@ -101,7 +69,7 @@ def _variables(
     }
 
 
-def case_page(
+def _case_page(
     theme: Theme, public: PublicFamily, case: Case, record: Record, version: str
 ) -> bytes:
     path = f"cases/{case.about.id}/index.html"
@@ -114,15 +82,15 @@ def _full(
     files: dict[str, bytes] = {}
     project = public.cases[0].bundled_files
     for case, record in zip(public.cases, records, strict=True):
-        case_id, contents = case.about.id, bundle.case_files(record)
+        case_id, contents = case.about.id, case_files(record)
         # GitHub Pages would send a .py file as a download; as .txt it reads in the browser.
-        own = {name + ".txt" * name.endswith(".py"): data for name, data in contents.items()}
-        own["index.html"] = case_page(theme, public, case, record, version)
+        in_folder = {re.sub(r"\.py$", ".py.txt", name): data for name, data in contents.items()}
+        in_folder["index.html"] = _case_page(theme, public, case, record, version)
         if not project or len(records) == 1:
-            own[f"{case_id}.zip"] = bundle.case_bundle(record, contents, project)
+            in_folder[f"{case_id}.zip"] = case_bundle(record, contents, project)
         elif record is records[0]:  # so that a project's files are published once
-            own[f"{case_id}.zip"] = bundle.family_bundle(records, project)
-        files |= {f"cases/{case_id}/{name}": data for name, data in own.items()}
+            in_folder[f"{case_id}.zip"] = family_bundle(records, project)
+        files |= {f"cases/{case_id}/{name}": data for name, data in in_folder.items()}
     return files
 
 
@@ -132,8 +100,8 @@ def _compact(
     (first, record), *others = zip(public.cases, records, strict=True)
     folder = f"cases/{first.about.id}"
     files = {
-        f"{folder}/index.html": case_page(theme, public, first, record, version),
-        f"{folder}/{first.about.id}.zip": bundle.family_bundle(records, first.bundled_files),
+        f"{folder}/index.html": _case_page(theme, public, first, record, version),
+        f"{folder}/{first.about.id}.zip": family_bundle(records, first.bundled_files),
     }
     later = {
         case.about.id: _variables(theme, public, case, record, version) for case, record in others
@@ -177,9 +145,11 @@ def family_files(theme: Theme, public: PublicFamily, kit: dict[str, bytes]) -> d
     others = kit | _trace_files(theme, public)
     lay_out = _compact if theme.site.layout == "compact" else _full
     files = lay_out(theme, public, records, _files_version(records, others))
-    for case in public.cases if public.cases[0].bundled_files else ():
-        for path, data in linked_files(case).items():
-            files[f"cases/{public.cases[0].about.id}/{path}"] = data
+    first = public.cases[0]
+    if first.bundled_files:
+        for case in public.cases:
+            for path, data in linked_files(case).items():
+                files[f"cases/{first.about.id}/{path}"] = data
     return files | others
 
 
@@ -192,18 +162,20 @@ def summary(theme: Theme, public: PublicFamily) -> Summary:
     if about.limitations == theme.site.limitations:  # its words would find every family
         del words["limitations"]
     abstract = words["abstract"]
+    if len(abstract) > LONGEST_ABSTRACT:
+        abstract = f"{abstract[:LONGEST_ABSTRACT]}…"
     searchable = [", ".join((*about.keywords, *about.tags)), *words.values()]
     return Summary(
-        ids=[each.about.id for each in public.cases],
+        ids=[variant.about.id for variant in public.cases],
         title=family_title(about.title),
         category=about.category,
         tags=about.tags,
-        abstract=abstract[:LONGEST_ABSTRACT] + "…" * (len(abstract) > LONGEST_ABSTRACT),
+        abstract=abstract,
         search_text="\n".join(searchable)[:LONGEST_SEARCH_TEXT],
         date=about.date or "",
         scores={name: run.result.score for name, run in case.runs.items()},
         checks=len(case.rows),
-        access=access_of(case, public.held),
+        access=_access(case, public.held),
         withdrawn=about.withdrawn is not None,
         example=example if row.input and len("".join(example)) <= LONGEST_EXAMPLE else None,
         kind=case.about.kind,
@@ -211,3 +183,32 @@ def summary(theme: Theme, public: PublicFamily) -> Summary:
         name=about.family,
         draft=about.draft,
     )
+
+
+def notice_summary(case_ids: list[str], name: str, title: str) -> Summary:
+    return Summary(
+        ids=case_ids,
+        title=title,
+        category="",
+        tags=(),
+        abstract="",
+        search_text="",
+        date="",
+        scores={},
+        checks=0,
+        access="none",
+        withdrawn=True,
+        example=None,
+        kind=NOTICE,
+        name=name,
+    )
+
+
+def notice_files(theme: Theme, family: Summary, withdrawal: Withdrawal) -> dict[str, bytes]:
+    paths = {case_id: f"cases/{case_id}/index.html" for case_id in family.ids}
+    return {
+        path: theme.render(
+            "withdrawn.html", path, id=case_id, heading=family.title, withdrawal=withdrawal
+        )
+        for case_id, path in paths.items()
+    }

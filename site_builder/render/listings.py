@@ -1,5 +1,6 @@
 """The pages about the archive as a whole: home, listings, feed, sitemaps and the like."""
 
+import math
 import uuid
 from collections.abc import Callable
 from functools import partial
@@ -8,16 +9,26 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from site_builder.benchmark.tasks import is_gzipped_on_site
 from site_builder.common import ids
 from site_builder.content.markdown import direction_of, direction_of_language
 from site_builder.model import Page, Summary
-from site_builder.render import family_files, prose
+from site_builder.render import prose
 from site_builder.render.case_view import PAGE_VERSION
+from site_builder.render.family_files import NOTICE
 from site_builder.render.theme import Theme, slug
 
-# The Atom feed. Its ids and its order depend on neither the site's name nor the clock.
+PER_PAGE = 40
+SITEMAP_URLS = 20_000
+FEATURED = 7
+SITE_FORMAT = 1
+OVERVIEWS = {
+    "home.html": "index.html",
+    "topics.html": "categories/index.html",
+    "search.html": "search/index.html",
+    "export.html": "export/index.html",
+}
 
+PlannedFiles = dict[str, Callable[[], bytes]]  # each file's path, and what makes it
 
 ENTRIES = 50
 NO_DATE = "1970-01-01"  # Atom demands one
@@ -38,8 +49,8 @@ def _newest_first(families: list[Summary]) -> list[Summary]:
     return [replace(families[position], date=date) for date, _, position in newest]
 
 
-def feed(theme: Theme, families: list[Summary]) -> bytes:
-    """feed.xml. Its ids come from `feed_id`, or else from the names of the families."""
+def _feed(theme: Theme, families: list[Summary]) -> bytes:
+    """feed.xml. Its ids come from `feed_id` or the families' names, never from the clock."""
     scope, newest = theme.site.feed_id, _newest_first(families)
     oldest = f"{families[0].name}/{families[0].ids[0]}" if families else ""
     return theme.render(
@@ -51,23 +62,6 @@ def feed(theme: Theme, families: list[Summary]) -> bytes:
     )
 
 
-# The pages about the archive as a whole: home, listings, feed, sitemaps and the like.
-
-
-PER_PAGE = 40
-SITEMAP_URLS = 20_000
-FEATURED = 7
-SITE_FORMAT = 1
-OVERVIEWS = {
-    "home.html": "index.html",
-    "topics.html": "categories/index.html",
-    "search.html": "search/index.html",
-    "export.html": "export/index.html",
-}
-
-PlannedFiles = dict[str, Callable[[], bytes]]  # each file's path, and what makes it
-
-
 class Group(NamedTuple):
     name: str
     folder: str
@@ -76,13 +70,15 @@ class Group(NamedTuple):
 
 def _groups(kind: str, listed: list[Summary], everyone: list[Summary]) -> list[Group]:
     """The categories or the tags. Those of withdrawn families exist too, as pages link to them."""
-    found: dict[str, Group] = {}
-    for family in (*listed, *(each for each in everyone if each.withdrawn and each.category)):
+    groups: dict[str, Group] = {}
+    withdrawn = [family for family in everyone if family.withdrawn and family.category]
+    for family in listed + withdrawn:
         names = [family.category] if kind == "categories" else family.tags
         for folder, name in {slug(name): name for name in names}.items():
-            group = found.setdefault(folder, Group(name, f"{kind}/{folder}", []))
-            group.families.extend([] if family.withdrawn else [family])
-    return sorted(found.values(), key=lambda group: (group.name.casefold(), group.folder))
+            group = groups.setdefault(folder, Group(name, f"{kind}/{folder}", []))
+            if not family.withdrawn:
+                group.families.append(family)
+    return sorted(groups.values(), key=lambda group: (group.name.casefold(), group.folder))
 
 
 def _page(theme: Theme, template: str, path: str, **variables: Any) -> PlannedFiles:
@@ -90,8 +86,9 @@ def _page(theme: Theme, template: str, path: str, **variables: Any) -> PlannedFi
 
 
 def _listing(theme: Theme, group: Group, kind: str) -> PlannedFiles:
-    count = max(-(-len(group.families) // PER_PAGE), 1)
-    paths = [f"{group.folder}/{f'{n}/' * (n > 1)}index.html" for n in range(1, count + 1)]
+    count = max(math.ceil(len(group.families) / PER_PAGE), 1)
+    paths = [f"{group.folder}/index.html"]
+    paths += [f"{group.folder}/{number}/index.html" for number in range(2, count + 1)]
     plan: PlannedFiles = {}
     for index, path in enumerate(paths):
         near = sorted({0, count - 1, *range(max(index - 2, 0), min(index + 3, count))})
@@ -112,7 +109,9 @@ def _listing(theme: Theme, group: Group, kind: str) -> PlannedFiles:
 def _named(texts: tuple[str, ...], listed: list[Summary]) -> list[Summary]:
     """The families that have these ids, each once. The build has warned of any other id."""
     keys = list(filter(None, map(ids.key_if_id, texts)))
-    owners = {ids.id_key(each): family for family in listed if keys for each in family.ids}
+    if not keys:
+        return []
+    owners = {ids.id_key(case_id): family for family in listed for case_id in family.ids}
     return list({owners[key].ids[0]: owners[key] for key in keys if key in owners}.values())
 
 
@@ -127,10 +126,10 @@ def _featured(theme: Theme, listed: list[Summary]) -> list[Summary]:
     return (chosen + others)[:FEATURED]
 
 
-def id_ranges(families: list[Summary]) -> list[tuple[str, int, int, int]]:
+def _id_ranges(families: list[Summary]) -> list[tuple[str, int, int, int]]:
     """Prefix, width, first and last number: enough to send any id to its page."""
     ranges: list[tuple[str, int, int, int]] = []
-    for text in sorted((each for family in families for each in family.ids), key=ids.id_key):
+    for text in sorted((text for family in families for text in family.ids), key=ids.id_key):
         parsed = ids.CaseId.parse(text)
         if ranges and text == f"{ranges[-1][0]}{ranges[-1][3] + 1:0{ranges[-1][1]}}":
             ranges[-1] = (*ranges[-1][:3], parsed.number)
@@ -158,18 +157,20 @@ def _standing_page(theme: Theme, page: Page, path: str) -> bytes:
     return theme.render("page.html", path, **heading, body=body)
 
 
-def _browsable(theme: Theme, pages: list[Page], families: list[Summary]) -> PlannedFiles:
+def _browsable(
+    theme: Theme, pages: list[Page], families: list[Summary], export_is_gzipped: bool
+) -> PlannedFiles:
     listed = [family for family in families if not family.withdrawn]
     categories, tags = (_groups(kind, listed, families) for kind in ("categories", "tags"))
     overview = {
         "categories": [group for group in categories if group.families],
         "tags": [group for group in tags if group.families],
-        "export_is_gzipped": is_gzipped_on_site(theme, len(listed)),
+        "export_is_gzipped": export_is_gzipped,
         "family_count": len(listed),
         "case_count": sum(len(family.ids) for family in listed),
         "featured": _featured(theme, listed),
         "newcomer_path": _named(theme.site.path, listed),
-        "id_ranges": id_ranges(families),
+        "id_ranges": _id_ranges(families),
     }
     plan: PlannedFiles = {}
     for template, path in OVERVIEWS.items():
@@ -185,34 +186,37 @@ def _browsable(theme: Theme, pages: list[Page], families: list[Summary]) -> Plan
 
 
 def _index(theme: Theme, families: list[Summary]) -> bytes:
-    notices = [family for family in families if family.kind == family_files.KIND]
+    notices = [family for family in families if family.kind == NOTICE]
     index = {
         "format": SITE_FORMAT,
         "layout": theme.site.layout,
         "limits": theme.site.limits,
         "page_version": PAGE_VERSION,
         "own_templates": bool(theme.overrides),
-        "families": [family.ids for family in families if family.kind != family_files.KIND],
+        "families": [family.ids for family in families if family.kind != NOTICE],
         "withdrawn": {case_id: family.name for family in notices for case_id in family.ids},
     }
     return msgspec.json.encode(index) + b"\n"
 
 
-def planned_pages(theme: Theme, pages: list[Page], families: list[Summary]) -> PlannedFiles:
+def planned_pages(
+    theme: Theme, pages: list[Page], families: list[Summary], export_is_gzipped: bool
+) -> PlannedFiles:
     """Each page's path, with a function that renders it, so that a preview can make just one."""
-    plan = _browsable(theme, pages, families)
+    plan = _browsable(theme, pages, families, export_is_gzipped)
     addresses = [path.removesuffix("index.html") for path in plan]
-    addresses += [
-        f"cases/{case_id}/" for each in families if not each.withdrawn for case_id in each.ids
-    ]
+    for family in families:
+        if not family.withdrawn:
+            addresses += [f"cases/{case_id}/" for case_id in family.ids]
     plan |= _sitemaps(theme, addresses)
-    for page in (page for page in pages if page.former_slug):
-        plan |= _page(theme, "moved.html", f"{page.former_slug}/index.html", page=page)
+    for page in pages:
+        if page.former_slug:
+            plan |= _page(theme, "moved.html", f"{page.former_slug}/index.html", page=page)
     plan |= _page(theme, "404.html", "404.html", root=theme.site.base_path)
     if any(family.access == "held" for family in families):
         plan |= _page(theme, "sign_in.html", "members/index.html")
     return plan | {
-        "feed.xml": partial(feed, theme, families),
+        "feed.xml": partial(_feed, theme, families),
         "archive.json": partial(_index, theme, families),
         ".nojekyll": bytes,
     }

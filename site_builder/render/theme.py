@@ -1,24 +1,20 @@
 """The templates: ours, with an archive's own on top."""
 
-import contextlib
 import hashlib
 import importlib.util
-import marshal
+import os
 import re
-import sys
 import traceback
 import unicodedata
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 import jinja2
+import jinja2.sandbox
 import msgspec
-import xxhash
-from jinja2.bccache import Bucket, BytecodeCache
 
-from site_builder.common.files import read_if_present, replace_file
 from site_builder.common.visible import tamed
 from site_builder.content.markdown import direction_of_language
 from site_builder.content.secrets import is_public_address
@@ -26,41 +22,7 @@ from site_builder.model import STAGE_NAMES, File, Role, Site, role_of
 from site_builder.problems import MachineError, refuse
 from site_builder.render.page_libraries import ACE, PYODIDE, PYODIDE_MEGABYTES
 from site_builder.render.prose import as_markdown
-from site_builder.version import TEMPLATES
-from site_builder.work.keys import builder_fingerprint
-
-if TYPE_CHECKING:
-    import jinja2
-
-
-# Our own templates stay compiled beside the builder's modules, as Python keeps those.
-
-
-def _seal(bucket: Bucket, code: bytes) -> bytes:
-    """Changes with all that decides the code, and with any damage to it."""
-    origin = f"{builder_fingerprint()} {jinja2.__version__} {bucket.checksum}"
-    return xxhash.xxh3_128_digest(origin.encode() + code)
-
-
-def _path(bucket: Bucket) -> Path:
-    return Path(importlib.util.cache_from_source(__file__)).with_suffix(f".{bucket.key[:16]}.pyc")
-
-
-class CompiledTemplates(BytecodeCache):
-    def load_bytecode(self, bucket: Bucket) -> None:
-        stored = read_if_present(_path(bucket))
-        if stored[:16] == _seal(bucket, stored[16:]):
-            bucket.code = marshal.loads(stored[16:])
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        if not sys.dont_write_bytecode:
-            code = marshal.dumps(bucket.code)
-            with contextlib.suppress(OSError):  # the installation may be read-only
-                replace_file(_path(bucket), _seal(bucket, code), code)
-
-
-# The templates: ours, with an archive's own on top.
-
+from site_builder.version import TEMPLATES, __version__
 
 DEVICE_NAMES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
@@ -104,52 +66,68 @@ class Theme(msgspec.Struct, frozen=True):
 
     def compile_shared_templates(self) -> None:
         """Do this before workers are forked, so that they and the listings need not repeat it."""
-        for name in ("base.html", "parts.html", "rows.html.jinja") if not self.overrides else ():
+        if self.overrides:
+            return  # a mistake in one is reported when its page is made
+        for name in ("base.html", "parts.html", "rows.html.jinja"):
             _environment(self).get_template(name)
 
     def _blame(self, error: Exception) -> Exception:
-        own = {file.path for _, file in self.overrides}
-        places = [
-            (frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)
-        ]
-        blamed = [place for place in places if place[0] in own] or [
-            (path, 1) for path in sorted(own)
-        ]
+        paths = {file.path for _, file in self.overrides}
         cause = f"the template fails with {type(error).__name__}: {error}"
-        if not blamed:
+        if not paths:
             return MachineError(cause)
+        path, line = max(paths), 1
+        for frame in traceback.extract_tb(error.__traceback__):
+            if frame.filename in paths:
+                path, line = frame.filename, frame.lineno or 1
         remedy = "See docs/templates.md."
         if isinstance(error, RecursionError):
             cause = "the template extends or includes itself"
             remedy = 'To build on the one it replaces, write {% extends "default/NAME" %}.'
-        return refuse(blamed[-1][0], cause, remedy, blamed[-1][1] or 1)
+        return refuse(path, cause, remedy, line)
 
 
-_environments: dict[bytes, "jinja2.Environment"] = {}
+_environments: dict[bytes, jinja2.Environment] = {}
 
 
-def _environment(theme: Theme) -> "jinja2.Environment":
+def _environment(theme: Theme) -> jinja2.Environment:
     key = msgspec.msgpack.encode(theme)  # `[extra]` makes a theme unhashable
     if key not in _environments:
         _environments[key] = _new_environment(theme)
     return _environments[key]
 
 
-def _new_environment(theme: Theme) -> "jinja2.Environment":
-    import jinja2
-    import jinja2.sandbox
+def _bytecode_cache() -> jinja2.BytecodeCache | None:
+    """Our templates stay compiled beside the builder's compiled modules.
 
-    own = dict(theme.overrides)
-    ours = jinja2.FileSystemLoader(TEMPLATES)
+    Jinja runs what it finds there. An archive's cache folder can come in a pull request.
+    """
+    folder = Path(importlib.util.cache_from_source(__file__)).parent
+    if not os.access(folder, os.W_OK):
+        return None
+    pattern = f"template-{__version__}-{jinja2.__version__}-%s.cache"
+    return jinja2.FileSystemBytecodeCache(str(folder), pattern)
+
+
+def _new_environment(theme: Theme) -> jinja2.Environment:
+    overrides = dict(theme.overrides)
+
+    def load_override(name: str) -> tuple[str, str, None] | None:
+        if name not in overrides:
+            return None
+        return overrides[name].text, overrides[name].path, None
+
+    defaults = jinja2.FileSystemLoader(TEMPLATES)
     loaders = [
-        jinja2.FunctionLoader(
-            lambda name: (own[name].text, own[name].path, None) if name in own else None
-        ),
-        ours,
-        jinja2.PrefixLoader({"default": ours}),
+        jinja2.FunctionLoader(load_override),
+        defaults,
+        jinja2.PrefixLoader({"default": defaults}),
     ]
-    # An archive's templates can come in a pull request, and the builder may hold the secret.
-    kind = jinja2.sandbox.SandboxedEnvironment if own else jinja2.Environment
+    kind, bytecode_cache = jinja2.Environment, _bytecode_cache()
+    if overrides:
+        # An archive's templates can come in a pull request, and the builder may hold the secret.
+        # The sandbox compiles other code than the cache has.
+        kind, bytecode_cache = jinja2.sandbox.SandboxedEnvironment, None
     environment = kind(
         loader=jinja2.ChoiceLoader(loaders),
         autoescape=jinja2.select_autoescape(disabled_extensions=("jinja",), default=True),
@@ -158,7 +136,7 @@ def _new_environment(theme: Theme) -> "jinja2.Environment":
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
-        bytecode_cache=None if own else CompiledTemplates(),  # a sandboxed one compiles other code
+        bytecode_cache=bytecode_cache,
     )
     environment.filters |= {
         "slug": slug,

@@ -42,7 +42,7 @@ FORMS = {
     "hex escapes": lambda text: "".join(f"\\x{ord(c):02x}" for c in text).encode(),
     "entities": lambda text: "".join(f"&#{ord(c)};" for c in text).encode(),
     "attribute": lambda text: f'<p title="{html.escape(text)}"></p>'.encode(),
-    "highlighted": lambda text: highlighted(text, None).encode(),
+    "highlighted": lambda text: highlighted("fixed.py", text).encode(),
     "URL": lambda text: quote(text).encode(),
     "query": lambda text: quote_plus(text).encode(),
     "hex": lambda text: text.encode().hex().encode(),

@@ -2,16 +2,14 @@
 
 import difflib
 import html
-import io
 import re
-import tokenize
 
 import pytest
-from driver import ROOT
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from site_builder.common.visible import visible
+from site_builder.judge.stages import edits
 from site_builder.render import code
 from site_builder.render.code import token_lines
 
@@ -54,9 +52,9 @@ def side(diff, tag):
 @example("(é\r\u202e", "f'\\{x}'\r\n")
 @example("f'{{é}} {x!r:>{w}}'\n'''日\n日''' + x", "if x:\n        y\n  z\n")
 def test_every_character_is_kept(before, after):
-    assert text_of(code.highlighted(after, before)).split("\n")[:-1] == lines_of(after)
-    changes = list(code.edits(*(code._lines(text) if text else () for text in (before, after))))
-    diff, old, new = code.difference(before, after), lines_of(before), lines_of(after)
+    assert text_of(code.highlighted("a.py", after, before)).split("\n")[:-1] == lines_of(after)
+    changes = list(edits(*(lines_of(text) if text else () for text in (before, after))))
+    diff, old, new = code.difference("a.py", before, after), lines_of(before), lines_of(after)
     assert side(diff, "del") == [line for a, b, _, _ in changes for line in old[a:b]]
     assert side(diff, "ins") == [line for _, _, c, d in changes for line in new[c:d]]
 
@@ -69,50 +67,50 @@ def test_edits_turn_the_old_into_the_new(rng, length, run):
         at = rng.randrange(len(new) + 1)
         new[at : at + rng.randint(0, run)] = range(rng.randint(0, run))
     patched = old.copy()
-    for a, b, c, d in reversed(list(code.edits(old, new))):
+    for a, b, c, d in reversed(list(edits(old, new))):
         patched[a:b] = new[c:d]
     assert patched == new
 
 
-AWKWARD = r'''
-class Shape(Base):  # it's "quoted"
-    def area(self, *sides, **more) -> float:
-        x //= 0xFF + 0b1_0 + 1_000.5e-3j + .5 + 5. ** 2 >> 1
-        y = rb'\'' + BR"#" + u"" + """a "b" ""c\""" d""" + '\\' + error[...]
-        return (z := x1.e5) != y <= 2
-'''
+@pytest.mark.parametrize(
+    ("path", "source", "coloured"),
+    [
+        (
+            "a.py",
+            "def  area(n): return 'm' or 2 # c",
+            "b:def dfn:area b:return em:'m' b:or var:2 i:# c",
+        ),
+        ("src/a.js", "const def = 'm' // c", "b:const em:'m' i:// c"),
+        ("a.go", "func f() { return 2 }", "b:func b:return var:2"),
+        ("a.rs", "fn area() {} // c", "b:fn dfn:area i:// c"),
+        ("a.c", "int def = 2; /* c */", "b:int var:2 i:/* c */"),
+        ("a.nothing-known", "def area(): return 2", ""),
+    ],
+)
+def test_a_files_name_decides_its_colours(path, source, coloured):
+    [line] = token_lines(path, source)
+    assert " ".join(f"{element}:{text}" for element, text in line if element) == coloured
+    assert "".join(text for _, text in line) == source
 
 
-def test_tokens_are_those_of_python():
-    classes = {tokenize.STRING: "s", tokenize.NUMBER: "n", tokenize.COMMENT: "c"}
-    shipped = [path.read_text(encoding="utf-8") for path in (ROOT / "content").rglob("*.py")]
-    compared = [text for text in (AWKWARD, *shipped) if not re.search(r"\b[rt]?fr?['\"]", text)]
-    assert len(compared) > 100  # Pythons differ in how they split an f-string
-    for source in compared:
-        theirs = [
-            (classes.get(token.type, ""), part)
-            for token in tokenize.generate_tokens(io.StringIO(source).readline)
-            for part in token.string.split("\n")
-            if part.strip()
-        ]
-        ours = [token for line in token_lines(source) for token in line if token[1].strip()]
-        assert [(name.strip("kf"), text) for name, text in ours] == theirs
-
-
-def test_keywords_defined_names_and_f_strings_have_their_classes():
-    [line] = token_lines("def  area(n): return area(f'{n}') or None")
-    named = [("k", "def"), ("f", "area"), ("k", "return"), ("s", "f'{n}'"), ("k", "or")]
-    assert [token for token in line if token[0]] == [*named, ("k", "None")]
+def test_a_text_is_lexed_once_for_all_its_uses():
+    before, after = "once = 1\n", "once = 2\n"
+    code._lexed.cache_clear()
+    code.highlighted("broken.py", before)
+    code.highlighted("fixed.py", after, before)
+    code.difference("fixed.py", before, after)
+    code.excerpt_lines("src/a.py", before, [1])
+    assert code._lexed.cache_info().misses == 2
 
 
 def test_only_the_changed_tokens_are_marked():
-    diff = code.difference("if a < b:\n    go(1)\n", "if a <= b:\n    go(1)\n")
+    diff = code.difference("a.py", "if a < b:\n    go(1)\n", "if a <= b:\n    go(1)\n")
     assert list(map(text_of, re.findall(r"<mark>(.*?)</mark>", str(diff)))) == ["<", "<="]
 
 
 def test_a_very_long_line_is_cut_in_a_diff():
     before, after = (f"x = {[n % size for n in range(9000)]}\n" for size in (5, 6))
-    assert side(code.difference(before, after), "ins") == [f"{after[:1000]}…"]
+    assert side(code.difference("a.py", before, after), "ins") == [f"{after[:1000]}…"]
 
 
 @pytest.mark.parametrize(
@@ -135,5 +133,5 @@ def test_work_and_size_grow_linearly(solver, monkeypatch):
     costs = []
     for size in (500, 2000):
         pairs.clear()
-        costs.append((len(code.difference(solver(size, 0), solver(size, 1))), sum(pairs)))
+        costs.append((len(code.difference("a.py", solver(size, 0), solver(size, 1))), sum(pairs)))
     assert all(3 < large / small < 7 for small, large in zip(*costs, strict=True))
