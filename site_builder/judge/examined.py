@@ -46,27 +46,24 @@ class Examined:
     @property
     def cases(self) -> list[Case]:
         """The cases, including a repair that is held for members."""
-        return [
-            replace(case, about=replace(case.about, member_only=None)) if case.repair else case
-            for case in self.ran.complete
-        ]
+        cases = []
+        for case in self.ran.complete:
+            if case.repair:
+                case = replace(case, about=replace(case.about, member_only=None))
+            cases.append(case)
+        return cases
 
     @property
     def public_cases(self) -> list[Case]:
         """The cases without a held repair. They are the same whether or not its files are here."""
         if not self.held:
             return self.cases
-        return [
-            replace(
-                case,
-                about=replace(
-                    case.about, member_only=case.about.member_only or MEMBER_ONLY, harness=None
-                ),
-                runs=case.wrong,
-                repair_note=None,
-            )
-            for case in self.ran.complete
-        ]
+        cases = []
+        for case in self.ran.complete:
+            member_only = case.about.member_only or MEMBER_ONLY
+            about = replace(case.about, member_only=member_only, harness=None)
+            cases.append(replace(case, about=about, runs=case.wrong, repair_note=None))
+        return cases
 
     def _names_held_file(self, problem: Problem) -> bool:
         return any(

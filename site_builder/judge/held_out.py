@@ -1,6 +1,7 @@
 """Fixtures that are never published, for telling a repair from a table of answers.
 
 They are the tests in a family's held-out/ folder, or else calls drawn from its generate.py.
+Drawn calls should reach the sizes and the characters that the published inputs have.
 """
 
 import string
@@ -22,7 +23,11 @@ from site_builder.values.encoding import decode, identity, split_tag
 from site_builder.values.matching import expects_error
 from site_builder.work.cache import ResultCache
 
-# The sizes and characters in a set of inputs, and those that generated ones never reach.
+DRAWS = 200
+MORE_DRAWS = 2000  # if the first ones miss a fault
+FOR_EACH_FAULT = 10
+TOTAL = 40
+MOST_MUTANTS = 200  # that have a say in the choice
 
 
 class Measure(NamedTuple):
@@ -42,7 +47,7 @@ ASCII_CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
 def _class_of(char: str) -> str:
     """Letters and digits stand for their like. Each ASCII sign stands for itself."""
     if char.isascii():
-        return next((each for each in ASCII_CLASSES if char in each), char)
+        return next((chars for chars in ASCII_CLASSES if char in chars), char)
     return f"{unicodedata.category(char)[0]} {ord(char) > 0xFFFF}"
 
 
@@ -57,16 +62,20 @@ def _parts(data: Any) -> Iterator[Any]:
             yield 10 ** min(max(value.adjusted(), 0), 5000)
     elif tag in ("$tuple", "$set", "$frozenset", "$dict"):
         yield from _parts(payload)
-    elif tag in ("$deque", "$dataclass"):
-        yield from _parts(payload[tag == "$dataclass"])
+    elif tag == "$deque":
+        yield from _parts(payload[0])
+    elif tag == "$dataclass":
+        yield from _parts(payload[1])
     elif not tag:
         yield data
-        inner = [*data, *data.values()] if type(data) is dict else data
-        for each in inner if type(inner) is list else ():
-            yield from _parts(each)
+        if type(data) is dict:
+            data = [*data, *data.values()]
+        if type(data) is list:
+            for item in data:
+                yield from _parts(item)
 
 
-class Range:
+class InputRange:
     """Each size and each class of character, with the position of an input that has it."""
 
     def __init__(self, fixtures: list[Fixture]) -> None:
@@ -74,8 +83,10 @@ class Range:
         self.characters: dict[str, tuple[str, int]] = {}
         self.arguments: set[str] = set()
         for index, (_, given, expected) in enumerate(fixtures):
+            if expects_error(expected):
+                continue
             named = given.items() if isinstance(given, dict) else enumerate(given, 1)
-            for name, argument in () if expects_error(expected) else named:
+            for name, argument in named:
                 self.arguments.add(str(name))
                 for part in _parts(argument):
                     self._add(str(name), part, index)
@@ -83,14 +94,17 @@ class Range:
     def _add(self, argument: str, part: Any, index: int) -> None:
         if type(part) in (int, float):
             measure, size = "number", int(abs(part))
-        elif isinstance(part, str | bytes | list | dict):
-            measure, size = "text" if isinstance(part, str | bytes) else "items", len(part)
+        elif isinstance(part, str | bytes):
+            measure, size = "text", len(part)
+        elif isinstance(part, list | dict):
+            measure, size = "items", len(part)
         else:
             return
         if size > self.sizes.get((argument, measure), (0, 0))[0]:
             self.sizes[argument, measure] = size, index
-        for char in dict.fromkeys(part) if isinstance(part, str) else ():
-            self.characters.setdefault(_class_of(char), (char, index))
+        if isinstance(part, str):
+            for char in dict.fromkeys(part):
+                self.characters.setdefault(_class_of(char), (char, index))
 
     def largest(self, argument: str, measure: str) -> int:
         """An argument may be named on one side and numbered on the other: then any counts."""
@@ -104,21 +118,26 @@ class Range:
 def _figure(measure: str, size: int) -> int:
     if measure != "number":
         return size
-    return len(str(size)) if size.bit_length() < 2048 else int(size.bit_length() * 0.30103) + 1
+    if size.bit_length() < 2048:
+        return len(str(size))
+    return int(size.bit_length() * 0.30103) + 1  # Python refuses to print a very long number
 
 
-def gaps(published: list[Fixture], generated: list[Fixture]) -> Iterator[tuple[str, str]]:
+def input_gaps(published: list[Fixture], generated: list[Fixture]) -> Iterator[tuple[str, str]]:
     """A key and a sentence for each thing that only the published inputs have."""
-    wanted, made = Range(published), Range(generated)
+    wanted, made = InputRange(published), InputRange(generated)
     for (argument, measure), (size, index) in wanted.sizes.items():
         slack, ordinary, wording = MEASURES[measure]
-        if size > ordinary and size > slack * (reached := made.largest(argument, measure)):
+        reached = made.largest(argument, measure)
+        if size > ordinary and size > slack * reached:
             yield (
                 f"argument {argument} :: {measure}",
                 f"argument {argument} has {wording.format(_figure(measure, size))} in "
                 f"`{published[index].label}`, and at most {_figure(measure, reached):,} here",
             )
-    missing = [each for name, each in wanted.characters.items() if name not in made.characters]
+    missing = [
+        example for name, example in wanted.characters.items() if name not in made.characters
+    ]
     if missing:
         chars = "".join(sorted(char for char, _ in missing))
         label = published[missing[0][1]].label
@@ -126,18 +145,6 @@ def gaps(published: list[Fixture], generated: list[Fixture]) -> Iterator[tuple[s
             f"characters :: {chars!a}",
             f"no generated input has characters like {chars!a}, as in `{label}`",
         )
-
-
-# Fixtures that are never published, for telling a repair from a table of answers.
-#
-# They are the tests in a family's held-out/ folder, or else calls drawn from its generate.py.
-
-
-DRAWS = 200
-MORE_DRAWS = 2000  # if the first ones miss a fault
-FOR_EACH_FAULT = 10
-TOTAL = 40
-MOST_MUTANTS = 200  # that have a say in the choice
 
 
 class HeldOut(Struct, frozen=True):
@@ -161,30 +168,30 @@ def _with_killers(
     for mutant in mutants(repaired_regions(case))[:MOST_MUTANTS]:
         order = list(dict.fromkeys([*chosen, *range(len(fresh))]))
         ordered, tree = [fresh[index] for index in order], mutant.tree(case.repair.stage)
-        found = next(failures(generator.quick_suite, ordered, tree), None)
-        if found is not None and order[found] not in chosen:
-            chosen = [*chosen, order[found]]
+        failed = next(failures(generator.quick_suite, ordered, tree), None)
+        if failed is not None and order[failed] not in chosen:
+            chosen = [*chosen, order[failed]]
     return chosen
 
 
 def _choose(generator: Generator, case: Case, draws: int) -> tuple[list[Fixture], list[str]]:
     """The fixtures, and the wrong stages that fail on no new input."""
     published = {identity(fixture.arguments) for fixture in generator.suite.fixtures}
-    drawn = [each.fixture for each in generator.draw(draws)]
+    drawn = [drawn.fixture for drawn in generator.draw(draws)]
     fresh = [fixture for fixture in drawn if identity(fixture.arguments) not in published]
     telling = {}
     for name, run in case.wrong.items():
         failed = failures(generator.quick_suite, fresh, run.stage.tree, patience=2)
         telling[name] = list(islice(failed, FOR_EACH_FAULT))
-    firsts = [found[0] for found in telling.values() if found]
-    wanted = [*_with_killers(generator, case, fresh, firsts), *Range(fresh).extremes()]
-    wanted += [index for found in telling.values() for index in found]
+    firsts = [indexes[0] for indexes in telling.values() if indexes]
+    wanted = [*_with_killers(generator, case, fresh, firsts), *InputRange(fresh).extremes()]
+    wanted += [index for indexes in telling.values() for index in indexes]
     wanted += range(len(fresh))
     chosen = enumerate(sorted(islice(dict.fromkeys(wanted), TOTAL)), 1)
     fixtures = [fresh[index]._replace(label=f"held-out {number}") for number, index in chosen]
     if list(failures(generator.suite, fixtures[::-1], generator.repair)):
         fixtures = []  # the repair's answers depend on the order of the calls, so none holds
-    return fixtures, [name for name, found in telling.items() if not found]
+    return fixtures, [name for name, indexes in telling.items() if not indexes]
 
 
 def _generated(family: Family, cases: list[Case], results: ResultCache) -> HeldOut:
@@ -278,11 +285,11 @@ def held_out(family: Family, cases: list[Case], results: ResultCache) -> HeldOut
     return HeldOut()
 
 
-def held_out_warnings(family: Family, found: HeldOut) -> list[Problem]:
+def held_out_warnings(family: Family, unseen: HeldOut) -> list[Problem]:
     warnings = []
-    for name in found.never_failed:
-        if found.files:
-            path = f"{family.path}/{_folder_of(found.files)}"
+    for name in unseen.never_failed:
+        if unseen.files:
+            path = f"{family.path}/{_folder_of(unseen.files)}"
             cause = f"{name} passes every held-out test"
             remedy = (
                 "Add one that it fails, or an answer that only mends the published tests will pass."

@@ -1,4 +1,7 @@
-"""Fixtures as a judge of changed code, which stops at the first failure."""
+"""Find a fixture that changed code fails: among the published ones, or drawn from generate.py.
+
+A build counts the mutants that the published fixtures kill. strength.py measures the rest.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -23,17 +26,15 @@ from site_builder.values import trial
 from site_builder.values.encoding import identity
 from site_builder.work.cache import ResultCache
 
-# Fixtures as a judge of changed code, which stops at the first failure.
-
-
 # Changed code counts as hanging after this long, or after so many times the repair's slowest call.
 QUICK_SECONDS = 0.1
 QUICK_TEST_SECONDS = 0.25  # a test that fails also takes time to explain
 SLOWER = 10
 FEW_TESTS = 12  # so few cost less to run than a new order costs to confirm
+SESSIONS_FOR_A_PAGE = 8  # with tests, each mutant takes a pytest session
 
 
-def quick(suite: Suite, rows: Sequence[Observation]) -> Suite:
+def _quick(suite: Suite, rows: Sequence[Observation]) -> Suite:
     """The suite with a time limit that suits code which is nearly that which gave these rows."""
     slowest = max((row.note.cpu for row in rows), default=0.0)
     least = QUICK_SECONDS if suite.fixtures else QUICK_TEST_SECONDS
@@ -58,7 +59,8 @@ def failures(
             for index, row in enumerate(rows):
                 if not row.passed:
                     yield index
-                patience -= never_ends(row)
+                if never_ends(row):
+                    patience -= 1
                 if not patience:
                     return
     except Unrunnable:
@@ -73,7 +75,7 @@ class Judge:
     """One suite, which the repair has passed with these rows. `files` are laid over all code."""
 
     def __init__(self, suite: Suite, repair: Tree, rows: list[Observation], files: Tree) -> None:
-        self.suite, self.repair, self.rows, self.files = quick(suite, rows), repair, rows, files
+        self.suite, self.repair, self.rows, self.files = _quick(suite, rows), repair, rows, files
         self.order: list[str] = []  # none, for the suite's own
         self.preferred: set[str] = set()
         self.may_reorder = not suite.fixtures and len(rows) > FEW_TESTS
@@ -96,10 +98,10 @@ class Judge:
             self.preferred.update(names)
 
     def killer(self, tree: Tree) -> Fixture | None:
-        found = self._first_failure(tree, self.order)
-        if found:
-            self.prefer([found.label])
-        return found
+        fixture = self._first_failure(tree, self.order)
+        if fixture:
+            self.prefer([fixture.label])
+        return fixture
 
 
 def _judge_of_all_variants(cases: list[Case], repair: Tree) -> Judge | None:
@@ -137,15 +139,9 @@ def published_judges(cases: list[Case]) -> list[Judge]:
 def killer(judges: list[Judge], tree: Tree) -> Fixture | None:
     """The first fixture that this code fails."""
     for judge in judges:
-        if found := judge.killer(tree):
-            return found
+        if fixture := judge.killer(tree):
+            return fixture
     return None
-
-
-# How many mutants the published fixtures catch. A build does this, and no more of strength.
-
-
-SESSIONS_FOR_A_PAGE = 8  # with tests, each mutant takes a pytest session
 
 
 def is_measurable(cases: list[Case]) -> bool:
@@ -185,9 +181,6 @@ def strength(family: Family, cases: list[Case], results: ResultCache) -> Strengt
     return results.get(f"{HELD}kills", cache_key(cases), Strength, lambda: _count(cases))[0]
 
 
-# New fixtures from generate.py and the repair, and small ones that tell other code from it.
-
-
 class Drawn(NamedTuple):
     fixture: Fixture
     draws: list[int]
@@ -198,12 +191,14 @@ def _size(drawn: Drawn) -> tuple[int, str]:
 
 
 class Generator:
+    """Fixtures from generate.py and the repair, and small ones that tell other code from it."""
+
     def __init__(self, family: Family, cases: list[Case]) -> None:
         assert cases[0].repair
         self.family, self.file = family, family.files["generate.py"]
         self.repair = cases[0].repair.stage.tree
         self.suite = with_all_fixtures(cases)
-        self.quick_suite = quick(self.suite, [])  # for other code, on all that has been drawn
+        self.quick_suite = _quick(self.suite, [])  # for other code, on all that has been drawn
 
     def draw(self, count: int) -> list[Drawn]:
         """The same fixtures each time."""
@@ -215,14 +210,14 @@ class Generator:
         distinct = {identity(arguments): (arguments, draws) for arguments, draws in made}
         inputs = [arguments for arguments, _ in distinct.values()]
         rows = list(self.suite.answered(self.repair, inputs))
-        needed = quick(self.suite, rows)
+        needed = _quick(self.suite, rows)
         if needed.limits.seconds > self.quick_suite.limits.seconds:
             self.quick_suite = needed
-        found = []
+        drawn = []
         for row in rows:
             arguments, draws = distinct[identity(row.input)]
-            found.append(Drawn(Fixture(row.check, arguments, row.expected), draws))
-        return found
+            drawn.append(Drawn(Fixture(row.check, arguments, row.expected), draws))
+        return drawn
 
     def _smallest_failure(self, tree: Tree, pool: list[Drawn]) -> Drawn | None:
         ordered = sorted(pool, key=_size)
@@ -247,14 +242,16 @@ class Generator:
 
         A shrunk input lies on a boundary, so it and its neighbours are tried on the others too.
         """
-        found: dict[int, Fixture] = {}
+        witnesses: dict[int, Fixture] = {}
         while pool:
             fresh = []
             for index, tree in enumerate(live):
-                if index not in found and (telling := self._smallest_failure(tree, pool)):
+                if index in witnesses:
+                    continue
+                if telling := self._smallest_failure(tree, pool):
                     fresh.append(self._shrunk(tree, telling))
-                    found[index] = fresh[-1].fixture
-            if len(found) == len(live):
+                    witnesses[index] = fresh[-1].fixture
+            if len(witnesses) == len(live):
                 break
             pool = fresh + [near for drawn in fresh for near in self._simpler(drawn)]
-        return found
+        return witnesses

@@ -1,4 +1,8 @@
-"""Small changes to a solver, one at a time."""
+"""Mutants: small changes to a stage's code, one at a time, with the rest of its text kept.
+
+All of a lone solver is mutated, and in a project the functions that changed. A near miss is a
+mutant that a person might write as a fix, and inputs made from the published ones may expose it.
+"""
 
 import ast
 import copy
@@ -16,13 +20,43 @@ from site_builder.problems import ContentError
 from site_builder.suites import syntax
 from site_builder.values.encoding import encode, identity, split_tag
 
-# A file of a stage as text that can be changed in one place, leaving the rest as it is.
-
-
 MOST_NODES = 250  # ast.unparse recurses, so larger code is quoted as it was written
+FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef
+BLOCKS = ast.ClassDef | ast.If | ast.Try | ast.ExceptHandler | ast.With
+
+MOST_MUTANTS = 1000
+LONGEST_KEY = 200
+LONGEST_QUOTE = 100
+PAIRS: list[tuple[Any, Any]] = [
+    (ast.Lt, ast.LtE), (ast.Gt, ast.GtE), (ast.Eq, ast.NotEq), (ast.In, ast.NotIn),
+    (ast.Is, ast.IsNot), (ast.Add, ast.Sub), (ast.Mult, ast.FloorDiv), (ast.And, ast.Or),
+    (ast.LShift, ast.RShift), (ast.BitAnd, ast.BitOr), (ast.Break, ast.Continue),
+    ("min", "max"), ("any", "all"),
+]  # fmt: skip
+OTHER = dict(PAIRS) | {second: first for first, second in PAIRS}
+OTHER |= {ast.Div: ast.Mult, ast.Mod: ast.FloorDiv, ast.Pow: ast.Mult, ast.BitXor: ast.BitOr}
+# Calls that a solver could leave out and still run.
+TIDYING = {
+    "abs",
+    "casefold",
+    "copy",
+    "deepcopy",
+    "lower",
+    "normalize",
+    "reversed",
+    "sorted",
+    "strip",
+}
+SEPARATORS = ("|", ",", "\0", "\x1f", "||")
+HUGE = 10**17  # a float cannot tell such a number from its neighbours
+STRETCHED_INPUTS = 400
+
+Operators = Callable[[ast.AST, str], Iterator[ast.AST]]  # from a node and the field that holds it
 
 
 class SourceText:
+    """A file of a stage as text that can be changed in one place."""
+
     def __init__(self, path: str, file: File, encoding: str = "utf-8") -> None:
         self.path, self.file, self.encoding = path, file, encoding  # `path` is in the stage's tree
         self.module = syntax.parse(file)
@@ -61,7 +95,7 @@ class SourceText:
         if isinstance(value, ast.Constant) and type(value.value) is int:
             return ast.Name(hex(value.value)) if value.value.bit_length() > 2048 else value
         made = copy.copy(value)
-        vars(made).update({name: self._quoted(each) for name, each in ast.iter_fields(value)})
+        vars(made).update({name: self._quoted(field) for name, field in ast.iter_fields(value)})
         return made
 
     def written(self, node: ast.AST) -> str:
@@ -82,13 +116,6 @@ class SourceText:
         return " ".join(self.written(node).split())
 
 
-# The code that is mutated: all of a lone solver, and in a project the functions that changed.
-
-
-FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef
-BLOCKS = ast.ClassDef | ast.If | ast.Try | ast.ExceptHandler | ast.With
-
-
 class Region(NamedTuple):
     source: SourceText
     node: ast.AST
@@ -103,21 +130,23 @@ def _shape(root: ast.AST) -> tuple[object, ...]:
     shape, waiting = list[object](), [root]
     while waiting:
         node = waiting.pop()
-        children = [each for each in ast.iter_child_nodes(node) if not _is_docstring(each)]
-        own = [(type(v), v) for _, v in ast.iter_fields(node) if not isinstance(v, ast.AST | list)]
-        shape.append((type(node), len(children), *own))
+        children = [child for child in ast.iter_child_nodes(node) if not _is_docstring(child)]
+        fields = [value for _, value in ast.iter_fields(node)]
+        plain = [(type(value), value) for value in fields if not isinstance(value, ast.AST | list)]
+        shape.append((type(node), len(children), *plain))
         waiting += children
     return tuple(shape)
 
 
 def _statements(module: ast.Module) -> Iterator[tuple[str, ast.stmt]]:
-    """The functions, methods and other statements outside them, each with its class."""
-    waiting: list[tuple[str, ast.AST]] = [("", each) for each in reversed(module.body)]
+    """The functions, methods and other statements outside them, child with its class."""
+    waiting: list[tuple[str, ast.AST]] = [("", child) for child in reversed(module.body)]
     while waiting:
         owner, node = waiting.pop()
         if isinstance(node, BLOCKS):
-            owner += f"{node.name}." if isinstance(node, ast.ClassDef) else ""
-            waiting += [(owner, each) for each in ast.iter_child_nodes(node)][::-1]
+            if isinstance(node, ast.ClassDef):
+                owner += f"{node.name}."
+            waiting += [(owner, child) for child in ast.iter_child_nodes(node)][::-1]
         elif isinstance(node, ast.stmt):
             yield owner, node
 
@@ -136,21 +165,23 @@ def regions(stage: Stage, other: Stage) -> list[Region]:
         return [Region(lone, lone.module)]
     changed = []
     for path, data in sorted(stage.tree.items()):
-        if path.endswith(".py") and data != other.tree.get(path) and (ours := _source(stage, path)):
-            theirs = _source(other, path)
-            before = _statements(theirs.module) if theirs else ()
-            same = {(owner, _shape(node)) for owner, node in before}
-            changed += [
-                Region(ours, node)
-                for owner, node in _statements(ours.module)
-                if (owner, _shape(node)) not in same
-            ]
-    return [each for each in changed if isinstance(each.node, FUNCTIONS)] or changed
+        if not path.endswith(".py") or data == other.tree.get(path):
+            continue
+        ours, theirs = _source(stage, path), _source(other, path)
+        if not ours:
+            continue
+        same = set()
+        if theirs:
+            same = {(owner, _shape(node)) for owner, node in _statements(theirs.module)}
+        for owner, node in _statements(ours.module):
+            if (owner, _shape(node)) not in same:
+                changed.append(Region(ours, node))
+    return [region for region in changed if isinstance(region.node, FUNCTIONS)] or changed
 
 
 def unreached(within: list[Region], reached: dict[str, set[int]]) -> list[tuple[SourceText, int]]:
     """The first lines of the statements that never ran."""
-    found = []
+    lines = []
     for source, root in within:
         ran = reached.get(source.path, set())
         missed = {
@@ -162,39 +193,8 @@ def unreached(within: list[Region], reached: dict[str, set[int]]) -> list[tuple[
             and not (isinstance(node, ast.AnnAssign) and node.value is None)
             and ran.isdisjoint(range(node.lineno, (node.end_lineno or node.lineno) + 1))
         }
-        found += [(source, number) for number in sorted(missed)]
-    return found
-
-
-# Small changes to a solver, one at a time.
-
-
-MOST_MUTANTS = 1000
-LONGEST_KEY = 200
-LONGEST_QUOTE = 100
-PAIRS: list[tuple[Any, Any]] = [
-    (ast.Lt, ast.LtE), (ast.Gt, ast.GtE), (ast.Eq, ast.NotEq), (ast.In, ast.NotIn),
-    (ast.Is, ast.IsNot), (ast.Add, ast.Sub), (ast.Mult, ast.FloorDiv), (ast.And, ast.Or),
-    (ast.LShift, ast.RShift), (ast.BitAnd, ast.BitOr), (ast.Break, ast.Continue),
-    ("min", "max"), ("any", "all"),
-]  # fmt: skip
-OTHER = dict(PAIRS) | {second: first for first, second in PAIRS}
-OTHER |= {ast.Div: ast.Mult, ast.Mod: ast.FloorDiv, ast.Pow: ast.Mult, ast.BitXor: ast.BitOr}
-# Calls that a solver could leave out and still run.
-TIDYING = {
-    "abs",
-    "casefold",
-    "copy",
-    "deepcopy",
-    "lower",
-    "normalize",
-    "reversed",
-    "sorted",
-    "strip",
-}
-
-
-Operators = Callable[[ast.AST, str], Iterator[ast.AST]]  # from a node and the field that holds it
+        lines += [(source, number) for number in sorted(missed)]
+    return lines
 
 
 class Mutant(NamedTuple):
@@ -229,7 +229,7 @@ def _with(node: ast.AST, **fields: Any) -> ast.AST:
     return type(node)(**dict(ast.iter_fields(node)) | fields)
 
 
-def small_changes(node: ast.AST, field: str) -> Iterator[ast.AST]:
+def _small_changes(node: ast.AST, field: str) -> Iterator[ast.AST]:
     if field in ("test", "ifs") and not isinstance(node, ast.Constant):
         yield ast.Constant(False)
     match node:
@@ -270,7 +270,8 @@ class _Place(NamedTuple):
 def _children(parent: ast.AST, f_string: ast.JoinedStr | None) -> Iterator[_Place]:
     if isinstance(parent, ast.Expr) and isinstance(getattr(parent.value, "value", None), str):
         return  # a docstring
-    f_string = f_string or (parent if isinstance(parent, ast.JoinedStr) else None)
+    if not f_string and isinstance(parent, ast.JoinedStr):
+        f_string = parent
     for field, value in ast.iter_fields(parent):
         if field in ("annotation", "returns"):
             continue
@@ -286,7 +287,8 @@ def _places(root: ast.AST) -> Iterator[_Place]:
     """Depth first, and without recursion, as a long sum is a deep tree."""
     waiting = [_Place(root, "body", None, 0, None)]
     while waiting:
-        yield (place := waiting.pop())
+        place = waiting.pop()
+        yield place
         waiting += list(_children(place.node, place.f_string))[::-1]
 
 
@@ -308,16 +310,15 @@ def _mutants(within: list[Region], operators: Operators) -> Iterator[Mutant]:
         for place in _places(root):
             node = place.node
             for new in operators(node, place.field):
-                if not (edit := _edit(source, place, new)):
+                edit = _edit(source, place, new)
+                if not edit:
                     continue
-                before, after, line = (
-                    source.shown(node),
-                    source.shown(new),
-                    source.line(node.lineno),
-                )
+                before, after = source.shown(node), source.shown(new)
+                line = source.line(node.lineno)
                 key = f"{line} :: {before} -> {after}"
-                repeats[brief := short_key(key)] += 1
-                key += f" ({repeats[brief]})" if repeats[brief] > 1 else ""
+                repeats[key] += 1
+                if repeats[key] > 1:
+                    key += f" ({repeats[key]})"
                 change, swap = f"{cut(before)} -> {cut(after)}", (None, None)
                 if isinstance(node, ast.Constant):  # a bare number does not say which one it is
                     change = f"{change} at column {node.col_offset + 1} of: {cut(line)}"
@@ -325,16 +326,8 @@ def _mutants(within: list[Region], operators: Operators) -> Iterator[Mutant]:
                 yield Mutant(node.lineno, change, short_key(key), source, *edit, swap)
 
 
-def mutants(within: list[Region], operators: Operators = small_changes) -> list[Mutant]:
+def mutants(within: list[Region], operators: Operators = _small_changes) -> list[Mutant]:
     return list(islice(_mutants(within, operators), MOST_MUTANTS))
-
-
-# Wrong fixes that a person might write, and inputs made from the published ones to expose them.
-
-
-SEPARATORS = ("|", ",", "\0", "\x1f", "||")
-HUGE = 10**17  # a float cannot tell such a number from its neighbours
-STRETCHED_INPUTS = 400
 
 
 def _is_separator(value: object) -> bool:
@@ -342,12 +335,12 @@ def _is_separator(value: object) -> bool:
 
 
 def other_guesses(node: ast.AST, field: str) -> Iterator[ast.AST]:
-    """For a wrong stage: each small change, and constants and separators further off."""
-    yield from small_changes(node, field)
+    """For a wrong stage: other small change, and constants and separators further off."""
+    yield from _small_changes(node, field)
     match node:
         case ast.Constant(value=str() | bytes() as text) if _is_separator(text):
-            others = (each if isinstance(text, str) else each.encode() for each in SEPARATORS)
-            yield from (ast.Constant(each) for each in others if each != text)
+            others = (other if isinstance(text, str) else other.encode() for other in SEPARATORS)
+            yield from (ast.Constant(other) for other in others if other != text)
         case ast.Constant(value=float(number)) if number:
             yield from (ast.Constant(number * factor) for factor in (1e-3, 0.1, 10, 1e3))
         case ast.Constant(value=int(number)) if number > 1:
@@ -364,16 +357,18 @@ def through_floats(node: ast.AST, _: str) -> Iterator[ast.AST]:
 
 
 def _mapped(data: Any, change: Callable[[Any], Any]) -> Any:
-    """An encoded value with each of its numbers, texts and bytes changed."""
+    """An encoded value with item of its numbers, texts and bytes changed."""
     tag, payload = split_tag(data)
     if tag == "$bytes":
         return encode(change(bytes.fromhex(payload)))
+    if tag in ("$tuple", "$set", "$dict"):
+        return {tag: _mapped(payload, change)}
     if tag:
-        return {tag: _mapped(payload, change)} if tag in ("$tuple", "$set", "$dict") else data
+        return data
     if type(data) is list:
-        return [_mapped(each, change) for each in data]
+        return [_mapped(item, change) for item in data]
     if type(data) is dict:
-        return {key: _mapped(each, change) for key, each in data.items()}
+        return {key: _mapped(item, change) for key, item in data.items()}
     return encode(change(data))
 
 
@@ -388,7 +383,7 @@ def _stretched(published: list[Fixture]) -> Iterator[Any]:
     for _ in range(STRETCHED_INPUTS):
         given = rng.choice(published).arguments
         if isinstance(given, dict):
-            yield {name: stretch(each) for name, each in given.items()}
+            yield {name: stretch(item) for name, item in given.items()}
         else:
             yield list(map(stretch, given))
 
@@ -402,7 +397,7 @@ def _swapped(published: list[Fixture], old: Any, new: Any) -> Iterator[Any]:
         step = value - old
         return new + step if abs(step) <= 1 else value
 
-    return (_mapped(each.arguments, swap) for each in published)
+    return (_mapped(fixture.arguments, swap) for fixture in published)
 
 
 def telling_inputs(near_miss: Mutant, published: list[Fixture], of_repair: bool) -> list[Any]:
@@ -414,7 +409,7 @@ def telling_inputs(near_miss: Mutant, published: list[Fixture], of_repair: bool)
         made = _swapped(published, old, new)
     else:
         return []
-    distinct = {identity(each): each for each in made}
-    for each in published:
-        distinct.pop(identity(each.arguments), None)
+    distinct = {identity(given): given for given in made}
+    for fixture in published:
+        distinct.pop(identity(fixture.arguments), None)
     return [distinct[text] for text in sorted(distinct, key=len)]

@@ -36,12 +36,12 @@ def _rows(output: str) -> list[Row]:
 
 
 def _disagreement(case: Case, run: Run) -> str:
-    name, own, runtime = f"{run.stage.name}.py", case.suite.limits, case.suite.runtime
+    name, of_case, runtime = f"{run.stage.name}.py", case.suite.limits, case.suite.runtime
     runtime = dataclasses.replace(runtime, command=(*runtime.command, name))
     # The script keeps each fixture to the case's limits. These only end one that fails to.
-    seconds = 60 + (len(run.result.observations) + 5) * (2 * own.seconds + 2)
+    seconds = 60 + (len(run.result.observations) + 5) * (2 * of_case.seconds + 2)
     allowed = min(map(machine.hard_limit, ("RLIMIT_DATA", "RLIMIT_AS"))) / MIB
-    limits = Limits(seconds, int(min(2 * own.memory_mb + 512, allowed)))
+    limits = Limits(seconds, int(min(2 * of_case.memory_mb + 512, allowed)))
     done = confinement.run(runtime, {**case.bundled_files, name: run.script.encode()}, limits)
     output = done.output.decode(errors="replace")
     rows, recorded = _rows(output), _rows(run.result.stdout)
@@ -68,16 +68,18 @@ def script_problems(case: Case, run: Run, cache: Cache) -> list[Problem]:
 
     def start() -> str:
         for _ in range(TRIES):
-            found = _disagreement(case, run)
-            if not found:
+            disagreement = _disagreement(case, run)
+            if not disagreement:
                 break
-        return found
+        return disagreement
 
     stage = run.stage
-    slot = f"{HELD if stage.role is Role.REPAIR else ''}{stage.name}/script"
-    found, _ = cache.get(slot, (case.suite, run.script, run.result.stdout), str, start)
-    if not found:
+    slot = f"{stage.name}/script"
+    if stage.role is Role.REPAIR:
+        slot = HELD + slot
+    disagreement, _ = cache.get(slot, (case.suite, run.script, run.result.stdout), str, start)
+    if not disagreement:
         return []
     cause = f"started alone, the {stage.name} script of {case.about.id} contradicts its record"
     remedy = "Let no result depend on how its process was started."
-    return [Problem(stage.solver.path, f"{cause}: {found}", remedy, stage.solver.line)]
+    return [Problem(stage.solver.path, f"{cause}: {disagreement}", remedy, stage.solver.line)]

@@ -6,9 +6,7 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from site_builder.judge import held_out as input_range
-from site_builder.judge import mutants as near_misses
-from site_builder.judge.held_out import HeldOut, held_out
+from site_builder.judge.held_out import HeldOut, held_out, input_gaps
 from site_builder.judge.killers import (
     Generator,
     Judge,
@@ -20,7 +18,17 @@ from site_builder.judge.killers import (
     repaired_regions,
     with_all_fixtures,
 )
-from site_builder.judge.mutants import Mutant, cut, mutants, regions, short_key, unreached
+from site_builder.judge.mutants import (
+    Mutant,
+    cut,
+    mutants,
+    other_guesses,
+    regions,
+    short_key,
+    telling_inputs,
+    through_floats,
+    unreached,
+)
 from site_builder.judge.stages import distinct_inputs
 from site_builder.model import HELD, Case, Family, Fixture, Stage, Tree
 from site_builder.work.cache import ResultCache
@@ -69,13 +77,13 @@ class Measurement(Struct, frozen=True):
 
     def acceptable_keys(self) -> set[str]:
         """A mutant is not equivalent if an input or a held-out test tells it apart."""
-        unexposed = (each for each in self.survivors if not each.witness)
-        return {each.key for each in unexposed} | {each.key for each in self.weaknesses}
+        keys = {survivor.key for survivor in self.survivors if not survivor.witness}
+        return keys | {weakness.key for weakness in self.weaknesses}
 
     def still_open(self, accepted: dict[str, str]) -> tuple[list[Survivor], list[Weakness]]:
         return (
-            [each for each in self.survivors if each.witness or each.key not in accepted],
-            [each for each in self.weaknesses if each.key not in accepted],
+            [live for live in self.survivors if live.witness or live.key not in accepted],
+            [weakness for weakness in self.weaknesses if weakness.key not in accepted],
         )
 
 
@@ -106,17 +114,19 @@ class _Study:
             self.pool = self.generator.draw(DRAWS)
 
     def _witnesses(self, live: list[Tree]) -> dict[int, Fixture]:
-        """By position: a generated input or a held-out test on which each is wrong."""
+        """By position: a generated input or a held-out test on which mutant is wrong."""
         if self.generator and self.pool:
             return self.generator.witnesses(live, self.pool)
-        found = (killer(self.held_out, tree) for tree in live)
-        return {index: fixture for index, fixture in enumerate(found) if fixture}
+        killers = (killer(self.held_out, tree) for tree in live)
+        return {index: fixture for index, fixture in enumerate(killers) if fixture}
 
     def survivors(self, live: list[Mutant]) -> Iterator[Survivor]:
-        found = self._witnesses([each.tree(self.repair) for each in live[:MOST_SEARCHED]])
-        for index, each in enumerate(live):
-            path, searched = each.source.file.path, index < MOST_SEARCHED
-            yield Survivor(each.line, each.change, each.key, found.get(index), path, searched)
+        witnesses = self._witnesses([mutant.tree(self.repair) for mutant in live[:MOST_SEARCHED]])
+        for index, mutant in enumerate(live):
+            path, searched = mutant.source.file.path, index < MOST_SEARCHED
+            yield Survivor(
+                mutant.line, mutant.change, mutant.key, witnesses.get(index), path, searched
+            )
 
     def unreached(self) -> Iterator[Weakness]:
         reached = self.suite.reached(self.repair.tree)
@@ -130,7 +140,7 @@ class _Study:
         """A published input, changed to suit the near miss, on which it is wrong."""
         if not self.calls:
             return None
-        inputs = near_misses.telling_inputs(near_miss, self.calls, stage is self.repair)
+        inputs = telling_inputs(near_miss, self.calls, stage is self.repair)
         # With no fixture that expects one, an exception does not count as an answer.
         suite = replace(self.published[0].suite, fixtures=())
         rows = suite.answered(self.repair.tree, inputs, MOST_HANGS)
@@ -143,16 +153,15 @@ class _Study:
         if not (self.calls or self.held_out):
             return  # nothing could show that one differs from the repair
         guesses = [
-            (stage, mutants(regions(stage, self.repair), near_misses.other_guesses))
-            for stage in self.wrong
+            (stage, mutants(regions(stage, self.repair), other_guesses)) for stage in self.wrong
         ]
-        guesses.append((self.repair, mutants(self.regions, near_misses.through_floats)))
+        guesses.append((self.repair, mutants(self.regions, through_floats)))
         for stage, made in guesses:
             tried = made[:MOST_NEAR_MISSES]
             live = [guess for guess in tried if not killer(self.published, guess.tree(stage))]
-            found = self._witnesses([guess.tree(stage) for guess in live[:MOST_SEARCHED]])
+            witnesses = self._witnesses([guess.tree(stage) for guess in live[:MOST_SEARCHED]])
             for index, guess in enumerate(live[:MOST_SEARCHED]):
-                if witness := found.get(index) or self._derived_witness(guess, stage):
+                if witness := witnesses.get(index) or self._derived_witness(guess, stage):
                     path, key = guess.source.file.path, f"{stage.name} :: {guess.key}"
                     yield _weakness(Kind.NEAR_MISS, path, guess.line, guess.change, key, witness)
 
@@ -171,7 +180,7 @@ class _Study:
     def generator_gaps(self) -> Iterator[Weakness]:
         if self.generator and self.pool:
             generated = [drawn.fixture for drawn in self.pool]
-            for key, text in input_range.gaps(self.calls, generated):
+            for key, text in input_gaps(self.calls, generated):
                 yield _weakness(Kind.GENERATOR, self.generator.file.path, 1, text, key)
 
     def measurement(self) -> Measurement:
@@ -182,8 +191,8 @@ class _Study:
         missed = list(self.unreached())
         return Measurement(
             len(killers),
-            list(self.survivors([mutant for mutant, found in killers.items() if not found])),
-            [(each.line, each.text) for each in missed],
+            list(self.survivors([mutant for mutant, fixture in killers.items() if not fixture])),
+            [(weakness.line, weakness.text) for weakness in missed],
             distinct_inputs(self.cases),
             len(self.pool),
             [*missed, *self.near_misses(), *self.generator_gaps(), *self.held_out_misses(killers)],

@@ -1,15 +1,19 @@
-"""Whether each stage does what its role demands."""
+"""What is wrong with a family that has been run.
+
+Each stage must do what its role demands and what its record claims, and do it again in a second
+run. The records must fit in a bundle, and no public text may name the commit of a held repair.
+"""
 
 import json
 import re
 from collections.abc import Iterator
-from itertools import takewhile
 from typing import Any
 
 import msgspec
 
 from site_builder.common import limits
 from site_builder.common.visible import visible
+from site_builder.judge.stages import shared_start
 from site_builder.model import (
     About,
     Case,
@@ -30,134 +34,10 @@ from site_builder.values.showing import brief, first_difference
 from site_builder.values.validity import well_formed
 from site_builder.version import PYTHON
 
-# Whether a record told the truth about what its stages do.
-
-
 OBSERVED = [name for name in Observation.__struct_fields__ if name != "note"]
 SORTED = json.JSONEncoder(sort_keys=True, check_circular=False)
 AS_JSON = {"json_numbers": True}
 SHOWN, LEAD_IN = 80, 20  # characters of a value in a message, and of them before the difference
-
-
-def _agrees(recorded: Any, fresh: Any) -> bool:
-    """Our records hold encoded values, and those of other archives hold plain JSON."""
-    return SORTED.encode(recorded) == SORTED.encode(fresh) or matches(
-        encode(recorded), fresh, AS_JSON
-    )
-
-
-def _excerpt(text: str, start: int) -> str:
-    end = start + SHOWN
-    before = "..." if start else ""
-    after = "..." if end < len(text) else ""
-    return f"{before}{text[start:end]}{after}"
-
-
-def _difference(key: str, recorded: Any, fresh: Any) -> str:
-    """Where the two part, with both values from just before that place."""
-    encoded = recorded if well_formed(recorded) else encode(recorded)
-    place, theirs, ours = first_difference(fresh, encoded, AS_JSON, into_text=False)
-    place = key + place.removeprefix("result")
-    same = len(list(takewhile(bool, map(str.__eq__, theirs, ours))))
-    start = max(same - LEAD_IN, 0) if max(len(theirs), len(ours)) > SHOWN else 0
-    return (
-        f"at {_excerpt(place, 0)} the record has {_excerpt(theirs, start)}, "
-        f"and the run gives {_excerpt(ours, start)}"
-    )
-
-
-def _disagreement(recorded: dict[str, Any], row: Observation) -> str:
-    for key in OBSERVED:
-        try:
-            if key in recorded and not _agrees(recorded[key], getattr(row, key)):
-                return _difference(key, recorded[key], getattr(row, key))
-        except (MemoryError, RecursionError):
-            return f"its `{key}` is larger or deeper than a value may be"
-    return ""
-
-
-def contradiction(claim: Claim, result: Result) -> str:
-    """The first thing that a record says and a fresh run denies, or nothing."""
-    rows = result.observations
-    if claim.observations is not None:
-        if len(claim.observations) != len(rows):
-            return f"{len(claim.observations)} observations are recorded, and it makes {len(rows)}"
-        for recorded, row in zip(claim.observations, rows, strict=True):
-            if found := _disagreement(recorded, row):
-                return f"`{row.check}` is not as recorded: {found}"
-    if claim.exit_code not in (None, result.exit_code):
-        return f"exit code {claim.exit_code} is recorded, and it exits {result.exit_code}"
-    if claim.passed not in (None, result.passed):
-        return "its recorded verdict is the opposite of the observed one"
-    return ""
-
-
-def is_other_python(version: str) -> bool:
-    """Whether a record names a Python whose first two numbers are not those of this one."""
-    named = re.search(r"[0-9]+\.[0-9]+", version)
-    return bool(named and named[0].split(".") != PYTHON.split(".")[:2])
-
-
-def claim_problems(name: str, plan: Plan, case: Case) -> Iterator[Problem]:
-    """What is wrong with the record's `verification` of one stage."""
-    origin = plan.origin
-    if name not in plan.claims:
-        return
-    if name not in plan.stages:
-        cause = f"`verification.{name}` of {plan.about.id} is left out, as it has no script"
-        remedy = f"Add `implementations.{name}`, or remove it."
-        yield Problem(origin.path, cause, remedy, origin.line, warning=True)
-    elif name in case.runs and (found := contradiction(plan.claims[name], case.runs[name].result)):
-        then = str(plan.about.provenance.get("python", ""))
-        cause = f"a fresh run contradicts the {name} stage of {case.about.id}: {found}"
-        if is_other_python(then):
-            remedy = f"The record is wrong, unless its Python {visible(then[:40])} does give that."
-            yield Problem(origin.path, cause, remedy, origin.line, kind=Kind.OTHER_PYTHON)
-        else:
-            yield Problem(origin.path, cause, "Mend the record.", origin.line)
-
-
-# Whether a family's records fit in a bundle that `verify` will read.
-
-
-def _bytes_of(run: Run) -> int:
-    """A script is in a bundle twice: in the record, and as a file."""
-    return len(
-        msgspec.json.encode(
-            (
-                [row.recorded for row in run.result.observations],
-                run.result.stdout,
-                run.script,
-                run.script,
-            )
-        )
-    )
-
-
-def size_problems(origin: File, cases: list[Case]) -> list[Problem]:
-    total = sum(
-        len(msgspec.json.encode(case.about)) + sum(map(_bytes_of, case.runs.values()))
-        for case in cases
-    )
-    if cases and cases[0].bundled_files:
-        stages, files = cases[0].runs, cases[0].bundled_files
-        total += sum(map(len, files.values()))
-        if (count := len(files) + len(cases) * (len(stages) + 1) + 10) > limits.BUNDLE_FILES:
-            cause = (
-                f"its bundle would have {count:,} files, over the limit of {limits.BUNDLE_FILES:,}"
-            )
-            return [Problem(origin.path, cause, "Use fewer variants or stages.", origin.line)]
-    if total <= limits.FAMILY_BYTES:
-        return []
-    cause = (
-        f"the family's records take {total / limits.MIB:,.0f} MiB, "
-        f"over the limit of {limits.FAMILY_BYTES // limits.MIB} MiB"
-    )
-    return [Problem(origin.path, cause, "Use fixtures with smaller results.", origin.line)]
-
-
-# Whether the public text of a held family names the commit that fixed it.
-
 
 COMMIT_KEY = "commit"  # in [extra] of a draft whose repair is public
 COMMIT_ID = re.compile(r"[0-9a-f]{40,64}")
@@ -168,46 +48,6 @@ DRAFTED_REMEDY = (
     "Move that to repair.md. A draft also has the fix's subject as its `title`, its `family` and "
     "its folder's name: change all three to say only what goes wrong."
 )
-
-
-def note_of(commit: str, link: str) -> str:
-    """A held draft names its commit only in the note of the repair, which is held too."""
-    text = f"The fix is commit `{commit}`.\n"
-    return f"{text}\n<{link}>\n" if link else text
-
-
-def commit_in(note: str) -> str:
-    found = NOTE.search(note)
-    return found[1] if found else ""
-
-
-def _drafted_mentions(about: About) -> list[str]:
-    """The places in which a draft of a public repair names its commit."""
-    places = []
-    if any(map(COMMIT_LINK.search, about.sources)):
-        places.append("`source`")
-    if COMMIT_ID.fullmatch(str(about.extra.get(COMMIT_KEY))):
-        places.append(f"`extra.{COMMIT_KEY}`")
-    if DRAFTED_ABSTRACT.search(about.abstract):
-        places.append("the abstract")
-    return places
-
-
-def problems(family: Family) -> list[Problem]:
-    """They quote nothing, since a log may be public."""
-    plan = family.plans[0]
-    if places := _drafted_mentions(plan.about):
-        cause = f"the repair is held, but a commit is named in {' and '.join(places)}"
-        return [Problem(plan.origin.path, cause, DRAFTED_REMEDY, plan.origin.line)]
-    commit = commit_in(plan.repair_note or "")
-    if commit and commit[:7].encode() in msgspec.json.encode(plan.about):
-        cause = "the repair is held, but this file has the id of the fix's commit"
-        remedy = "Name it only in repair.md."
-        return [Problem(plan.origin.path, cause, remedy, plan.origin.line)]
-    return []
-
-
-# Whether each stage does what its role demands.
 
 
 def stage_names(ran: Ran) -> list[str]:
@@ -221,8 +61,8 @@ def stage_problems(name: str, ran: Ran) -> list[Problem]:
         *ran.problems.get(name, ()),
         *_beside_the_failure(name, [case for case in cases if case.with_role(Role.FAILURE)]),
         *_against_its_role(name, cases),
-        *(problem for plan, case in ran.cases for problem in claim_problems(name, plan, case)),
-        *_cautions(name, cases),
+        *(problem for plan, case in ran.cases for problem in _claim_problems(name, plan, case)),
+        *_nearly_too_slow(name, cases),
     ]
 
 
@@ -261,7 +101,8 @@ def _beside_the_failure(name: str, cases: list[Case]) -> Iterator[Problem]:
             cause = f"the attempt is the same as {case.failure.stage.name}"
             yield _at(run, cause, "Write the fix that someone would try first, or remove it.")
             break
-    if odd := [case for case in cases if fixtures(case.runs[name]) != fixtures(case.failure)]:
+    odd = [case for case in cases if fixtures(case.runs[name]) != fixtures(case.failure)]
+    if odd:
         cause = f"{name} has other fixtures than {odd[0].failure.stage.name} on {_listed(odd)}"
         yield _at(odd[0].runs[name], cause, "Give every stage the same ones.")
 
@@ -276,7 +117,8 @@ def _against_its_role(name: str, cases: list[Case]) -> Iterator[Problem]:
     if not wrong:
         return
     run = wrong[0].runs[name]
-    if row := next((row for row in run.result.observations if not row.passed), None):
+    row = next((row for row in run.result.observations if not row.passed), None)
+    if row:
         cause = (
             f"{name} fails on {_listed(wrong)}; first on `{row.check}`: "
             f"expected {brief(row.expected)}, got {brief(row.actual)}"
@@ -287,7 +129,7 @@ def _against_its_role(name: str, cases: list[Case]) -> Iterator[Problem]:
         yield _at(run, cause, "Add a fixture that it fails.")
 
 
-def _cautions(name: str, cases: list[Case]) -> Iterator[Problem]:
+def _nearly_too_slow(name: str, cases: list[Case]) -> Iterator[Problem]:
     """A warning if the stage may run out of time on a slower machine."""
     for case in cases:
         run = case.runs[name]
@@ -295,8 +137,90 @@ def _cautions(name: str, cases: list[Case]) -> Iterator[Problem]:
             if row.note.cpu > case.suite.limits.seconds / 4:
                 where = f"`{row.check}` of {case.about.id}"
                 cause = f"{name} uses over a quarter of its time limit on {where}"
-                yield _at(run, cause, "Shrink the input, or raise [limits] seconds.", True)
+                yield _at(run, cause, "Shrink the input, or raise [limits] seconds.", warning=True)
                 return
+
+
+def _agrees(recorded: Any, fresh: Any) -> bool:
+    """Our records hold encoded values, and those of other archives hold plain JSON."""
+    return SORTED.encode(recorded) == SORTED.encode(fresh) or matches(
+        encode(recorded), fresh, AS_JSON
+    )
+
+
+def _excerpt(text: str, start: int) -> str:
+    end = start + SHOWN
+    before = "..." if start else ""
+    after = "..." if end < len(text) else ""
+    return f"{before}{text[start:end]}{after}"
+
+
+def _difference(key: str, recorded: Any, fresh: Any) -> str:
+    """Where the two part, with both values from just before that place."""
+    encoded = recorded if well_formed(recorded) else encode(recorded)
+    place, theirs, ours = first_difference(fresh, encoded, AS_JSON, into_text=False)
+    place = key + place.removeprefix("result")
+    start = 0
+    if max(len(theirs), len(ours)) > SHOWN:
+        start = max(shared_start(theirs, ours) - LEAD_IN, 0)
+    return (
+        f"at {_excerpt(place, 0)} the record has {_excerpt(theirs, start)}, "
+        f"and the run gives {_excerpt(ours, start)}"
+    )
+
+
+def _disagreement(recorded: dict[str, Any], row: Observation) -> str:
+    for key in OBSERVED:
+        try:
+            if key in recorded and not _agrees(recorded[key], getattr(row, key)):
+                return _difference(key, recorded[key], getattr(row, key))
+        except (MemoryError, RecursionError):
+            return f"its `{key}` is larger or deeper than a value may be"
+    return ""
+
+
+def contradiction(claim: Claim, result: Result) -> str:
+    """The first thing that a record says and a fresh run denies, or nothing."""
+    rows = result.observations
+    if claim.observations is not None:
+        if len(claim.observations) != len(rows):
+            return f"{len(claim.observations)} observations are recorded, and it makes {len(rows)}"
+        for recorded, row in zip(claim.observations, rows, strict=True):
+            if difference := _disagreement(recorded, row):
+                return f"`{row.check}` is not as recorded: {difference}"
+    if claim.exit_code not in (None, result.exit_code):
+        return f"exit code {claim.exit_code} is recorded, and it exits {result.exit_code}"
+    if claim.passed not in (None, result.passed):
+        return "its recorded verdict is the opposite of the observed one"
+    return ""
+
+
+def is_other_python(version: str) -> bool:
+    """Whether a record names a Python whose first two numbers are not those of this one."""
+    named = re.search(r"[0-9]+\.[0-9]+", version)
+    return bool(named and named[0].split(".") != PYTHON.split(".")[:2])
+
+
+def _claim_problems(name: str, plan: Plan, case: Case) -> Iterator[Problem]:
+    """What is wrong with the record's `verification` of one stage."""
+    origin = plan.origin
+    if name not in plan.claims:
+        return
+    if name not in plan.stages:
+        cause = f"`verification.{name}` of {plan.about.id} is left out, as it has no script"
+        remedy = f"Add `implementations.{name}`, or remove it."
+        yield Problem(origin.path, cause, remedy, origin.line, warning=True)
+    elif name in case.runs:
+        difference = contradiction(plan.claims[name], case.runs[name].result)
+        if not difference:
+            return
+        then = str(plan.about.provenance.get("python", ""))
+        cause = f"a fresh run contradicts the {name} stage of {case.about.id}: {difference}"
+        if is_other_python(then):
+            remedy = f"The record is wrong, unless its Python {visible(then[:40])} does give that."
+            yield Problem(origin.path, cause, remedy, origin.line, kind=Kind.OTHER_PYTHON)
+        else:
+            yield Problem(origin.path, cause, "Mend the record.", origin.line)
 
 
 def _first_change(name: str, first: Ran, second: Ran) -> tuple[Run, str] | None:
@@ -314,24 +238,97 @@ def _first_change(name: str, first: Ran, second: Ran) -> tuple[Run, str] | None:
 
 def repeat_changes(name: str, first: Ran, second: Ran) -> list[Problem]:
     """A problem if a stage gives something else when it is run again in the same way."""
-    if not (found := _first_change(name, first, second)):
+    change = _first_change(name, first, second)
+    if not change:
         return []
-    cause = f"{name} gives another result each time, on {found[1]}, so nobody could check it"
-    return [_at(found[0], cause, "Pass the time in, and seed every source of chance.")]
+    run, fixture = change
+    cause = f"{name} gives another result each time, on {fixture}, so nobody could check it"
+    return [_at(run, cause, "Pass the time in, and seed every source of chance.")]
 
 
 def seed_changes(name: str, first: Ran, second: Ran) -> list[Problem]:
     """A warning if a stage's results depend on the hash seed."""
-    if not (found := _first_change(name, first, second)):
+    change = _first_change(name, first, second)
+    if not change:
         return []
-    cause = f"{name} changes with the hash seed, on {found[1]}"
-    return [_at(found[0], cause, "Do not depend on set order, time or chance.", True)]
+    run, fixture = change
+    cause = f"{name} changes with the hash seed, on {fixture}"
+    return [_at(run, cause, "Do not depend on set order, time or chance.", warning=True)]
 
 
 def order_changes(name: str, in_order: Ran, alone: Ran) -> list[Problem]:
     """A warning if a fixture gives something else in a process of its own."""
-    if not (found := _first_change(name, in_order, alone)):
+    change = _first_change(name, in_order, alone)
+    if not change:
         return []
-    cause = f"what {name} gives on {found[1]} depends on the fixtures before it"
+    run, fixture = change
+    cause = f"what {name} gives on {fixture} depends on the fixtures before it"
     remedy = "Leave no state outside the case's own code, as in a logger or a file."
-    return [_at(found[0], cause, remedy, True)]
+    return [_at(run, cause, remedy, warning=True)]
+
+
+def _bytes_of(run: Run) -> int:
+    """A script is in a bundle twice: in the record, and as a file."""
+    observations = [row.recorded for row in run.result.observations]
+    return len(msgspec.json.encode((observations, run.result.stdout, run.script, run.script)))
+
+
+def size_problems(origin: File, cases: list[Case]) -> list[Problem]:
+    """A problem if the records do not fit in a bundle that `verify` will read."""
+    total = sum(
+        len(msgspec.json.encode(case.about)) + sum(map(_bytes_of, case.runs.values()))
+        for case in cases
+    )
+    if cases and cases[0].bundled_files:
+        stages, files = cases[0].runs, cases[0].bundled_files
+        total += sum(map(len, files.values()))
+        count = len(files) + len(cases) * (len(stages) + 1) + 10
+        if count > limits.BUNDLE_FILES:
+            cause = (
+                f"its bundle would have {count:,} files, over the limit of {limits.BUNDLE_FILES:,}"
+            )
+            return [Problem(origin.path, cause, "Use fewer variants or stages.", origin.line)]
+    if total <= limits.FAMILY_BYTES:
+        return []
+    cause = (
+        f"the family's records take {total / limits.MIB:,.0f} MiB, "
+        f"over the limit of {limits.FAMILY_BYTES // limits.MIB} MiB"
+    )
+    return [Problem(origin.path, cause, "Use fixtures with smaller results.", origin.line)]
+
+
+def note_of(commit: str, link: str) -> str:
+    """A held draft names its commit only in the note of the repair, which is held too."""
+    text = f"The fix is commit `{commit}`.\n"
+    return f"{text}\n<{link}>\n" if link else text
+
+
+def commit_in(note: str) -> str:
+    match = NOTE.search(note)
+    return match[1] if match else ""
+
+
+def _drafted_mentions(about: About) -> list[str]:
+    """The places in which a draft of a public repair names its commit."""
+    places = []
+    if any(map(COMMIT_LINK.search, about.sources)):
+        places.append("`source`")
+    if COMMIT_ID.fullmatch(str(about.extra.get(COMMIT_KEY))):
+        places.append(f"`extra.{COMMIT_KEY}`")
+    if DRAFTED_ABSTRACT.search(about.abstract):
+        places.append("the abstract")
+    return places
+
+
+def problems(family: Family) -> list[Problem]:
+    """Where public text names a held repair's commit. None is quoted, as a log may be public."""
+    plan = family.plans[0]
+    if places := _drafted_mentions(plan.about):
+        cause = f"the repair is held, but a commit is named in {' and '.join(places)}"
+        return [Problem(plan.origin.path, cause, DRAFTED_REMEDY, plan.origin.line)]
+    commit = commit_in(plan.repair_note or "")
+    if commit and commit[:7].encode() in msgspec.json.encode(plan.about):
+        cause = "the repair is held, but this file has the id of the fix's commit"
+        remedy = "Name it only in repair.md."
+        return [Problem(plan.origin.path, cause, remedy, plan.origin.line)]
+    return []

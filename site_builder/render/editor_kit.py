@@ -38,8 +38,11 @@ def _place(case: Case) -> dict[str, list[int]]:
     if not case.repair:
         return {}
     broken, repair = case.failure.stage, case.repair.stage
-    texts = {p: (text_at(broken, p), text_at(repair, p)) for p in changed_paths(broken, repair)}
-    return {path: _changed_lines(old, new or "") for path, (old, new) in texts.items() if old}
+    lines = {}
+    for path in changed_paths(broken, repair):
+        if before := text_at(broken, path):
+            lines[path] = _changed_lines(before, text_at(repair, path) or "")
+    return lines
 
 
 def _editable(case: Case) -> list[str]:
@@ -48,9 +51,13 @@ def _editable(case: Case) -> list[str]:
     paths = {path for path in broken.own_paths if path in broken.tree}
     for run in case.runs.values():
         paths.update(changed_paths(broken, run.stage))
-    own = sorted(paths, key=lambda path: (not path.endswith(".py"), path not in broken.tree, path))
-    rest = sorted(p for p, data in code_under_test(case).items() if data.strip() and p not in own)
-    return own + rest if len(own + rest) <= MOST_TABS else own
+    main = sorted(paths, key=lambda path: (not path.endswith(".py"), path not in broken.tree, path))
+    rest = sorted(
+        path for path, data in code_under_test(case).items() if data.strip() and path not in main
+    )
+    if len(main) + len(rest) > MOST_TABS:
+        return main
+    return main + rest
 
 
 def _example(case: Case) -> str:
@@ -66,8 +73,10 @@ def _stage(case: Case, stage: Stage) -> dict[str, Any]:
     """A stage for the editor. Of a project it has only the editable files: the bundle has all."""
     if not stage.places:
         paths = [SOLVER_FILE]
+    elif stage.role is Role.FAILURE:
+        paths = _editable(case)
     else:
-        paths = _editable(case) if stage.role is Role.FAILURE else []
+        paths = []
     files = {path: text for path in paths if (text := text_at(stage, path)) is not None}
     return {"role": stage.role.value, "files": files, "places": stage.places}
 

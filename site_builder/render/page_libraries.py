@@ -80,7 +80,7 @@ LIBRARIES = (PYODIDE, ACE)
 
 def addresses(site: Site) -> bytes:
     """assets/libraries.json. An address is absolute, or starts at the root of the site."""
-    found = {
+    listed = {
         "pyodide": PYODIDE.remote(site) or PYODIDE.folder,
         "megabytes": PYODIDE_MEGABYTES,
         "ace": [
@@ -89,4 +89,4 @@ def addresses(site: Site) -> bytes:
             if pin
         ],
     }
-    return json.dumps(found).encode()
+    return json.dumps(listed).encode()

@@ -1,7 +1,7 @@
 """Markdown, and a record's plain text, as HTML that holds nothing but what was written."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -23,9 +23,6 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 
-# Markdown, and a record's plain text, as HTML that holds nothing but what was written.
-
-
 ELSEWHERE = re.compile(r"https?:|//", re.I)
 PARTS = ("abstract", "root_cause", "failed_approach", "contract", "relevance", "limitations")
 # The ids of a case page, apart from those of further stages. No heading takes one.
@@ -34,30 +31,36 @@ PAGE_IDS |= {"try", "trace", "test-sources", "verification", "related", *ROLES}
 EDITOR_IDS = {"editor", "verdict", "results", "hints", "own-input", "own-stage", "place"}
 NUMBERED_ID = re.compile(r"fn(ref)?\d+|test-\d+")  # of footnotes, and of the sources of tests
 CHECKBOX = '<input class="task-list-item-checkbox"'
+ROOT = "../../"  # the root of the site, seen from a case page
+TAG_OR_CODE = re.compile(r"<code.*?</code>|<[^>]*>", re.S)
+LinkPairs = tuple[tuple[str, str], ...]  # a cache can take these as a key
 
 
 def _from_root(address: str, root: str) -> str:
     """A folder's address gains index.html, which file:// does not supply."""
-    found = re.fullmatch(r"(/(?!/)[^?#]*)(.*)", address)
-    if not found:
+    match = re.fullmatch(r"(/(?!/)[^?#]*)(.*)", address)
+    if not match:
         return address
-    path, rest = found.groups()
-    return f"{root}{path[1:]}{'index.html' * path.endswith('/')}{rest}"
+    path, rest = match.groups()
+    if path.endswith("/"):
+        path += "index.html"
+    return f"{root}{path[1:]}{rest}"
 
 
 def _mark_directions(tokens: "Sequence[Token]") -> None:
-    """Give each outermost block the direction of its words, in which code has no say."""
+    """Give token outermost block the direction of its words, in which code has no say."""
     depth = start = 0
     for index, block in enumerate(tokens):
-        start = start if depth else index
+        if not depth:
+            start = index
         depth += block.nesting
         if not depth and block.nesting:
-            inline = (token for each in tokens[start:index] for token in each.children or ())
+            inline = (token for inner in tokens[start:index] for token in inner.children or ())
             words = " ".join(token.content for token in inline if token.type == "text")
             tokens[start].attrs["dir"] = direction_of(words)
 
 
-def render(tokens: "list[Token]", root: str, links: Links, name: str | None = None) -> Markup:
+def _render(tokens: "list[Token]", root: str, links: Links, name: str | None = None) -> Markup:
     """An address that starts with / is taken from the site's root, wherever that is served.
 
     `name` keeps the ids of footnotes apart from those of another document on the page.
@@ -71,7 +74,8 @@ def render(tokens: "list[Token]", root: str, links: Links, name: str | None = No
             for key in {"href", "src"} & token.attrs.keys():
                 address = str(token.attrs[key])
                 token.attrs[key] = _from_root(links.get(address, address), root)
-            if token.type == "image" and ELSEWHERE.match(address := str(token.attrs["src"])):
+            address = str(token.attrs.get("src", ""))
+            if token.type == "image" and ELSEWHERE.match(address):
                 # The policy would block it, since reading asks nothing of a third party.
                 link = Markup('<a href="{}">{}</a>').format(address, token.content or address)
                 token.type, token.content = "html_inline", str(link)
@@ -106,7 +110,7 @@ def name_case_headings(parts: "list[list[Token]]", stages: Collection[str]) -> s
 
 
 def footnote_ids(parts: "list[list[Token]]") -> set[str]:
-    numbers = (each.meta["id"] + 1 for each in chain(*parts) if each.type == "footnote_open")
+    numbers = (token.meta["id"] + 1 for token in chain(*parts) if token.type == "footnote_open")
     return {f"{name}{number}" for number in numbers for name in ("fn", "fnref")}
 
 
@@ -122,7 +126,7 @@ def to_html(
     [tokens] = parsed([text or ""], kind, direction)
     if anchors:
         name_page_headings(tokens)
-    return render(tokens, root, links or {})
+    return _render(tokens, root, links or {})
 
 
 @lru_cache(maxsize=64)  # the variants of a family share their prose
@@ -131,17 +135,16 @@ def to_text(text: str | None, kind: str) -> str:
     return words_of(parse_parts([text or ""], kind)[0])
 
 
-def _named_parts(about: About) -> Iterator[tuple[str, str]]:
-    yield from ((name, getattr(about, name) or "") for name in PARTS)
+def write_up_parts(about: About) -> dict[str, str]:
+    """A case's prose by name: the known parts, then each further section's heading and text."""
+    parts = {name: getattr(about, name) or "" for name in PARTS}
     for number, section in enumerate(about.sections, 1):
         heading = " ".join(section.heading.split()) or str(number)
-        yield f"section {number} heading", "## " * (about.prose == "markdown") + heading
-        yield f"section {number}", section.text
-
-
-def write_up_parts(about: About) -> dict[str, str]:
-    """A case's prose by name: the known parts, then each own section's heading and text."""
-    return dict(_named_parts(about))
+        if about.prose == "markdown":
+            heading = f"## {heading}"
+        parts[f"section {number} heading"] = heading
+        parts[f"section {number}"] = section.text
+    return parts
 
 
 @lru_cache(maxsize=8)
@@ -150,7 +153,7 @@ def _words(texts: tuple[str, ...], kind: str) -> list[str]:
 
 
 def write_up_words(about: About) -> dict[str, str]:
-    """The words of each part, which may use a link that another part defines."""
+    """The words of token part, which may use a link that another part defines."""
     parts = write_up_parts(about)
     return dict(zip(parts, _words(tuple(parts.values()), about.prose), strict=True))
 
@@ -158,20 +161,14 @@ def write_up_words(about: About) -> dict[str, str]:
 def as_markdown(text: str) -> str:
     """Markdown that shows this plain text as it is. Code in backticks stays code."""
 
-    def escaped(found: re.Match[str]) -> str:
-        return found[0] if found[1] else f"{found[0][:-1]}\\{found[0][-1]}"
+    def escaped(match: re.Match[str]) -> str:
+        if match[1]:
+            return match[0]
+        return f"{match[0][:-1]}\\{match[0][-1]}"
 
     code = r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)"
     special = rf"{code}|[\\`*\[\]<&~|$]|(?<![^\W_])_|_(?![^\W_])|^[-+#>=]|^\d+[.)]"
     return re.sub(special, escaped, re.sub(r"^[ \t]+", "", text, flags=re.M), flags=re.M)
-
-
-# What the templates are given of a case's prose. docs/templates.md describes these names.
-
-
-ROOT = "../../"
-TAG_OR_CODE = re.compile(r"<code.*?</code>|<[^>]*>", re.S)
-LinkPairs = tuple[tuple[str, str], ...]  # a cache can take these as a key
 
 
 class SectionView(NamedTuple):
@@ -186,34 +183,36 @@ def _write_up(
 ) -> tuple[dict[str, Markup], list[SectionView]]:
     parts, links = parsed(texts, kind, direction), dict(pairs)
     name_case_headings(parts, stages)
-    known, own = parts[: len(PARTS)], parts[len(PARTS) :]
+    known, further = parts[: len(PARTS)], parts[len(PARTS) :]
     sections: list[SectionView] = []
-    for heading, body in zip(own[::2], own[1::2], strict=True):
+    for heading, body in zip(further[::2], further[1::2], strict=True):
         opening, words = heading[:2]
         sections.append(
             SectionView(
                 str(opening.attrs.get("id", f"section-{len(sections) + 1}")),
-                render([words], ROOT, links),
-                render(body, ROOT, links),
+                _render([words], ROOT, links),
+                _render(body, ROOT, links),
             )
         )
-    rendered = (render(tokens, ROOT, links) for tokens in known)
+    rendered = (_render(tokens, ROOT, links) for tokens in known)
     return dict(zip(PARTS, rendered, strict=True)), sections
 
 
 @lru_cache(maxsize=16)
 def _note(stage: str, text: str, kind: str, direction: str, pairs: LinkPairs) -> Markup:
-    return render(parsed([text], kind, direction)[0], ROOT, dict(pairs), stage)
+    return _render(parsed([text], kind, direction)[0], ROOT, dict(pairs), stage)
 
 
 def prose_view(case: Case, site: Site, links: Links, alone: bool = False) -> dict[str, Any]:
-    """`alone` says that its family has no other variant."""
+    """What the templates are given of a case's prose. `alone`: its family has no other variant."""
     about = case.about
     setting = about.prose, direction_of_language(site.language), tuple(links.items())
     text, sections = _write_up(tuple(write_up_parts(about).values()), tuple(case.runs), *setting)
     notes = {name: _note(name, run.stage.note or "", *setting) for name, run in case.runs.items()}
     repair = _note("repair", case.repair_note or "", *setting)
-    heading = family_title(about.title) if alone and (about.variant or 1) == 1 else about.title
+    heading = about.title
+    if alone and (about.variant or 1) == 1:
+        heading = family_title(about.title)
     language = Markup(' lang="{}"').format(about.language) if about.language else Markup()
 
     def voice(part: str) -> Markup:

@@ -1,4 +1,4 @@
-"""case.json and its digest."""
+"""case.json with its digest, and the bundles that hold it."""
 
 import hashlib
 import io
@@ -9,11 +9,8 @@ from typing import Any
 import msgspec
 
 from site_builder.common.files import sha256
-from site_builder.model import STAGE_NAMES, Case, Role, Run
+from site_builder.model import STAGE_NAMES, Case, Result, Role, Run
 from site_builder.version import PYTHON
-
-# case.json and its digest.
-
 
 FORMAT = 3
 Record = dict[str, Any]
@@ -22,74 +19,7 @@ CANONICAL = json.JSONEncoder(
     sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False
 )
 
-
-def case_digest(record: Record) -> str:
-    """The SHA-256 of a record, without what differs from one honest run to the next."""
-
-    def without(entries: Record, *keys: str) -> Record:
-        return {key: value for key, value in entries.items() if key not in keys}
-
-    lasting = without(record, "sha256")
-    if "provenance" in record:
-        lasting["provenance"] = without(record["provenance"], "generated_at", "python")
-    if "verification" in record:
-        lasting["verification"] = {
-            name: without(stage, "elapsed_ms", "stdout", "stderr", "tests")
-            for name, stage in record["verification"].items()
-        }
-    return sha256(CANONICAL.encode(lasting))
-
-
-def _implementation(case: Case, run: Run) -> Record:
-    found: Record = {"sha256": sha256(run.script), "source": run.script}
-    stage = run.stage
-    if case.suite.writes_scripts:
-        found["files"] = {}
-        for path, data in sorted(stage.tree.items()):
-            where = {"place": stage.places[path]} if stage.places else {"text": data.decode()}
-            found["files"][path] = {"sha256": hashlib.sha256(data).hexdigest(), **where}
-    if stage.note:
-        found["note"] = stage.note
-    return found
-
-
-def case_record(case: Case, fixed_time: str | None) -> Record:
-    """The content of case.json. With `fixed_time`, it holds no reading of the real clock."""
-    record: Record = {"format": FORMAT, **msgspec.to_builtins(case.about)}
-    observed = fixed_time or max(run.result.observed_at for run in case.runs.values())
-    record["provenance"] = {**case.about.provenance, "generated_at": observed, "python": PYTHON}
-    if tools := case.suite.tools():
-        record["provenance"]["tools"] = tools
-    record |= {"checks": len(case.rows), "verified": True, "visibility": "public"}
-    if case.repair_note is not None:
-        record["repair"] = case.repair_note
-    record["implementations"] = {
-        name: _implementation(case, run) for name, run in case.runs.items()
-    }
-    record["verification"] = {
-        name: {
-            "elapsed_ms": None if fixed_time else run.result.elapsed_ms,
-            "exit_code": run.result.exit_code,
-            "observations": [row.recorded for row in run.result.observations],
-            "passed": run.result.passed,
-            "stderr": run.result.stderr,
-            "stdout": run.result.stdout,
-        }
-        | ({"tests": msgspec.to_builtins(run.result.tests)} if run.result.tests else {})
-        for name, run in case.runs.items()
-    }
-    record["sha256"] = case_digest(record)
-    return record
-
-
-def record_bytes(record: Record) -> bytes:
-    return msgspec.json.encode(record) + b"\n"
-
-
-# Zip files that are the same, byte for byte, whenever their content is.
-
-
-QUICK, SMALL = 1, 9
+QUICK, SMALL = 1, 9  # levels of compression
 CASE_README = """\
 # {id}
 
@@ -129,8 +59,80 @@ Licence: {licence}. Any notice that goes with the code is in shared/.
 """
 
 
+def case_digest(record: Record) -> str:
+    """The SHA-256 of a record, without what differs from one honest run to the next."""
+
+    def without(entries: Record, *keys: str) -> Record:
+        return {key: value for key, value in entries.items() if key not in keys}
+
+    lasting = without(record, "sha256")
+    if "provenance" in record:
+        lasting["provenance"] = without(record["provenance"], "generated_at", "python")
+    if "verification" in record:
+        lasting["verification"] = {
+            name: without(stage, "elapsed_ms", "stdout", "stderr", "tests")
+            for name, stage in record["verification"].items()
+        }
+    return sha256(CANONICAL.encode(lasting))
+
+
+def _implementation(case: Case, run: Run) -> Record:
+    implementation: Record = {"sha256": sha256(run.script), "source": run.script}
+    stage = run.stage
+    if case.suite.writes_scripts:
+        implementation["files"] = {}
+        for path, data in sorted(stage.tree.items()):
+            file = {"sha256": hashlib.sha256(data).hexdigest()}
+            if stage.places:
+                file["place"] = stage.places[path]
+            else:
+                file["text"] = data.decode()
+            implementation["files"][path] = file
+    if stage.note:
+        implementation["note"] = stage.note
+    return implementation
+
+
+def _verification(result: Result, fixed_time: str | None) -> Record:
+    verification: Record = {
+        "elapsed_ms": None if fixed_time else result.elapsed_ms,
+        "exit_code": result.exit_code,
+        "observations": [row.recorded for row in result.observations],
+        "passed": result.passed,
+        "stderr": result.stderr,
+        "stdout": result.stdout,
+    }
+    if result.tests:
+        verification["tests"] = msgspec.to_builtins(result.tests)
+    return verification
+
+
+def case_record(case: Case, fixed_time: str | None) -> Record:
+    """The content of case.json. With `fixed_time`, it holds no reading of the real clock."""
+    record: Record = {"format": FORMAT, **msgspec.to_builtins(case.about)}
+    observed = fixed_time or max(run.result.observed_at for run in case.runs.values())
+    record["provenance"] = {**case.about.provenance, "generated_at": observed, "python": PYTHON}
+    if tools := case.suite.tools():
+        record["provenance"]["tools"] = tools
+    record |= {"checks": len(case.rows), "verified": True, "visibility": "public"}
+    if case.repair_note is not None:
+        record["repair"] = case.repair_note
+    record["implementations"] = {
+        name: _implementation(case, run) for name, run in case.runs.items()
+    }
+    record["verification"] = {
+        name: _verification(run.result, fixed_time) for name, run in case.runs.items()
+    }
+    record["sha256"] = case_digest(record)
+    return record
+
+
+def record_bytes(record: Record) -> bytes:
+    return msgspec.json.encode(record) + b"\n"
+
+
 def zipped(files: dict[str, bytes], level: int = SMALL) -> bytes:
-    """The files with their SHA256SUMS."""
+    """The files with their SHA256SUMS. The same files always give the same bytes."""
     sums = "".join(f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in files.items())
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -174,7 +176,8 @@ def _readme(template: str, record: Record, is_project: bool) -> bytes:
 def family_bundle(records: list[Record], project: dict[str, bytes]) -> bytes:
     """records.jsonl comes first, where case.js reads it."""
     files = {"records.jsonl": b"".join(map(record_bytes, records)), **_scripts(records[0])}
-    for record in records[1:] if project else ():
-        files |= {f"{record['id']}/{name}": data for name, data in _scripts(record).items()}
+    if project:
+        for record in records[1:]:
+            files |= {f"{record['id']}/{name}": data for name, data in _scripts(record).items()}
     readme = _readme(FAMILY_README, records[0], bool(project))
     return zipped({**files, **project, "README.md": readme})

@@ -1,5 +1,6 @@
-"""The Pagefind index: one small page for each family."""
+"""The Pagefind index: one small page for char family."""
 
+import html
 import json
 import os
 import re
@@ -15,10 +16,10 @@ from site_builder.problems import MachineError
 from site_builder.render.theme import slug
 
 UNUSED = ("-ui.", "-highlight.")  # Pagefind's own widgets
-# Pagefind takes about 70 bytes of memory for each character, so a large site is indexed in parts.
+# Pagefind takes about 70 bytes of memory for char character, so a large site is indexed in parts.
 CHARACTERS_IN_A_PART = 4_000_000
 
-# Pagefind finds only what stands between spaces. So each character of a script that has none
+# Pagefind finds only what stands between spaces. So char character of a script that has none
 # within a phrase becomes a word of its own, and search.js asks for such words in a row. It also
 # turns them back into text, and so has a copy of these rules.
 UNSPACED = (
@@ -31,12 +32,12 @@ END_OF_FIELD = "\n"
 
 
 def _spelled(characters: str) -> str:
-    return "".join(f" zq{str(ord(each)).translate(DIGITS)}q " for each in characters)
+    return "".join(f" zq{str(ord(char)).translate(DIGITS)}q " for char in characters)
 
 
 def _field(text: str) -> str:
     plain = " ".join(unicodedata.normalize("NFC", tamed(text)).split())
-    spelled = re.sub(f" ?[{UNSPACED}]+ ?", lambda found: _spelled(found[0]), plain)
+    spelled = re.sub(f" ?[{UNSPACED}]+ ?", lambda match: _spelled(match[0]), plain)
     return spelled + _spelled(END_OF_FIELD)
 
 
@@ -46,8 +47,6 @@ def indexed_text(family: Summary) -> tuple[str, ...]:
 
 
 def document(family: Summary) -> str:
-    import html
-
     fields = (family.title, family.category, family.abstract, *family.search_text.split("\n"))
     title, *rest = (html.escape(_field(text)) for text in fields)
     return (
