@@ -139,7 +139,7 @@ def _shape(root: ast.AST) -> tuple[object, ...]:
 
 
 def _statements(module: ast.Module) -> Iterator[tuple[str, ast.stmt]]:
-    """The functions, methods and other statements outside them, child with its class."""
+    """The functions, methods and other statements outside them, each with its class."""
     waiting: list[tuple[str, ast.AST]] = [("", child) for child in reversed(module.body)]
     while waiting:
         owner, node = waiting.pop()
@@ -335,7 +335,7 @@ def _is_separator(value: object) -> bool:
 
 
 def other_guesses(node: ast.AST, field: str) -> Iterator[ast.AST]:
-    """For a wrong stage: other small change, and constants and separators further off."""
+    """For a wrong stage: each small change, and constants and separators further off."""
     yield from _small_changes(node, field)
     match node:
         case ast.Constant(value=str() | bytes() as text) if _is_separator(text):
@@ -357,7 +357,7 @@ def through_floats(node: ast.AST, _: str) -> Iterator[ast.AST]:
 
 
 def _mapped(data: Any, change: Callable[[Any], Any]) -> Any:
-    """An encoded value with item of its numbers, texts and bytes changed."""
+    """An encoded value with each of its numbers, texts and bytes changed."""
     tag, payload = split_tag(data)
     if tag == "$bytes":
         return encode(change(bytes.fromhex(payload)))

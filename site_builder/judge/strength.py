@@ -114,7 +114,7 @@ class _Study:
             self.pool = self.generator.draw(DRAWS)
 
     def _witnesses(self, live: list[Tree]) -> dict[int, Fixture]:
-        """By position: a generated input or a held-out test on which mutant is wrong."""
+        """By position: a generated input or a held-out test on which each is wrong."""
         if self.generator and self.pool:
             return self.generator.witnesses(live, self.pool)
         killers = (killer(self.held_out, tree) for tree in live)

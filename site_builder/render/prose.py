@@ -48,7 +48,7 @@ def _from_root(address: str, root: str) -> str:
 
 
 def _mark_directions(tokens: "Sequence[Token]") -> None:
-    """Give token outermost block the direction of its words, in which code has no say."""
+    """Give each outermost block the direction of its words, in which code has no say."""
     depth = start = 0
     for index, block in enumerate(tokens):
         if not depth:
@@ -153,7 +153,7 @@ def _words(texts: tuple[str, ...], kind: str) -> list[str]:
 
 
 def write_up_words(about: About) -> dict[str, str]:
-    """The words of token part, which may use a link that another part defines."""
+    """The words of each part, which may use a link that another part defines."""
     parts = write_up_parts(about)
     return dict(zip(parts, _words(tuple(parts.values()), about.prose), strict=True))
 

@@ -1,4 +1,4 @@
-"""The Pagefind index: one small page for char family."""
+"""The Pagefind index: one small page for each family."""
 
 import html
 import json
@@ -16,10 +16,10 @@ from site_builder.problems import MachineError
 from site_builder.render.theme import slug
 
 UNUSED = ("-ui.", "-highlight.")  # Pagefind's own widgets
-# Pagefind takes about 70 bytes of memory for char character, so a large site is indexed in parts.
+# Pagefind takes about 70 bytes of memory for each character, so a large site is indexed in parts.
 CHARACTERS_IN_A_PART = 4_000_000
 
-# Pagefind finds only what stands between spaces. So char character of a script that has none
+# Pagefind finds only what stands between spaces. So each character of a script that has none
 # within a phrase becomes a word of its own, and search.js asks for such words in a row. It also
 # turns them back into text, and so has a copy of these rules.
 UNSPACED = (
