@@ -15,7 +15,6 @@ TEMPORARY_PREFIX = "site-builder-scratch-"
 TEMPORARY_NAME = re.compile(rf"{TEMPORARY_PREFIX}[0-9a-f]{{16}}")
 SITE_MANIFEST = ".manifest"  # at the top of a built site, it lists the files that the builder wrote
 
-# SHA-256 digests of text.
 
 
 def sha256(text: str) -> str:
