@@ -257,7 +257,7 @@ def _written(family: Family, case: Case, results: ResultCache) -> HeldOut:
 
     key = (whole, files, trees)
     names, _ = results.get(f"{HELD}held-out-tests", key, list[str], run_repairs)
-    suite = whole.of_tests(names, doctests, required=True)
+    suite = whole.of_tests([folder], doctests, required=names)
     if not (names and suite):
         return HeldOut()
 

@@ -238,11 +238,11 @@ class Suite(Struct, frozen=True, kw_only=True, tag=True):
         return case
 
     def of_tests(
-        self, tests: Sequence[str], doctests: bool, required: bool = False
+        self, tests: Sequence[str], doctests: bool, required: Sequence[str] = ()
     ) -> "Suite | None":
         """The suite for other tests, such as a held-out folder. None unless its fixtures are tests.
 
-        Tests that are `required` are given by their names, and fail by skipping or vanishing.
+        All `tests` run. Those named in `required` count, and fail by skipping or vanishing.
         """
         return None
 

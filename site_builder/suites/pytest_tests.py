@@ -156,10 +156,10 @@ class PytestTests(PythonSuite, frozen=True, kw_only=True):
         return replace(case, suite=replace(self, required=tuple(row.check for row in case.rows)))
 
     def of_tests(
-        self, tests: Sequence[str], doctests: bool, required: bool = False
+        self, tests: Sequence[str], doctests: bool, required: Sequence[str] = ()
     ) -> "PytestTests":
-        suite = replace(self, tests=tuple(tests), options=DOCTESTS if doctests else ())
-        return replace(suite, required=suite.tests if required else ())
+        options = DOCTESTS if doctests else ()
+        return replace(self, tests=tuple(tests), options=options, required=tuple(required))
 
     def record(self, tree: Tree, rows: list[Observation], follow: Follow) -> list[Recording | None]:
         return [self._record_test(tree, row, follow) for row in rows]

@@ -31,7 +31,21 @@ FILES = {
         def test_second():
             assert (inc(1), RAN) == (2, ["first"])
     """,
-    "held-out/test_b.py": "from lib import inc\ndef test_far():\n    assert inc(700) == 701\n",
+    # So does the held-out one.
+    "held-out/test_b.py": """
+        import pytest
+        from lib import inc
+
+        RAN = []
+
+        @pytest.mark.xfail
+        def test_near():
+            RAN.append("near")
+            raise NotImplementedError
+
+        def test_far():
+            assert (inc(700), RAN) == (701, ["near"])
+    """,
 }
 
 
