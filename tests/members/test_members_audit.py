@@ -1,5 +1,6 @@
 """Planted leaks are found in every form, and public text raises no alarm."""
 
+import ast
 import base64
 import bz2
 import gzip
@@ -8,6 +9,7 @@ import io
 import json
 import lzma
 import tarfile
+import zipfile
 import zlib
 from urllib.parse import quote, quote_plus
 
@@ -17,6 +19,7 @@ from driver import BODY, BROKEN, FIXED, FIXTURES, GENERATE, REPAIR, SECRET, tree
 from site_builder.content.scan import Scan
 from site_builder.members.audit import file_snippets, held_snippets
 from site_builder.members.finder import Finder
+from site_builder.members.roster import KEYRING_PATH, open_keyring
 from site_builder.model import File, Site
 from site_builder.render.code import highlighted
 from site_builder.render.records import zipped
@@ -102,6 +105,29 @@ def test_planted_leaks_fail_the_build_and_leave_the_site_as_it_was(archive):
     assert "would leak" in archive.run("check", status=1).stderr
     told = archive.run("check", "--show-held", status=1).stderr
     assert "from content/cases/pages/fixed.py:2" in told
+
+
+def test_held_out_fixtures_are_found_as_score_py_lists_them(archive):
+    archive.env["SITE_BUILDER_SECRET"] = SECRET
+    short_and_long = "def generate(rng):\n    return rng.choice([70, 71, 10**60 + 1]), 10\n"
+    archive.family(keys=HELD, variants=1, generate=short_and_long)
+    code = archive.run("members", "invite", "reader").stdout.splitlines()[-1]
+    archive.run("build")
+    key = open_keyring((archive.public / KEYRING_PATH).read_bytes(), code)
+    path = "cases/T-001/bundle.sealed"
+    bundle = zipfile.ZipFile(io.BytesIO(key.open(path, (archive.public / path).read_bytes())))
+    script = bundle.read("score.py").decode()
+    rows = [
+        ast.get_source_segment(script, node)
+        for node in ast.walk(ast.parse(script))
+        if isinstance(node, ast.Tuple) and ast.unparse(node).startswith("('held-out ")
+    ]
+    assert sorted("\n" in row for row in rows) == [False, False, True]  # the long one is wrapped
+    planted = {f"row-{number}.txt": row for number, row in enumerate(rows)}
+    for name, row in planted.items():
+        archive.write(f"static/{name}", row)
+    errors = archive.run("build", status=1).stderr.splitlines()
+    assert {line.split(":")[0] for line in errors if "would leak" in line} == set(planted)
 
 
 def test_a_file_that_passed_is_read_again_when_its_text_becomes_held(archive):
