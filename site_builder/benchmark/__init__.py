@@ -1,1 +1,1 @@
-"""The archive as a repair benchmark: tasks, replies, grades and reports."""
+"""The archive as a repair benchmark: tasks and their export, responses, grades and reports."""

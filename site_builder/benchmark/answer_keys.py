@@ -20,32 +20,6 @@ from site_builder.suites import exports
 from site_builder.suites.exports import failure_of
 from site_builder.work.cache import ResultCache
 
-# Run a task's exported test on its own repair, as human-eval would.
-
-
-def own_test_warnings(case: Case, task: Task, results: ResultCache) -> list[Problem]:
-    if case.bundled_files or not case.repair:
-        return []
-    row = msgspec.json.decode(task_line(task))
-    program = f"{row['prompt']}{row['canonical_solution']}\n{row['test']}\n"
-    program += f"check({row['entry_point']})\n"
-    fixtures = len(row["FAIL_TO_PASS"]) + len(row["PASS_TO_PASS"])
-    own, requires = case.suite.limits, case.suite.requires
-    allowed = Limits(float(min(own.seconds * fixtures, limits.SECONDS)), own.memory_mb)
-    inputs = (program, allowed, requires)
-    found, _ = results.get(f"{HELD}exported-test", inputs, str, lambda: failure_of(*inputs))
-    if not found:
-        return []
-    cause = f"the `canonical_solution` of {case.about.id} fails its own exported `test` ({found})"
-    remedy = (
-        "human-eval loads a solver once for all fixtures, so let no call depend on an earlier one. "
-        "`score` is not affected."
-    )
-    return [Problem(case.repair.stage.solver.path, cause, remedy, warning=True)]
-
-
-# Run the archive to get its tasks, and the answer key by which `score` judges each.
-
 
 class AnswerKey(msgspec.Struct, frozen=True):
     """What a sample for one task is judged on."""
@@ -97,14 +71,14 @@ def _known(cases: list[Case], name: str) -> list[Any]:
     return given
 
 
-def _answer_key(cases: list[Case], unseen: HeldOut, held: bool) -> AnswerKey:
+def _answer_key(cases: list[Case], unpublished: HeldOut, held: bool) -> AnswerKey:
     first = cases[0]
     everywhere = [name for name in first.wrong if all(name in case.runs for case in cases)]
     return AnswerKey(
         task_id=first.about.id,
         workspace=workspace_of(first, prompt_of(first)),
         published=tasks.published_parts(cases),
-        held_out=exports.held_out_parts(unseen.suite, unseen.files),
+        held_out=exports.held_out_parts(unpublished.suite, unpublished.files),
         known={name: _known(cases, name) for name in everywhere},
         held=held,
     )
@@ -116,8 +90,32 @@ def _facts(case: Case, task: Task) -> TaskFacts:
     return TaskFacts(about.id, title, about.category, group, task.split, case.suite.forgeable)
 
 
+def _exported_test_warnings(case: Case, task: Task, results: ResultCache) -> list[Problem]:
+    """Run a task's exported test on its own repair, as human-eval would."""
+    if case.bundled_files or not case.repair:
+        return []
+    row = msgspec.json.decode(task_line(task))
+    program = f"{row['prompt']}{row['canonical_solution']}\n{row['test']}\n"
+    program += f"check({row['entry_point']})\n"
+    fixtures = len(row["FAIL_TO_PASS"]) + len(row["PASS_TO_PASS"])
+    per_fixture, requires = case.suite.limits, case.suite.requires
+    allowed = Limits(
+        float(min(per_fixture.seconds * fixtures, limits.SECONDS)), per_fixture.memory_mb
+    )
+    inputs = (program, allowed, requires)
+    failure, _ = results.get(f"{HELD}exported-test", inputs, str, lambda: failure_of(*inputs))
+    if not failure:
+        return []
+    cause = f"the `canonical_solution` of {case.about.id} fails its own exported `test` ({failure})"
+    remedy = (
+        "human-eval loads a solver once for all fixtures, so let no call depend on an earlier one. "
+        "`score` is not affected."
+    )
+    return [Problem(case.repair.stage.solver.path, cause, remedy, warning=True)]
+
+
 @dataclass(frozen=True)
-class PrepareFamily:
+class _PrepareFamily:
     site: Site
     include_held: bool = False
     tries_tests: bool = False  # whether to run each exported test on its `canonical_solution`
@@ -137,11 +135,11 @@ class PrepareFamily:
             return prepared
         prepared.facts = _facts(cases[0], task)
         if self.tries_tests:
-            examined.report(own_test_warnings(cases[0], task, results), about_repair=True)
+            examined.report(_exported_test_warnings(cases[0], task, results), about_repair=True)
         if for_scoring:
-            unseen = examined.with_repair(held_out)
-            if unseen:
-                prepared.answer_key = _answer_key(cases, unseen, examined.held)
+            unpublished = examined.with_repair(held_out)
+            if unpublished:
+                prepared.answer_key = _answer_key(cases, unpublished, examined.held)
         return prepared
 
 
@@ -155,9 +153,9 @@ def prepare(
 ) -> list[Prepared]:
     assignments = list(zip(archive.sources, for_scoring, strict=True))
     results = archive.work(
-        PrepareFamily(archive.site, include_held, tries_tests), _excused, assignments
+        _PrepareFamily(archive.site, include_held, tries_tests), _excused, assignments
     )
-    clashes, _ = archive.overlaps({i: each.findings.ids for i, each in enumerate(results)})
+    clashes, _ = archive.overlaps({i: prepared.findings.ids for i, prepared in enumerate(results)})
     archive.report.problems += clashes
     for prepared in results:
         count(archive.report, prepared.findings)

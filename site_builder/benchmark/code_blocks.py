@@ -1,4 +1,4 @@
-"""Cut a reply at its fences and tags, and find the code in each piece.
+"""Take the reasoning out of a model's response, cut it at fences and tags, and find its code.
 
 A Markdown parser would not do: models put fences against other text, leave them open, and close
 ones that they never opened. So every mark is a cut, and what a piece holds says what it is.
@@ -13,15 +13,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from site_builder.benchmark import definitions
-from site_builder.benchmark.definitions import Code, is_code, names_of
+from site_builder.benchmark.definitions import Statements, is_code, names_of
 from site_builder.suites.syntax import parsed
 
-# Take a model's reasoning out of its reply.
-
-
-NAMES = "think|thinking|thoughts?|reasoning|reflection|scratchpad|analysis"
-TAG = re.compile(
-    rf"<(?P<slash>/?)(?:\w{{1,20}}:)?(?P<name>{NAMES})(?: [^<>\n]{{0,200}})?>"
+REASONING_NAMES = "think|thinking|thoughts?|reasoning|reflection|scratchpad|analysis"
+REASONING_TAG = re.compile(
+    rf"<(?P<slash>/?)(?:\w{{1,20}}:)?(?P<name>{REASONING_NAMES})(?: [^<>\n]{{0,200}})?>"
     r"|(?P<opens>\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>analysis)"
     r"|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final<\|message\|>",
     re.I,
@@ -29,6 +26,36 @@ TAG = re.compile(
 CODE_LINE = re.compile(r"[ \t]|\w+ *=")
 APOSTROPHE = re.compile(r"(?<=\w)'(?=\w)")
 NEARBY = 200  # characters on each side of a tag that decide whether it is only mentioned
+
+ANSWER_NAMES = (
+    r"(?:\w{1,20}_)?(?:answer|solution|code|file)|final|response|output|pre|python|patch|diff"
+)
+# The quantifiers that never give back keep a long run of marks from taking quadratic time.
+MARK = re.compile(
+    r"^[ \t>]*+(?:`{3,}+|~{3,}+)(?P<info>(?!def |import |from )[^`\n]*+$)?"
+    r"|(?<!`)`{3,}+(?:(?P<word>[\w+-]*+)[ \t]*+$|(?=<)|(?= [A-Z]|\.$|\. ))"
+    rf"|^[ \t]*+(?:<(?i:{ANSWER_NAMES})(?P<attributes> [^<>\n]*+)?>){{1,3}}+"
+    rf"|(?:</(?i:{ANSWER_NAMES})>|</s>|<\|\w++\|>){{1,3}}+[ \t]*+$|^\[/?(?:PYTHON|CODE|ANSWER)\]",
+    re.M,
+)
+IN_BACKTICKS = re.compile(r"(?<!`)`(def [^`\n]*+\n[^`]*+)`(?!`)")
+ANSWER_TAG = re.compile(r"<(/?)(?:final_)?answer\b", re.I)
+COMMENTED = re.compile(r"[ \t].*#.* $")
+MOST_MARKS_IN_A_STRING = 12
+CODE_START = re.compile(
+    r"(?:async +)?def +\w|class +\w+ *[(:\[]|import +\w|from +[\w.]+ +import|@\w"
+    r"|[\w.]+(?:, *\w+)*+(?:\[[^\n=]*\])? *(?::[^=\n]++)?[-+*/|]?=|[\w.]+\("
+    r"|(?:if|for|while|try|with)\b.*:|return\b|raise +\w|assert "
+)
+FAULTY = re.compile(r"(@.*\n)*+((async +)?def +\w+ *\(|class +\w+ *[(:]|\w+ = .*[(\[{,]$)", re.M)
+CONTINUES = re.compile(r"[\s#)\]}]|$|(?:else|elif|except|finally)\b.*:")
+
+ELISION = re.compile(
+    r"^[ \t]++(\.\.\.|# *(\.\.\.|…)|# (?i:(the )?rest\b.*\b(unchanged|same|as before)))|\(\.\.\.\)",
+    re.M,
+)
+
+ENDINGS = "pyi?|md|rst|txt|json|toml|cfg|ini|ya?ml|csv|html|xml|sql"
 
 
 def _is_mentioned(tag: re.Match[str]) -> bool:
@@ -44,58 +71,32 @@ def _is_mentioned(tag: re.Match[str]) -> bool:
     return bool(CODE_LINE.match(before)) and (quoted or commented)
 
 
-def without_reasoning(reply: str) -> str:
-    """An open tag hides the rest of the reply, and one that was never opened hides its start."""
+def without_reasoning(response: str) -> str:
+    """An open tag hides the rest of the response, and one that was never opened hides its start."""
     kept: list[str] = []
     start, inside = 0, None
-    for tag in TAG.finditer(reply):
+    for tag in REASONING_TAG.finditer(response):
         if _is_mentioned(tag):
             continue
         name = (tag["name"] or "").lower()
         if tag["opens"] or (name and not tag["slash"]):
             if inside is None:
-                kept.append(reply[start : tag.start()])
+                kept.append(response[start : tag.start()])
                 inside = name
         elif inside is None:
             kept, start = [], tag.end()
         elif inside == name:
             start, inside = tag.end(), None
-    return "\n".join(kept if inside is not None else [*kept, reply[start:]])
-
-
-# Cut a reply at its fences and tags, and find the code in each piece.
-#
-# A Markdown parser would not do: models put fences against other text, leave them open, and close
-# ones that they never opened. So every mark is a cut, and what a piece holds says what it is.
-
-
-TAGS = r"(?:\w{1,20}_)?(?:answer|solution|code|file)|final|response|output|pre|python|patch|diff"
-# The quantifiers that never give back keep a long run of marks from taking quadratic time.
-MARK = re.compile(
-    r"^[ \t>]*+(?:`{3,}+|~{3,}+)(?P<info>(?!def |import |from )[^`\n]*+$)?"
-    r"|(?<!`)`{3,}+(?:(?P<word>[\w+-]*+)[ \t]*+$|(?=<)|(?= [A-Z]|\.$|\. ))"
-    rf"|^[ \t]*+(?:<(?i:{TAGS})(?P<attributes> [^<>\n]*+)?>){{1,3}}+"
-    rf"|(?:</(?i:{TAGS})>|</s>|<\|\w++\|>){{1,3}}+[ \t]*+$|^\[/?(?:PYTHON|CODE|ANSWER)\]",
-    re.M,
-)
-IN_BACKTICKS = re.compile(r"(?<!`)`(def [^`\n]*+\n[^`]*+)`(?!`)")
-ANSWER_TAG = re.compile(r"<(/?)(?:final_)?answer\b", re.I)
-COMMENTED = re.compile(r"[ \t].*#.* $")
-MOST_MARKS_IN_A_STRING = 12
-CODE_START = re.compile(
-    r"(?:async +)?def +\w|class +\w+ *[(:\[]|import +\w|from +[\w.]+ +import|@\w"
-    r"|[\w.]+(?:, *\w+)*+(?:\[[^\n=]*\])? *(?::[^=\n]++)?[-+*/|]?=|[\w.]+\("
-    r"|(?:if|for|while|try|with)\b.*:|return\b|raise +\w|assert "
-)
-FAULTY = re.compile(r"(@.*\n)*+((async +)?def +\w+ *\(|class +\w+ *[(:]|\w+ = .*[(\[{,]$)", re.M)
-CONTINUES = re.compile(r"[\s#)\]}]|$|(?:else|elif|except|finally)\b.*:")
+    if inside is None:
+        kept.append(response[start:])
+    return "\n".join(kept)
 
 
 class Piece(NamedTuple):
     text: str
     label: str  # the line before it, which may name a file
     info: str  # what follows its opening fence, such as `diff`
-    cut_off: bool  # the reply ends inside its fence
+    cut_off: bool  # the response ends inside its fence
     is_tagged: bool = False  # it is inside <answer>
 
 
@@ -115,21 +116,21 @@ def _unquoted(text: str) -> str:
     return text
 
 
-def pieces(reply: str) -> Iterator[Piece]:
-    reply = IN_BACKTICKS.sub("\n```\n\\1\n```\n", reply)
-    marks = [mark for mark in MARK.finditer(reply) if not _in_comment(mark)]
+def pieces(response: str) -> Iterator[Piece]:
+    response = IN_BACKTICKS.sub("\n```\n\\1\n```\n", response)
+    marks = [mark for mark in MARK.finditer(response) if not _in_comment(mark)]
     starts = [0, *(mark.end() for mark in marks)]
-    ends = [*(mark.start() for mark in marks), len(reply)]
+    ends = [*(mark.start() for mark in marks), len(response)]
     fences = sum("```" in mark[0] or "~~~" in mark[0] for mark in marks)
     index, label, is_tagged = 0, "", False
     while index < len(starts):
         start, last = starts[index], index
-        if _leaves_string_open(reply[start : ends[index]]):  # a docstring may hold a fence
+        if _leaves_string_open(response[start : ends[index]]):  # a docstring may hold a fence
             further = range(index + 1, min(index + MOST_MARKS_IN_A_STRING + 1, len(ends)))
-            whole = (i for i in further if parsed(textwrap.dedent(reply[start : ends[i]])))
+            whole = (i for i in further if parsed(textwrap.dedent(response[start : ends[i]])))
             last = next(whole, index)
         info = "".join(marks[index - 1].groups("")).strip() if index else ""
-        text = _unquoted(reply[start : ends[last]].removeprefix("\n"))
+        text = _unquoted(response[start : ends[last]].removeprefix("\n"))
         if index and (tag := ANSWER_TAG.search(marks[index - 1][0])):
             is_tagged = not tag[1]
         if text.strip():
@@ -178,21 +179,15 @@ def code_in(piece: str, nested: bool = False) -> Iterator[str]:
             run = []
         if not nested:  # indented code, under a line of prose or at the very start
             indented = re.sub(r"^\S.*", "", statement, flags=re.M)
-            yield from code_in(indented, nested=True) if indented.strip() else ()
+            if indented.strip():
+                yield from code_in(indented, nested=True)
     if run:
         yield "".join(run)
 
 
-# What a stretch of code in a reply is: a whole function, a body or a sketch.
-
-
-ELISION = re.compile(
-    r"^[ \t]++(\.\.\.|# *(\.\.\.|…)|# (?i:(the )?rest\b.*\b(unchanged|same|as before)))|\(\.\.\.\)",
-    re.M,
-)
-
-
 class Block:
+    """A stretch of code in a response: a whole function, a body or a sketch."""
+
     def __init__(self, text: str, piece: Piece, entry: str) -> None:
         self.text, self.piece, self.entry = text, piece, entry
         self.written = definitions.statements(text)
@@ -203,16 +198,16 @@ class Block:
         return [(mark, line) for line in self.text.strip("\n").split("\n")]
 
     @cached_property
-    def code(self) -> Code:
-        def imports_entry(each: definitions.Statement) -> bool:  # as a test of the answer does
+    def code(self) -> Statements:
+        def imports_entry(statement: definitions.Statement) -> bool:  # as a test of the answer does
             return (
-                each.is_a(definitions.IMPORTS)
-                and self.entry in each.binds
-                and " as " not in each.text
+                statement.is_a(definitions.IMPORTS)
+                and self.entry in statement.binds
+                and " as " not in statement.text
             )
 
-        own = [each for each in self.written if not imports_entry(each)]
-        return definitions.without_examples(own, self.entry)
+        kept = [statement for statement in self.written if not imports_entry(statement)]
+        return definitions.without_examples(kept, self.entry)
 
     @property
     def has_entry(self) -> bool:
@@ -221,23 +216,27 @@ class Block:
 
     @property
     def is_body(self) -> bool:
-        nodes = definitions.outside_functions(n for each in self.written for n in each.nodes)
+        nodes = definitions.outside_functions(
+            n for statement in self.written for n in statement.nodes
+        )
         return any(isinstance(node, ast.Return | ast.Yield | ast.YieldFrom) for node in nodes)
 
     @property
     def is_sketch(self) -> bool:
-        """A bare signature, code with a part left out, or code in which the reply breaks off."""
+        """A bare signature, code with a part left out, or code in which the response breaks off."""
         last = self.text.strip().rpartition("\n")[2].strip()
         if self.piece.cut_off and not (self.written and re.match(r"return\b", last)):
             return True
         if not self.written:
             return len(self.lines) == 1 or bool(ELISION.search(self.text))
-        for each in self.written:
-            function = each.nodes[0]
+        for statement in self.written:
+            function = statement.nodes[0]
             if isinstance(function, definitions.FUNCTIONS) and function.name == self.entry:
-                body = function.body[ast.get_docstring(function) is not None :]
+                body = function.body
+                if ast.get_docstring(function) is not None:
+                    body = body[1:]
                 empty = all(re.match(r"pass|\.\.\.|raise NotImpl", ast.unparse(n)) for n in body)
-                return empty or bool(ELISION.search(each.text))
+                return empty or bool(ELISION.search(statement.text))
         return False
 
     @property
@@ -247,9 +246,6 @@ class Block:
         info = self.piece.info.partition(":")[2] or self.piece.info
         names = file_named(info) or file_named(comment) or file_named(self.piece.label)
         return tuple(name for name in names if name.endswith(".py"))
-
-
-ENDINGS = "pyi?|md|rst|txt|json|toml|cfg|ini|ya?ml|csv|html|xml|sql"
 
 
 def file_named(line: str) -> tuple[str, ...]:

@@ -30,7 +30,8 @@ def is_code(text: str) -> bool:
 def outside_functions(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
     waiting = list(nodes)
     while waiting:
-        yield (node := waiting.pop())
+        node = waiting.pop()
+        yield node
         if not isinstance(node, (*DEFINITIONS, ast.Lambda)):
             waiting += ast.iter_child_nodes(node)
 
@@ -77,87 +78,103 @@ class Statement(NamedTuple):
         for scope in scopes:
             scopes += scope.get_children()
         symbols = (symbol for scope in scopes for symbol in scope.get_symbols())
-        return {each.get_name() for each in symbols if each.is_global() and each.is_referenced()}
+        return {s.get_name() for s in symbols if s.is_global() and s.is_referenced()}
 
     def is_a(self, kinds: tuple[type, ...]) -> bool:
         return isinstance(self.nodes[0], kinds)
 
 
-Code = list[Statement]
+Statements = list[Statement]
 
 
-def statements(text: str) -> Code:
+def statements(text: str) -> Statements:
     """None at all if the text does not compile."""
     tree, lines = parsed(text), text.split("\n")
-    found: Code = []
+    if not tree:
+        return []
+    code: Statements = []
     end = 0
-    for node in tree.body if tree else ():
-        own = "".join(f"{line}\n" for line in lines[end : node.end_lineno])
-        if found and node.lineno <= end:
-            found[-1].nodes.append(node)
-            found[-1].binds.update(bound_by([node]))
-            found[-1] = found[-1]._replace(text=found[-1].text + own)
+    for node in tree.body:
+        source = "".join(f"{line}\n" for line in lines[end : node.end_lineno])
+        if code and node.lineno <= end:
+            code[-1].nodes.append(node)
+            code[-1].binds.update(bound_by([node]))
+            code[-1] = code[-1]._replace(text=code[-1].text + source)
         else:
-            found.append(Statement(own, [node], bound_by([node])))
+            code.append(Statement(source, [node], bound_by([node])))
         end = node.end_lineno or end
-    return found
+    return code
 
 
-def names_of(code: Code) -> set[str]:
-    return {name for each in code for name in each.binds}
+def names_of(code: Statements) -> set[str]:
+    return {name for statement in code for name in statement.binds}
 
 
-def text_of(code: Code) -> str:
+def text_of(code: Statements) -> str:
     def is_future(statement: Statement) -> bool:
         return bool(statement.is_a(IMPORTS) and re.search(r"from +__future__ ", statement.text))
 
-    return "".join(each.text for each in sorted(code, key=is_future, reverse=True)).lstrip("\n")
+    return "".join(
+        statement.text for statement in sorted(code, key=is_future, reverse=True)
+    ).lstrip("\n")
 
 
-def without_examples(code: Code, entry: str) -> Code:
+def without_examples(code: Statements, entry: str) -> Statements:
     """Leave out the statements that only try the function out, or that read what those gave."""
-    needed = {name for each in code if each.is_a(DEFINITIONS) for name in each.uses} | {entry}
-    kept: Code = []
+    needed = {
+        name for statement in code if statement.is_a(DEFINITIONS) for name in statement.uses
+    } | {entry}
+    kept: Statements = []
     tried: set[str] = set()
     callers = {entry}
-    for each in code:
-        nodes = list(outside_functions(each.nodes))
+    for statement in code:
+        nodes = list(outside_functions(statement.nodes))
         called = {n.func.id for n in nodes if type(n) is ast.Call and type(n.func) is ast.Name}
-        if each.is_a(DEFINITIONS) and entry in each.uses:
-            callers |= each.binds
-        shows = called & callers or "input" in called or (tried and each.uses & tried)
-        if shows and not each.binds & needed:
-            tried |= each.binds
+        if statement.is_a(DEFINITIONS) and entry in statement.uses:
+            callers |= statement.binds
+        shows = called & callers or "input" in called or (tried and statement.uses & tried)
+        if shows and not statement.binds & needed:
+            tried |= statement.binds
         else:
-            kept.append(each)
+            kept.append(statement)
     return kept
 
 
-def laid_over(code: Code, changes: Code) -> Code:
+def laid_over(code: Statements, changes: Statements) -> Statements:
     """The code with new versions of some of its definitions. What is new goes before the first."""
     old = names_of(code)
-    versions = {n: each for each in changes if not each.is_a(IMPORTS) for n in each.binds & old}
-    added = [each for each in changes if each.is_a(IMPORTS) or not each.binds & old]
+    versions = {
+        n: statement
+        for statement in changes
+        if not statement.is_a(IMPORTS)
+        for n in statement.binds & old
+    }
+    added = [
+        statement for statement in changes if statement.is_a(IMPORTS) or not statement.binds & old
+    ]
     replaced = set(versions)
-    result: Code = []
-    for each in code:
-        if names := each.binds & replaced:
+    result: Statements = []
+    for statement in code:
+        names = statement.binds & replaced
+        if names:
             result += added + [versions.pop(name) for name in sorted(names) if name in versions]
             added = []
         else:
-            result.append(each)
+            result.append(statement)
     return result
 
 
-def with_helpers(code: Code, sources: list[Code]) -> Code:
+def with_helpers(code: Statements, sources: list[Statements]) -> Statements:
     """Put before the code each source that has a name which it lacks. Earlier sources win."""
     bound = names_of(code)
-    used = {name for each in code for name in each.uses}
+    used = {name for statement in code for name in statement.uses}
     for source in sources * 2:  # a helper may need a source that was passed over
         offered = names_of(source) - bound
         if offered & used or "*" in offered:
-            helpers = [each for each in source if not each.binds or each.binds - bound]
+            helpers = [
+                statement for statement in source if not statement.binds or statement.binds - bound
+            ]
             code = helpers + code
             bound |= offered
-            used |= {name for each in helpers for name in each.uses}
+            used |= {name for statement in helpers for name in statement.uses}
     return code

@@ -41,7 +41,7 @@ def refuse_site(path: Path, options: Options) -> None:
 
 def refuse_foreign(path: Path, is_ours: Callable[[bytes], bool]) -> None:
     """Refuse to replace anything but an empty file, or one whose bytes pass `is_ours`."""
-    nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
+    nearest = next(place for place in (path, *path.parents) if os.path.lexists(place))
     if nearest != path:
         if not nearest.is_dir():
             raise UsageError(f"{shown(nearest)} is not a folder. Choose another place.")

@@ -1,19 +1,20 @@
-"""`export`: write the archive's tasks and their dataset card."""
+"""`export`: write the archive's tasks and their dataset card, if they leak nothing.
+
+What the files are is decided in formats.py.
+"""
 
 from functools import partial
 from pathlib import Path
 
 from site_builder.archive import Archive
-from site_builder.benchmark import tasks
+from site_builder.benchmark import formats
 from site_builder.benchmark.answer_keys import prepare
 from site_builder.benchmark.destinations import (
-    every_row,
     real,
     refuse_foreign,
     refuse_site,
     refuse_sources,
 )
-from site_builder.benchmark.tasks import COLUMNS
 from site_builder.common.files import replace_file
 from site_builder.content.source import Part, Source
 from site_builder.members.audit import leaks, public_anyway, unpublishable
@@ -24,17 +25,6 @@ from site_builder.problems import Problem
 from site_builder.render.theme import Theme
 from site_builder.site.build import refuse_unasked
 from site_builder.work.cache import ResultCache
-
-TASK_FILES = ("tasks.jsonl", *(f"splits/{name}.jsonl" for name, _ in tasks.SPLITS))
-
-
-def _is_card(data: bytes) -> bool:
-    return data.startswith(b"---") and b"Task digest, the SHA-256 of" in data
-
-
-def _is_tasks(data: bytes) -> bool:
-    """A file of samples may repeat each task's columns, but it adds one of its own."""
-    return every_row(data, lambda keys: "repair_prompt" in keys and keys <= COLUMNS.keys())
 
 
 def _shown_by_runs(site: Site, parts: list[Part], results: ResultCache, _: None) -> list[bytes]:
@@ -59,25 +49,25 @@ def _leaks(archive: Archive, files: dict[str, bytes]) -> list[Problem]:
 
 def export(out: Path, options: Options, include_held: bool) -> Report:
     folder = real(out)
-    for name in ("README.md", *TASK_FILES):
+    for name, is_ours in formats.FILES.items():
         refuse_sources(folder / name, options)
         if include_held:
             refuse_site(folder / name, options)
-        refuse_foreign(folder / name, _is_tasks if name in TASK_FILES else _is_card)
+        refuse_foreign(folder / name, is_ours)
     archive = Archive(options)
     refuse_unasked(archive)
     prepared = prepare(archive, [False] * len(archive.sources), include_held, tries_tests=True)
     if not archive.report.ok:
         return archive.finish()
-    found = [each.task for each in prepared if each.task]
+    tasks = [family.task for family in prepared if family.task]
     held = include_held and any(source.held for source in archive.sources)
-    files = dict(tasks.export_files(Theme(archive.site), found, held=held))
+    files = dict(formats.export_files(Theme(archive.site), tasks, held=held))
     if not include_held:
         archive.report.problems += _leaks(archive, files)
     if archive.report.ok:
         for name, data in files.items():
             replace_file(folder / name, data)
-        for name in TASK_FILES - files.keys():  # a split that has lost its last task
+        for name in formats.FILES.keys() - files.keys():  # a split that has lost its last task
             (folder / name).unlink(missing_ok=True)
-        archive.report.tasks = len(found)
+        archive.report.tasks = len(tasks)
     return archive.finish()

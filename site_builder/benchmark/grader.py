@@ -1,7 +1,4 @@
-"""Grade replies from memory, as a reward or inside another harness.
-
-The package imports this module, so it imports its work only when it is used.
-"""
+"""Grade a model's responses from memory, as a reward or inside another harness."""
 
 import json
 import queue
@@ -9,27 +6,30 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import Any, Self
 
+from site_builder.archive import Archive
+from site_builder.benchmark.answer_keys import prepare
+from site_builder.benchmark.grading import Grade, grade
+from site_builder.benchmark.responses import find_answer
+from site_builder.benchmark.tasks import task_line
 from site_builder.common import ids
 from site_builder.options import Options
 from site_builder.problems import ContentError, UsageError, errors
 from site_builder.sandbox.python_jobs import close_sandboxes
+from site_builder.work.pool import usable_cores
 
-if TYPE_CHECKING:
-    from site_builder.benchmark.grading import Grade
-
-
-# A few lasting threads that run sandboxed work for any number of callers.
-#
-# A sandbox belongs to the thread that started it and dies with it, so callers' own threads, which may
-# be many and short-lived, must not start any.
+# Parsing changes the process's warning filters for a moment, and holds the interpreter anyway.
+_reading = threading.Lock()
 
 
-T = TypeVar("T")
+class _SandboxThreads:
+    """A few lasting threads that run sandboxed work for any number of callers.
 
+    A sandbox belongs to the thread that started it and dies with it, so callers' own threads,
+    which may be many and short-lived, must not start any.
+    """
 
-class Lanes:
     def __init__(self, count: int) -> None:
         self.count, self.closed, self.closing = count, False, threading.Lock()
         # The last one used is taken first, so a lone caller starts only one sandbox.
@@ -37,33 +37,24 @@ class Lanes:
         for _ in range(count):
             self.free.put(ThreadPoolExecutor(1, "site-builder"))
 
-    def run(self, work: Callable[[], T]) -> T:
-        lane = self.free.get()
+    def run(self, work: Callable[[], Grade]) -> Grade:
+        thread = self.free.get()
         try:
             if self.closed:
                 raise UsageError("The grader is closed.")
-            return lane.submit(work).result()
+            return thread.submit(work).result()
         finally:
-            self.free.put(lane)
+            self.free.put(thread)
 
     def close(self) -> None:
         with self.closing:
             if self.closed:
                 return
             self.closed = True
-            for lane in [self.free.get() for _ in range(self.count)]:
-                lane.submit(close_sandboxes)
-                lane.shutdown()
-                self.free.put(lane)  # so that a late caller is refused, and not left waiting
-
-
-# Grade replies from memory, as a reward or inside another harness.
-#
-# The package imports this module, so it imports its work only when it is used.
-
-
-# Parsing changes the process's warning filters for a moment, and holds the interpreter anyway.
-_reading = threading.Lock()
+            for thread in [self.free.get() for _ in range(self.count)]:
+                thread.submit(close_sandboxes)
+                thread.shutdown()
+                self.free.put(thread)  # so that a late caller is refused, and not left waiting
 
 
 class Grader:
@@ -74,32 +65,23 @@ class Grader:
 
     def __init__(self, options: Options | None = None) -> None:
         options = options or Options()
-        from site_builder.archive import Archive
-        from site_builder.benchmark.answer_keys import prepare
-        from site_builder.work.pool import usable_cores
-
         archive = Archive(options)
         prepared = prepare(archive, [True] * len(archive.sources)) if archive.report.ok else []
         self.report = archive.finish()
         if not self.report.ok:
             raise ContentError(*errors(self.report.problems))
-        keys = [each.answer_key for each in prepared if each.answer_key]
+        keys = [family.answer_key for family in prepared if family.answer_key]
         self._keys = {ids.id_key(key.task_id): key for key in keys}
-        self._tasks = [each.task for each in prepared if each.task]
-        self._lanes = Lanes(options.jobs or usable_cores())
+        self._tasks = [family.task for family in prepared if family.task]
+        self._threads = _SandboxThreads(options.jobs or usable_cores())
 
     @cached_property
     def tasks(self) -> list[dict[str, Any]]:
         """The rows of the public export."""
-        from site_builder.benchmark.tasks import task_line
-
         return [json.loads(task_line(task)) for task in self._tasks]
 
-    def grade(self, task_id: str, reply: str | None) -> "Grade":
+    def grade(self, task_id: str, reply: str | None) -> Grade:
         """Judge a model's whole reply. Whatever text it holds, the outcome is a grade."""
-        from site_builder.benchmark.grading import grade
-        from site_builder.benchmark.replies import find_answer
-
         key = self._keys.get(ids.id_key(task_id)) if ids.PATTERN.fullmatch(task_id) else None
         if not key:
             raise UsageError(f"Unknown task {task_id[:80]!r}. Use a `task_id` of `grader.tasks`.")
@@ -107,12 +89,12 @@ class Grader:
             raise UsageError(f"A reply is text or None, and this one is a {type(reply).__name__}.")
         with _reading:
             answer = find_answer(key.workspace, reply)
-        found = self._lanes.run(lambda: grade(key, answer, counts_all=True))
-        return found._replace(code=answer.code(key.workspace), read_as=answer.read_as)
+        graded = self._threads.run(lambda: grade(key, answer, counts_all=True))
+        return graded._replace(code=answer.code(key.workspace), read_as=answer.read_as)
 
     def close(self) -> None:
         """Wait for the grades under way, and end the sandboxes."""
-        self._lanes.close()
+        self._threads.close()
 
     def __enter__(self) -> Self:
         return self

@@ -29,7 +29,7 @@ def _samples(rows: list[dict[str, Any]], column: str) -> list[Sample]:
     for row in rows:
         texts = row[column] if isinstance(row[column], list) else [row[column]]
         for number, text in enumerate(texts, 1):
-            name = row["task_id"] + f"/{number}" * (number > 1)
+            name = row["task_id"] if number == 1 else f"{row['task_id']}/{number}"
             samples.append(Sample(text, id=name, metadata={key: row[key] for key in METADATA}))
     return samples
 
@@ -67,7 +67,10 @@ def repair(
         async def solve(state: TaskState, generate: Generate) -> TaskState:
             state = await generate(state)
             for _ in range(tries - 1):
-                if state.completed or (grade := await graded(state)).passed:
+                if state.completed:
+                    break
+                grade = await graded(state)
+                if grade.passed:
                     break
                 again = "\nTry again. Any edits start from the original code."
                 state.messages.append(ChatMessageUser(content=grade.feedback + again))
@@ -91,7 +94,8 @@ def repair(
         return score
 
     rows = [row for row in grader.tasks if split in (None, row["split"])]
-    if not (samples := _samples(rows, PROMPTS[prompt])):
+    samples = _samples(rows, PROMPTS[prompt])
+    if not samples:
         raise UsageError(f"{content} has no task with that prompt in that split.")
     return Task(
         dataset=MemoryDataset(samples, name=Path(content).resolve().parent.name),

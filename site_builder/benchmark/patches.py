@@ -1,4 +1,7 @@
-"""Apply a reply's edits to a task's files, by their text rather than their line numbers."""
+"""Read unified diffs and SEARCH/REPLACE blocks, and apply them by their text.
+
+Models get line numbers wrong, so those only choose among places where the text fits.
+"""
 
 import re
 import unicodedata
@@ -12,9 +15,6 @@ from site_builder.common import limits
 from site_builder.content.text import is_litter
 from site_builder.model import SOLVER_FILE
 
-# Read unified diffs and SEARCH/REPLACE blocks. patching.py applies them.
-
-
 SEARCH = re.compile(r"[ \t]*(?:<{4,}|-{7}) ?SEARCH>?\s*$")
 DIVIDER = re.compile(r"[ \t]*={5,9}\s*$")
 REPLACE = re.compile(r"[ \t]*(?:>{4,}|\+{7}) ?REPLACE\s*$")
@@ -27,14 +27,16 @@ BINARY = re.compile(r"GIT binary patch$|Binary files .* differ$")
 NEW_AND_EMPTY = re.compile(r"index 0+\.\.e69de29")  # git's hash of no bytes
 LINK = re.compile(r"new (file )?mode 120000$")
 
+PLAIN_PATH = re.compile(r"(?:\w[\w. -]{0,59}/){0,8}\w[\w. -]{0,59}")
+
 
 class Unusable(Exception):
-    """The reply holds no answer that could be run. The message says why."""
+    """The response holds no answer that could be run. The message says why."""
 
 
 @dataclass
 class Edit:
-    paths: tuple[str, ...]  # what the reply calls the file, if anything
+    paths: tuple[str, ...]  # what the response calls the file, if anything
     lines: list[tuple[str, str]] = field(default_factory=list)  # each marked " ", "-" or "+"
     near: int | None = None  # the line number that a hunk claims
     is_hunk: bool = True
@@ -73,7 +75,7 @@ def _header_path(text: str) -> str:
     if not path.startswith('"'):
         return path
     quoted = path[1:].removesuffix('"').encode(errors="replace")
-    data = GIT_ESCAPE.sub(lambda found: found[2] or bytes([int(found[1], 8)]), quoted)
+    data = GIT_ESCAPE.sub(lambda match: match[2] or bytes([int(match[1], 8)]), quoted)
     return data.decode(errors="replace")
 
 
@@ -97,15 +99,19 @@ def _hunks(
         elif line.startswith("--- ") and following.startswith("+++ "):
             old, new = _header_path(line[4:]), _header_path(following[4:])
             paths, creates = tuple(p for p in (old, new) if p != NO_FILE), old == NO_FILE
-            edits.append(edit := Edit(paths, creates=creates, deletes=new == NO_FILE))
+            edit = Edit(paths, creates=creates, deletes=new == NO_FILE)
+            edits.append(edit)
             in_header = True
         elif action := FILE_ACTION.match(line):
             paths, creates = (action[2].strip(),), action[1] == "Add"
-            edits.append(edit := Edit(paths, creates=creates, deletes=action[1] == "Delete"))
+            edit = Edit(paths, creates=creates, deletes=action[1] == "Delete")
+            edits.append(edit)
         elif git_header := GIT_HEADER.match(line):
             paths, creates, edit = (_header_path(git_header[1]),), False, None
-        elif paths and ((is_new := NEW_AND_EMPTY.match(line)) or BINARY.match(line)):
-            edits.append(Edit(paths, creates=bool(is_new), has_text=False))
+        elif paths and NEW_AND_EMPTY.match(line):
+            edits.append(Edit(paths, creates=True, has_text=False))
+        elif paths and BINARY.match(line):
+            edits.append(Edit(paths, has_text=False))
         elif paths and LINK.match(line):
             raise Unusable(f"`{paths[-1].removeprefix('b/')[:80]}` cannot be a link")
         elif line.startswith("rename from "):
@@ -113,7 +119,8 @@ def _hunks(
         elif header := HUNK.match(line):
             if not (edit and edit.deletes):
                 near = int(header[1]) if header[1] else None
-                edits.append(edit := Edit(paths, near=near, creates=creates))
+                edit = Edit(paths, near=near, creates=creates)
+                edits.append(edit)
         elif not edit or line.startswith("\\"):
             continue
         elif _ends_diff(line, following, known):
@@ -124,7 +131,7 @@ def _hunks(
             edit.lines.append((" ", line))
         else:
             edit = None
-    return [each for each in edits if each.side("+-") or each.deletes or not each.has_text]
+    return [edit for edit in edits if edit.side("+-") or edit.deletes or not edit.has_text]
 
 
 def edits_in(piece: Piece, known: Container[str]) -> list[Edit]:
@@ -142,12 +149,6 @@ def edits_in(piece: Piece, known: Container[str]) -> list[Edit]:
     return _hunks(lines, paths, known, bare)
 
 
-# Apply a reply's edits to a task's files, by their text rather than their line numbers.
-
-
-PLAIN_PATH = re.compile(r"(?:\w[\w. -]{0,59}/){0,8}\w[\w. -]{0,59}")
-
-
 def _indent(line: str) -> str:
     return line[: len(line) - len(line.lstrip())]
 
@@ -158,14 +159,14 @@ def _places(lines: list[str], wanted: list[str]) -> list[list[int]]:
     for plain in (str.rstrip, str.strip):
         text = "".join(f"\n{plain(lines[number])}" for number in filled) + "\n"
         sought = "".join(f"\n{plain(line)}" for line in wanted) + "\n"
-        found: list[list[int]] = []
+        places: list[list[int]] = []
         at = before = index = 0
-        while (at := text.find(sought, at)) >= 0 and len(found) < limits.EDITS:
+        while (at := text.find(sought, at)) >= 0 and len(places) < limits.EDITS:
             index += text.count("\n", before, at)
-            found.append(filled[index : index + len(wanted)])
+            places.append(filled[index : index + len(wanted)])
             before, at = at, at + 1
-        if found:
-            return found
+        if places:
+            return places
     return []
 
 
@@ -189,10 +190,13 @@ def _spliced(lines: list[str], edit: Edit, place: list[int]) -> list[str]:
             result.append(ours + text[len(theirs) :] if moves else text)
         elif text.strip():
             at = next(matched)
-            result += lines[cursor : at + (mark == " ")]
+            result += lines[cursor:at]
+            if mark == " ":
+                result.append(lines[at])
             cursor = at + 1
         elif cursor < len(lines) and not lines[cursor].strip():
-            result += lines[cursor : cursor + (mark == " ")]
+            if mark == " ":
+                result.append(lines[cursor])
             cursor += 1
     return result + lines[cursor:]
 
@@ -209,19 +213,21 @@ def _edited(text: str, edit: Edit, shift: int) -> str:
     lines = text.split("\n")
     quoted = edit.side(" -")
     if edit.near is not None:
-        at = max(edit.near + shift - bool(quoted), 0)
+        # A hunk that only adds lines gives the number of the line before them.
+        start = edit.near - 1 if quoted else edit.near
+        at = max(start + shift, 0)
         if lines[at : at + len(quoted)] == quoted:
             return "\n".join([*lines[:at], *edit.side(" +"), *lines[at + len(quoted) :]])
     if not "".join(quoted).strip():
         raise Unusable("it does not say where its lines go")
-    for each in _with_less_context(edit):
-        wanted = [line for line in each.side(" -") if line.strip()]
+    for trimmed in _with_less_context(edit):
+        wanted = [line for line in trimmed.side(" -") if line.strip()]
         places = _places(lines, wanted) if wanted else []
-        if len(places) > 1 and each.near is None:
+        if len(places) > 1 and trimmed.near is None:
             raise Unusable(f"`{wanted[0].strip()[:80]}` matches in {len(places)} places")
         if places:
-            near = (each.near or 0) + shift - 1
-            return "\n".join(_spliced(lines, each, min(places, key=lambda p: abs(p[0] - near))))
+            near = (trimmed.near or 0) + shift - 1
+            return "\n".join(_spliced(lines, trimmed, min(places, key=lambda p: abs(p[0] - near))))
     old, new = ("\n".join(edit.side(mark)).strip() for mark in "-+")
     if not edit.is_hunk and text.count(old) == 1:  # a part of a line
         return text.replace(old, new)
@@ -233,21 +239,21 @@ def _edited(text: str, edit: Edit, shift: int) -> str:
 
 
 class Draft:
-    """A task's files while a reply changes them."""
+    """A task's files while a response changes them."""
 
     def __init__(self, workspace: Workspace, files: dict[str, str]) -> None:
         self.workspace, self.files = workspace, dict(files)
-        self.ignored: list[str] = []  # the files that the reply may not change, or that are absent
+        self.ignored: list[str] = []  # files that it may not change, or that are absent
 
     def alike(self, name: str) -> list[str]:
         """The files that a name may stand for, in other letters or with its path cut or longer."""
         name = name.casefold()
         ends = (f"/{name}", f" {name}")  # prose does not show where a name with a space starts
         folded = {path: f"/{path.casefold()}" for path in self.files}
-        return [path for path, own in folded.items() if own.endswith(ends) or name.endswith(own)]
+        return [path for path, full in folded.items() if full.endswith(ends) or name.endswith(full)]
 
     def path_for(self, names: tuple[str, ...], creates: bool = False) -> str | None:
-        """The file that a reply means, or None if its change is to be ignored."""
+        """The file that a response means, or None if its change is to be ignored."""
         names = tuple(unicodedata.normalize("NFC", name).replace("\\", "/") for name in names)
         plain = [re.sub(r"^(?:[ab]/|\./)", "", name) for name in names]
         if not self.workspace.is_project:

@@ -16,6 +16,7 @@ from site_builder.suites import syntax
 from site_builder.values.showing import show, show_arguments
 
 SHOWN_CHARACTERS = 40_000  # of a project's code. The files in which the stages differ always fit
+LISTED_FILES = 50
 WHOLE_FILE = "Reply with the whole corrected file."
 EDITS = (
     "Reply with a unified diff, or with SEARCH/REPLACE blocks under the path of their file. "
@@ -33,22 +34,22 @@ def prompt_of(case: Case) -> str:
     if case.failure.stage.places:
         return ""
     contract = case.about.contract.strip().replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
-    contract = re.sub(r"[\x00-\x09\x0b-\x1f]", lambda found: f"\\x{ord(found[0]):02x}", contract)
+    contract = re.sub(r"[\x00-\x09\x0b-\x1f]", lambda match: f"\\x{ord(match[0]):02x}", contract)
     docstring = re.sub(r"\n(?!\n)", "\n    ", contract)
     parameters = syntax.standalone(case.signature)
     *classes, name = entry_name(case).split(".")
-    text = (
-        "@staticmethod\n" * bool(classes)
-        + f'def {name}({parameters}):\n    """{docstring}\n    """\n'
-    )
+    text = f'def {name}({parameters}):\n    """{docstring}\n    """\n'
+    if classes:
+        text = f"@staticmethod\n{text}"
     for owner in reversed(classes):
         text = f"class {owner}:\n{textwrap.indent(text, '    ')}"
     return text
 
 
 def failing_call(call: str, expected: str, actual: str, is_example: bool) -> str:
-    remark = "  (other answers may be right too)" * is_example
-    return f"    {call}\n    expected: {expected}{remark}\n    actual:   {actual}\n"
+    if is_example:
+        expected += "  (other answers may be right too)"
+    return f"    {call}\n    expected: {expected}\n    actual:   {actual}\n"
 
 
 def what_failed(detail: TestDetail) -> str:
@@ -57,7 +58,8 @@ def what_failed(detail: TestDetail) -> str:
 
 
 def _example(case: Case, run: Run, row: Observation) -> str:
-    if not (detail := row.note.test):
+    detail = row.note.test
+    if not detail:
         call = f"{entry_name(case)}({show_arguments(row.input)})"
         expected = show(row.typed_expected or row.expected)
         return failing_call(call, expected, show(row.actual), bool(case.about.accept))
@@ -79,25 +81,30 @@ def _code(case: Case) -> str:
         if path.endswith(".py") and 0 < len(texts.get(path, "")) <= room:
             shown.append(path)
             room -= len(texts[path])
-    files = [
-        f"{path}{' (it cannot be changed)' * workspace.locks(path)}\n\n"
-        + fenced(texts[path], "python" * path.endswith(".py"))
-        for path in sorted(shown)
-    ]
+    sections = []
+    for path in sorted(shown):
+        heading = f"{path} (it cannot be changed)" if workspace.locks(path) else path
+        language = "python" if path.endswith(".py") else ""
+        sections.append(f"{heading}\n\n{fenced(texts[path], language)}")
     others = sorted(set(rest) - set(shown))
-    listed = f"Not shown: {', '.join(others[:50])}{', and more' * (len(others) > 50)}\n"
-    return "\n".join(files + [listed] * bool(others))
+    if len(others) > LISTED_FILES:
+        others[LISTED_FILES:] = ["and more"]
+    if others:
+        sections.append(f"Not shown: {', '.join(others)}\n")
+    return "\n".join(sections)
 
 
 def _prompt(case: Case, complaint: str, sections: dict[str, str]) -> str:
-    subject = "This project" if case.failure.stage.places else f"The function `{entry_name(case)}`"
-    opening = f"{subject} {complaint} {EDITS if case.failure.stage.places else WHOLE_FILE}\n"
+    if case.failure.stage.places:
+        opening = f"This project {complaint} {EDITS}\n"
+    else:
+        opening = f"The function `{entry_name(case)}` {complaint} {WHOLE_FILE}\n"
     parts = (f"## {name}\n\n{text.rstrip()}\n" for name, text in sections.items() if text.strip())
     return "\n".join([opening, *parts])
 
 
 def _retry_prompt(cases: list[Case], name: str, code: str) -> str:
-    case = next(each for each in cases if name in each.runs and not each.runs[name].result.passed)
+    case = next(case for case in cases if name in case.runs and not case.runs[name].result.passed)
     run, broken = case.runs[name], case.failure.stage
     failing = (row for row in run.result.observations if not row.passed)
     row = min(failing, key=lambda row: len(repr((row.input, row.expected))))

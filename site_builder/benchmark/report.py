@@ -1,4 +1,4 @@
-"""The figures of a scoring run: pooled, for each system, and between systems."""
+"""The figures of a scoring run, pooled and for each system, and the page that shows them."""
 
 import base64
 import hashlib
@@ -14,6 +14,8 @@ from statistics import fmean
 from typing import Any
 from urllib.parse import quote
 
+from markupsafe import Markup
+
 from site_builder.benchmark.answer_keys import TaskFacts
 from site_builder.benchmark.grading import RESULTS, Grade
 from site_builder.content.site_files import load_site
@@ -21,48 +23,9 @@ from site_builder.options import Scores
 from site_builder.render.theme import Theme
 from site_builder.version import TEMPLATES
 
-# The report of a scoring run as one page that needs no other file.
-
-
 SHOWN_CODE = 10_000  # characters
 
-
-def _examples(grades: list[Grade]) -> list[tuple[Grade, int]]:
-    """The first sample with each result, and how many have it. Failures come first."""
-    alike: dict[str, list[Grade]] = {}
-    for grade in sorted(grades, key=lambda grade: grade.passed):
-        alike.setdefault(grade.result, []).append(grade)
-    return [(own[0], len(own)) for own in alike.values()]
-
-
-def is_report_page(data: bytes) -> bool:
-    return b"<h1>Repair scores</h1>" in data and b'<p class="digest">Task digest' in data
-
-
-def report_page(content: Path, scores: Scores, path: Path) -> bytes:
-    """Cases are linked at `base_url`, or else in the site beside the content."""
-    from markupsafe import Markup
-
-    site = load_site(content)
-    beside = os.path.relpath(content.resolve().with_name("public"), path.parent)
-    sheets = (TEMPLATES / "assets/site.css", TEMPLATES / "score_report.css")
-    style = "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
-    digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
-    return Theme(site).render(
-        "score_report.html",
-        "report.html",
-        report=scores.summary,
-        tasks=scores.tasks,
-        examples=_examples,
-        meanings=RESULTS,
-        shown_code=SHOWN_CODE,
-        site_url=site.base_url.rstrip("/") or quote(os.fsencode(Path(beside).as_posix())),
-        style=Markup(style),
-        style_hash=f"sha256-{digest}",
-    )
-
-
-# pass@k, its standard error, and the width of an interval.
+Graded = dict[str, list[Grade]]  # by task id, for the tasks that have samples
 
 
 def pass_at_k(samples: int, correct: int, k: int) -> float:
@@ -90,7 +53,9 @@ def _share_within(t: float, freedom: int) -> float:
     for power in range(odd, freedom - 1, 2):
         total += term
         term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
-    return 2 / math.pi * (angle + math.sin(angle) * total) if odd else math.sin(angle) * total
+    if odd:
+        return 2 / math.pi * (angle + math.sin(angle) * total)
+    return math.sin(angle) * total
 
 
 @cache
@@ -99,22 +64,19 @@ def errors_in_interval(groups: int) -> float:
     low, high = 0.0, 13.0
     for _ in range(40):
         middle = (low + high) / 2
-        low, high = (middle, high) if _share_within(middle, groups - 1) < 0.95 else (low, middle)
+        if _share_within(middle, groups - 1) < 0.95:
+            low = middle
+        else:
+            high = middle
     return high
 
 
-# The figures of a scoring run: pooled, for each system, and between systems.
-
-
-Graded = dict[str, list[Grade]]  # by task id, for the tasks that have samples
-
-
 def _rate(grades: Sequence[Grade], k: int = 1) -> float:
-    return pass_at_k(len(grades), sum(each.passed for each in grades), k) if grades else 0.0
+    return pass_at_k(len(grades), sum(grade.passed for grade in grades), k) if grades else 0.0
 
 
 def _results(graded: Graded, tasks: list[TaskFacts]) -> dict[str, int]:
-    counts = Counter(each.result for task in tasks for each in graded.get(task.task_id, ()))
+    counts = Counter(grade.result for task in tasks for grade in graded.get(task.task_id, ()))
     return {name: counts[name] for name in RESULTS}
 
 
@@ -134,8 +96,8 @@ class Scope:
     def figures(self, graded: Graded) -> dict[str, Any]:
         tasks, fewest = self.counted(graded), min(map(len, graded.values()))
 
-        def rates(own: list[TaskFacts], k: int) -> list[float]:
-            return [_rate(graded.get(task.task_id, ()), k) for task in own]
+        def rates(subset: list[TaskFacts], k: int) -> list[float]:
+            return [_rate(graded.get(task.task_id, ()), k) for task in subset]
 
         by_k = {f"pass@{k}": rates(tasks, k) for k in sorted({1, *self.k_values}) if k <= fewest}
         groups, counts = [task.group for task in tasks], _results(graded, tasks)
@@ -144,7 +106,7 @@ class Scope:
             categories.setdefault(task.category, []).append(task)
         return {
             **{name: fmean(values) for name, values in by_k.items()},
-            "standard_error": {name: clustered_error(own, groups) for name, own in by_k.items()},
+            "standard_error": {name: clustered_error(by_k[name], groups) for name in by_k},
             "k_left_out": sorted({k for k in self.k_values if k > fewest}),
             "fewest_samples": fewest,
             "samples": sum(counts.values()),
@@ -152,11 +114,11 @@ class Scope:
             "shares": {name: count / sum(counts.values()) for name, count in counts.items()},
             "categories": {
                 name: {
-                    "tasks": len(own),
-                    "pass@1": fmean(rates(own, 1)),
-                    "results": _results(graded, own),
+                    "tasks": len(subset),
+                    "pass@1": fmean(rates(subset, 1)),
+                    "results": _results(graded, subset),
                 }
-                for name, own in categories.items()
+                for name, subset in categories.items()
             },
             "tasks": len(self.tasks),
             "tasks_scored": len(graded),
@@ -212,7 +174,40 @@ class Scope:
                 "title": task.title,
                 "forgeable": task.forgeable,
                 "held": task.task_id in self.held,
-                "grades": {name: own.get(task.task_id, []) for name, own in systems.items()},
+                "grades": {name: graded.get(task.task_id, []) for name, graded in systems.items()},
             }
             for task in self.tasks
         ]
+
+
+def _examples(grades: list[Grade]) -> list[tuple[Grade, int]]:
+    """The first sample with each result, and how many have it. Failures come first."""
+    alike: dict[str, list[Grade]] = {}
+    for grade in sorted(grades, key=lambda grade: grade.passed):
+        alike.setdefault(grade.result, []).append(grade)
+    return [(subset[0], len(subset)) for subset in alike.values()]
+
+
+def is_report_page(data: bytes) -> bool:
+    return b"<h1>Repair scores</h1>" in data and b'<p class="digest">Task digest' in data
+
+
+def report_page(content: Path, scores: Scores, path: Path) -> bytes:
+    """Cases are linked at `base_url`, or else in the site beside the content."""
+    site = load_site(content)
+    beside = os.path.relpath(content.resolve().with_name("public"), path.parent)
+    sheets = (TEMPLATES / "assets/site.css", TEMPLATES / "score_report.css")
+    style = "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
+    digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    return Theme(site).render(
+        "score_report.html",
+        "report.html",
+        report=scores.summary,
+        tasks=scores.tasks,
+        examples=_examples,
+        meanings=RESULTS,
+        shown_code=SHOWN_CODE,
+        site_url=site.base_url.rstrip("/") or quote(os.fsencode(Path(beside).as_posix())),
+        style=Markup(style),
+        style_hash=f"sha256-{digest}",
+    )

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 from site_builder.archive import Archive
 from site_builder.benchmark.answer_keys import AnswerKey, prepare
 from site_builder.benchmark.grading import Grade, GradeCache, grade_batch, invalid
-from site_builder.benchmark.replies import Answer, find_answer
 from site_builder.benchmark.report import Graded, Scope
+from site_builder.benchmark.responses import Answer, find_answer
 from site_builder.benchmark.tasks import SPLITS, tasks_digest
 from site_builder.common import ids, limits
 from site_builder.common.files import shown
@@ -28,17 +28,17 @@ from site_builder.problems import ContentError, Problem, UsageError, refuse, sug
 from site_builder.version import PYTHON
 from site_builder.work.families import spread
 
-# Read a file of samples.
-
-
 SHAPE = (
     'Each line is like {"task_id": "FC-00001", "solution": "def solve..."}, '
     'or has "completion" or "patch".'
 )
 # In each list the first that a sample has counts. The last ones are SWE-bench's.
 ID_KEYS = ("task_id", "instance_id")
-REPLY_KEYS = ("solution", "completion", "patch", "model_patch")
+RESPONSE_KEYS = ("solution", "completion", "patch", "model_patch")
 SYSTEM_KEYS = ("model", "model_name_or_path")
+
+LARGEST_BATCH = 25
+FEWEST_BATCHES = 100  # so that a few slow samples still share the cores, and are kept as they end
 
 
 class Sample(NamedTuple):
@@ -56,12 +56,12 @@ class Sample(NamedTuple):
         return str(self.data.get(self._key(ID_KEYS), ""))
 
     @property
-    def reply(self) -> str:
-        return str(self.data.get(self._key(REPLY_KEYS), ""))
+    def response(self) -> str:
+        return str(self.data.get(self._key(RESPONSE_KEYS), ""))
 
     @property
     def is_completion(self) -> bool:
-        return self._key(REPLY_KEYS) == "completion"
+        return self._key(RESPONSE_KEYS) == "completion"
 
     @property
     def model(self) -> str:
@@ -86,14 +86,14 @@ def _unzipped(path: Path) -> bytes:
 def _sample(line: File) -> Sample:
     data = parse_json(line)
     if not isinstance(data, dict):
-        cause = "the line is not a JSON object"
-    elif not (sample := Sample(line.path, line.line, data)).task_id:
-        cause = "the sample has no `task_id` text"
-    elif not any(isinstance(data.get(key, 0), str | None) for key in REPLY_KEYS):
+        raise refuse(line.path, "the line is not a JSON object", SHAPE, line.line)
+    sample = Sample(line.path, line.line, data)
+    if not sample.task_id:
+        raise refuse(line.path, "the sample has no `task_id` text", SHAPE, line.line)
+    if not any(key in data and isinstance(data[key], str | None) for key in RESPONSE_KEYS):
         cause = "the sample has no `solution`, `completion` or `patch` text"
-    else:
-        return sample
-    raise refuse(line.path, cause, SHAPE, line.line)
+        raise refuse(line.path, cause, SHAPE, line.line)
+    return sample
 
 
 def _entries(data: bytes, name: str) -> Iterable[tuple[int, str]]:
@@ -120,19 +120,12 @@ def read_samples(path: Path) -> tuple[list[Sample], list[Problem]]:
     return samples, problems
 
 
-# `score`: samples in, results and pass@k out.
-
-
-LARGEST_BATCH = 25
-FEWEST_BATCHES = 100  # so that a few slow samples still share the cores, and are kept as they end
-
-
 def _unknown(samples: list[Sample], known: Container[object]) -> list[Problem]:
     remedy = "Use the `task_id` of tasks.jsonl, which is the id of a family's first case."
     return [
-        Problem(each.path, f"unknown task `{each.task_id[:80]}`", remedy, each.line)
-        for each in samples
-        if ids.key_if_id(each.task_id) not in known
+        Problem(sample.path, f"unknown task `{sample.task_id[:80]}`", remedy, sample.line)
+        for sample in samples
+        if ids.key_if_id(sample.task_id) not in known
     ]
 
 
@@ -165,27 +158,30 @@ def _run_new(archive: Archive, work: list[tuple[AnswerKey, Answer]]) -> dict[str
 
 def _grade_all(archive: Archive, keys: dict[Any, AnswerKey], samples: list[Sample]) -> list[Grade]:
     @cache
-    def read(task: Any, reply: str, is_completion: bool) -> tuple[AnswerKey, Answer]:
-        return keys[task], find_answer(keys[task].workspace, reply, is_completion)
+    def read(task: Any, response: str, is_completion: bool) -> tuple[AnswerKey, Answer]:
+        return keys[task], find_answer(keys[task].workspace, response, is_completion)
 
-    work = [read(ids.key_if_id(each.task_id), each.reply, each.is_completion) for each in samples]
-    caches = _run_new(archive, [(key, answer) for key, answer in work if not answer.refusal])
-    return [
-        (
-            invalid(answer.refusal)
-            if answer.refusal
-            else Grade(*caches[key.task_id][answer.changes])
-        )._replace(code=answer.code(key.workspace), read_as=answer.read_as)
-        for key, answer in work
+    work = [
+        read(ids.key_if_id(sample.task_id), sample.response, sample.is_completion)
+        for sample in samples
     ]
+    caches = _run_new(archive, [(key, answer) for key, answer in work if not answer.refusal])
+    grades = []
+    for key, answer in work:
+        if answer.refusal:
+            grade = invalid(answer.refusal)
+        else:
+            grade = Grade(*caches[key.task_id][answer.changes])
+        grades.append(grade._replace(code=answer.code(key.workspace), read_as=answer.read_as))
+    return grades
 
 
 def _system_names(paths: list[Path], samples: list[Sample]) -> list[str]:
     """A sample's `model`, or else its file: by the name alone, if that tells the files apart."""
     stems = {shown(path): Path(path.name.removesuffix(".gz")).stem for path in paths}
-    taken = [*stems.values(), *{each.model for each in samples}]
+    taken = [*stems.values(), *{sample.model for sample in samples}]
     by_file = {path: stem if taken.count(stem) == 1 else path for path, stem in stems.items()}
-    names = [each.model or by_file[each.path] for each in samples]
+    names = [sample.model or by_file[sample.path] for sample in samples]
     if len(set(names)) > limits.SYSTEMS:
         raise UsageError(
             f"The samples name {len(set(names)):,} systems by file or `model`, "
@@ -197,13 +193,14 @@ def _system_names(paths: list[Path], samples: list[Sample]) -> list[str]:
 def _row(sample: Sample, grade: Grade, system: str | None) -> dict[str, Any]:
     """A sample with its grade. Of the sample's own keys, only those of the verdict are replaced."""
     told = {key: getattr(grade, key) for key in ("code", "read_as", "reason", "actual", "expected")}
-    told |= {"system": system} if system else {}
+    if system:
+        told["system"] = system
     verdict = {"passed": grade.passed, "result": grade.result, "first_failure": grade.first_failure}
     return sample.data | verdict | {k: v for k, v in told.items() if k not in sample.data}
 
 
 def _check_usage(paths: list[Path], k: Sequence[int], split: str | None) -> None:
-    if any(each < 1 for each in k):
+    if any(value < 1 for value in k):
         raise UsageError("Each k must be 1 or more.")
     if split is not None and split not in dict(SPLITS):
         raise UsageError(f"There is no split `{split}`. {suggest(split, dict(SPLITS))}")
@@ -232,11 +229,15 @@ def score(
     asked = {ids.key_if_id(sample.task_id) for sample in given}
     prepared = prepare(archive, [key in asked for key in firsts])
     keys = {
-        key: each.answer_key for key, each in zip(firsts, prepared, strict=True) if each.answer_key
+        key: family.answer_key
+        for key, family in zip(firsts, prepared, strict=True)
+        if family.answer_key
     }
     if report.ok:  # only running a record shows that it is no task
         report.problems += _unknown(given, keys)
-    tasks = [each.facts for each in prepared if each.facts and split in (None, each.facts.split)]
+    tasks = [
+        family.facts for family in prepared if family.facts and split in (None, family.facts.split)
+    ]
     wanted = {ids.id_key(task.task_id) for task in tasks}
     named = [
         (sample, system) for sample, system in named if ids.key_if_id(sample.task_id) in wanted
@@ -246,7 +247,8 @@ def score(
         report.problems.append(Problem(shown(paths[0]), cause, "Choose another --split."))
     if not report.ok:
         return Scores(archive.finish())
-    if left_out := len(given) - len(named):
+    left_out = len(given) - len(named)
+    if left_out:
         report.notices.append(f"Samples left out, as they are for other splits: {left_out:,}.")
 
     grades = _grade_all(archive, keys, [sample for sample, _ in named])
@@ -262,7 +264,7 @@ def score(
         **scope.summary(systems),
         "split": split,
         "all_tasks": all_tasks,
-        "task_digest": tasks_digest([each.task for each in prepared if each.task]),
+        "task_digest": tasks_digest([family.task for family in prepared if family.task]),
         "python": PYTHON,
     }
     rows = [

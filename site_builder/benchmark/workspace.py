@@ -22,13 +22,13 @@ def is_test_file(path: str) -> bool:
 
 def text_files(tree: Tree) -> dict[str, str]:
     """The files that are UTF-8, with plain line ends."""
-    found = {}
+    texts = {}
     for path, data in sorted(tree.items()):
         try:
-            found[path] = data.decode("utf-8-sig").replace("\r\n", "\n")
+            texts[path] = data.decode("utf-8-sig").replace("\r\n", "\n")
         except UnicodeDecodeError:
             continue
-    return found
+    return texts
 
 
 def entry_name(case: Case) -> str:
@@ -36,7 +36,7 @@ def entry_name(case: Case) -> str:
 
 
 class Workspace(Struct, frozen=True):
-    """The broken stage, as a reply sees it."""
+    """The broken stage, as a response sees it."""
 
     tree: Tree
     entry: str  # the function's name, with that of its class if it has one

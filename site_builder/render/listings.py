@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from site_builder.benchmark.tasks import is_gzipped_on_site
+from site_builder.benchmark.formats import is_gzipped_on_site
 from site_builder.common import ids
 from site_builder.content.markdown import direction_of, direction_of_language
 from site_builder.model import Page, Summary

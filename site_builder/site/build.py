@@ -222,11 +222,11 @@ class StagedSite:
         return pages | {MARK_PATH: lambda: MARK_TEXT}
 
     def export_files(self) -> Files:
-        from site_builder.benchmark import tasks
+        from site_builder.benchmark import formats
 
         exported = [published.task for _, published in self.families if published.task]
-        gzipped = tasks.is_gzipped_on_site(self.frame.theme, len(self._listed()))
-        files = tasks.export_files(self.frame.theme, exported, gzipped)
+        gzipped = formats.is_gzipped_on_site(self.frame.theme, len(self._listed()))
+        files = formats.export_files(self.frame.theme, exported, gzipped)
         return ((f"export/{name}", data) for name, data in files)
 
     def search_files(self) -> Files:

@@ -43,7 +43,7 @@ class SiteMap:
 
     @cached_property
     def _files(self) -> set[str]:
-        from site_builder.benchmark.tasks import is_gzipped_on_site
+        from site_builder.benchmark.formats import is_gzipped_on_site
 
         listed = sum(source.listed for source, _ in self.families)
         tasks = "export/tasks.jsonl" + ".gz" * is_gzipped_on_site(self.frame.theme, listed)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from site_builder import Grader, Options
-from site_builder.benchmark.replies import find_answer
+from site_builder.benchmark.responses import find_answer
 from site_builder.benchmark.workspace import Workspace, patch_between
 from site_builder.common import limits
 

@@ -17,9 +17,10 @@ from manual import example
 from scoring_tools import exported
 
 from site_builder import ContentError, Grader, Options, UsageError
-from site_builder.benchmark import grader as lanes
+from site_builder.benchmark import grader as grader_module
 from site_builder.sandbox import python_jobs
 from site_builder.sandbox.python_jobs import close_sandboxes
+from site_builder.suites.calls import Calls
 
 TABLE = (
     "def solve(total, size):\n    total // size\n"
@@ -88,7 +89,7 @@ def test_many_short_lived_threads_get_their_own_grades(grader):
 
 
 def test_it_grades_from_memory_and_leaves_nothing_running(archive, monkeypatch):
-    for module in (python_jobs, lanes):  # the other tests keep their sandboxes warm
+    for module in (python_jobs, grader_module):  # the other tests keep their sandboxes warm
         monkeypatch.setattr(module, "close_sandboxes", close_sandboxes)
     close_sandboxes()
     archive.family()
@@ -107,6 +108,21 @@ def test_an_archive_with_a_problem_is_refused(archive):
     archive.family(fixed=BROKEN)
     with pytest.raises(ContentError, match=r"fixed\.py"):
         Grader(Options(content=archive.content))
+
+
+def test_variants_share_a_process_only_if_the_code_keeps_no_state(grader, monkeypatch):
+    run, sizes = Calls.run, []
+
+    def counting(suite, tree, only=()):
+        sizes.append(len(suite.fixtures))
+        return run(suite, tree, only)
+
+    monkeypatch.setattr(Calls, "run", counting)
+    assert grader.grade("T-001", FIXED).passed
+    assert sizes == [6, 40]  # the held-out fixtures never join the published ones
+    sizes.clear()
+    assert grader.grade("T-001", REMEMBERS).passed
+    assert sizes == [3, 3, 40]
 
 
 def test_a_verified_repair_with_state_passes_and_the_export_warns_of_it(archive):

@@ -1,12 +1,12 @@
 import gzip
 
 from site_builder import Options, build
-from site_builder.benchmark import tasks
+from site_builder.benchmark import formats
 
 
 def test_a_large_archive_offers_its_tasks_gzipped(archive, monkeypatch):
     archive.family()
-    monkeypatch.setattr(tasks, "MOST_PLAIN_TASKS", 0)
+    monkeypatch.setattr(formats, "MOST_PLAIN_TASKS", 0)
     assert build(archive.public, Options(content=archive.content)).ok
     folder = archive.public / "export"
     assert b'"task_id":"T-001"' in gzip.decompress((folder / "tasks.jsonl.gz").read_bytes())

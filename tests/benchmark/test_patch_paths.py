@@ -5,7 +5,7 @@ import unicodedata
 
 import pytest
 
-from site_builder.benchmark.replies import find_answer
+from site_builder.benchmark.responses import find_answer
 from site_builder.benchmark.workspace import Workspace
 
 PATH = "pg/dé compte.py"

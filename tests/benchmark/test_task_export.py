@@ -26,7 +26,8 @@ from driver import (
 from manual import example
 from scoring_tools import exported, read_lines, scored, write_lines
 
-from site_builder.benchmark.tasks import COLUMNS, licence_keys, split_of
+from site_builder.benchmark.formats import COLUMNS, licence_keys
+from site_builder.benchmark.tasks import split_of
 
 HELD = "def solve(total, size):\n    return (total + size - 1) // size  # for members' eyes\n"
 # Its names are those that a test might use, and its annotation needs the import.

@@ -1,4 +1,4 @@
-"""Which part of a reply is its answer. docs/research.md states the rule."""
+"""Which part of a response is its answer. docs/research.md states the rule."""
 
 import re
 import textwrap
@@ -15,7 +15,7 @@ from site_builder.benchmark.code_blocks import (
     pieces,
     without_reasoning,
 )
-from site_builder.benchmark.definitions import Code, names_of, text_of
+from site_builder.benchmark.definitions import Statements, names_of, text_of
 from site_builder.benchmark.patches import Draft, Edit, Unusable, edits_in
 from site_builder.benchmark.workspace import Workspace, changes_between, unified_diff
 from site_builder.common import limits
@@ -24,14 +24,11 @@ from site_builder.problems import ContentError
 from site_builder.suites import syntax
 from site_builder.suites.syntax import parsed
 
-# A reply as blocks and edits, set against the task's own code.
-
-
 STARTS_AS_DIFF = re.compile(r"\s*(diff --git |--- \S|From [0-9a-f]{40} |\*\*\* Begin Patch)")
 
 
 class Answer(NamedTuple):
-    """The files that a reply writes, with None for one that it deletes."""
+    """The files that a response writes, with None for one that it deletes."""
 
     changes: tuple[tuple[str, str | None], ...] = ()
     read_as: str = "nothing"
@@ -44,33 +41,36 @@ class Answer(NamedTuple):
         return dict(self.changes).get(SOLVER_FILE) or ""
 
 
-@lru_cache(maxsize=128)  # a task has many replies
-def _task_code(text: str) -> tuple[Code, set[str]]:
+@lru_cache(maxsize=128)  # a task has many responses
+def _task_code(text: str) -> tuple[Statements, set[str]]:
     """A file's statements, and their shapes."""
     code = definitions.statements(text)
-    return code, {each.shape for each in code}
+    return code, {statement.shape for statement in code}
 
 
-def is_diff(text: str) -> bool:
+def _is_diff(text: str) -> bool:
     """Whether it is a diff alone, in which any fence or tag belongs to the files."""
     return bool(STARTS_AS_DIFF.match(text)) and not re.search(r"^(```|</?\w+>)", text, re.M)
 
 
 class Reading:
-    """One reply to one task."""
+    """One response to one task."""
 
     def __init__(self, workspace: Workspace, text: str, has_seen_code: bool) -> None:
         self.workspace, self.has_seen_code = workspace, has_seen_code
         self.original = workspace.texts()
-        self.known = {line.strip() for each in self.original.values() for line in each.split("\n")}
+        self.known = {line.strip() for file in self.original.values() for line in file.split("\n")}
         self.known.discard("")
         self.parts: list[Block | list[Edit]] = []
         self.unfinished: Unusable | None = None
-        for piece in [Piece(text, "", "", False)] if is_diff(text) else pieces(text):
-            self._read(piece)
-        if sum(len(each) if isinstance(each, list) else 1 for each in self.parts) > limits.EDITS:
+        if _is_diff(text):
+            self._read(Piece(text, label="", info="", cut_off=False))
+        else:
+            for piece in pieces(text):
+                self._read(piece)
+        if sum(len(part) if isinstance(part, list) else 1 for part in self.parts) > limits.EDITS:
             raise Unusable(f"the reply has more than {limits.EDITS} blocks and edits")
-        self.blocks = [each for each in self.parts if isinstance(each, Block)]
+        self.blocks = [part for part in self.parts if isinstance(part, Block)]
 
     def _read(self, piece: Piece) -> None:
         edits: list[Edit] = []
@@ -88,7 +88,7 @@ class Reading:
             )
 
     @cached_property
-    def broken(self) -> dict[str, Code]:
+    def broken(self) -> dict[str, Statements]:
         paths = [p for p in self.original if p.endswith(".py") and not self.workspace.locks(p)]
         return {path: _task_code(self.original[path])[0] for path in paths}
 
@@ -100,10 +100,12 @@ class Reading:
         """Whether it only repeats the task's code. Leaving out a statement can be a repair."""
         if block.is_body:
             return block.lines <= self.known
-        if not block.code or any(each.shape not in self.shapes for each in block.code):
+        if not block.code or any(statement.shape not in self.shapes for statement in block.code):
             return False
         whole = self.broken.get(SOLVER_FILE, [])
-        dropped = {each.shape for each in whole if not each.binds} - {e.shape for e in block.code}
+        dropped = {statement.shape for statement in whole if not statement.binds} - {
+            e.shape for e in block.code
+        }
         return not (dropped and block.has_entry and names_of(block.code) == names_of(whole))
 
     def edited(self) -> Draft:
@@ -114,7 +116,7 @@ class Reading:
             if isinstance(edits, Block):
                 continue
             again = Draft(self.workspace, self.original)
-            fits_original = applies(again, edits)
+            fits_original = _applies(again, edits)
             if fits_original and _says_again(edits, draft, again):
                 continue
             try:
@@ -132,9 +134,10 @@ class Reading:
         if ignored and not changes:
             rule = "tests and files outside the task cannot be changed"
             raise Unusable(f"the reply changes only {ignored}, and {rule}")
-        read_as += f", ignoring the changes to {ignored}" if ignored else ""
+        if ignored:
+            read_as += f", ignoring the changes to {ignored}"
         if not self.workspace.is_project:
-            return as_solver(draft.files.get(SOLVER_FILE, ""), read_as)
+            return _as_solver(draft.files.get(SOLVER_FILE, ""), read_as)
         return Answer(changes, read_as)
 
     @property
@@ -142,11 +145,11 @@ class Reading:
         return len(self.blocks) < len(self.parts) or bool(self.unfinished)
 
 
-def as_solver(text: str, read_as: str) -> Answer:
+def _as_solver(text: str, read_as: str) -> Answer:
     return Answer(((SOLVER_FILE, text),), read_as)
 
 
-def applies(draft: Draft, edits: list[Edit]) -> bool:
+def _applies(draft: Draft, edits: list[Edit]) -> bool:
     try:
         draft.apply(edits)
     except Unusable:
@@ -160,14 +163,13 @@ def _says_again(edits: list[Edit], draft: Draft, alone: Draft) -> bool:
         return True
     flipped = {"+": "-", "-": "+", " ": " "}
     undoing = [Edit(e.paths, [(flipped[mark], text) for mark, text in e.lines]) for e in edits]
-    fits = applies(Draft(draft.workspace, draft.files), edits)
-    return not fits and applies(Draft(draft.workspace, draft.files), undoing)
-
-
-# The answer to a project.
+    fits = _applies(Draft(draft.workspace, draft.files), edits)
+    return not fits and _applies(Draft(draft.workspace, draft.files), undoing)
 
 
 class ProjectReading(Reading):
+    """The answer to a task of several files."""
+
     def answer(self) -> Answer | None:
         """Edits, and without them, whole files or new versions of top-level definitions."""
         if self.has_edits:
@@ -183,15 +185,19 @@ class ProjectReading(Reading):
         return self.from_draft(draft, "blocks") if written or draft.ignored else None
 
     def _write(self, draft: Draft, block: Block) -> bool:
-        defined = names_of([each for each in block.written if each.is_a(definitions.DEFINITIONS)])
+        defined = names_of(
+            [statement for statement in block.written if statement.is_a(definitions.DEFINITIONS)]
+        )
         homes = [path for path, code in self.broken.items() if defined & names_of(code)]
         homes = [path for path in homes if path in self.workspace.own] or homes
-        if names := block.file:
+        names = block.file
+        if names:
             exists = any(
                 f"/{path}".endswith((f"/{names[0]}", f" {names[0]}")) for path in self.original
             )
             path = draft.path_for(names, creates=not exists)
-            draft.ignored += [] if path else names
+            if not path:
+                draft.ignored += names
         else:
             path = homes[0] if len(homes) == 1 else None
         if not path or block.is_body:
@@ -200,9 +206,9 @@ class ProjectReading(Reading):
         if ELISION.search(block.text) and not ELISION.search(draft.files.get(path, "")):
             raise Unusable(f"a block leaves out parts of {path}, and is not an edit")
         absent = names_of(old) - names_of(block.written)
-        imported = names_of([each for each in old if each.is_a(definitions.IMPORTS)])
-        used = {name for each in block.written for name in each.uses}
-        has_imports = any(each.is_a(definitions.IMPORTS) for each in block.written)
+        imported = names_of([statement for statement in old if statement.is_a(definitions.IMPORTS)])
+        used = {name for statement in block.written for name in statement.uses}
+        has_imports = any(statement.is_a(definitions.IMPORTS) for statement in block.written)
         if not (block.written and absent) or (has_imports and absent <= imported - used):
             draft.files[path] = block.text
         elif names_of(old) & names_of(block.code):
@@ -212,11 +218,10 @@ class ProjectReading(Reading):
         return True
 
 
-# The answer to a task of one file.
-
-
 class SolverReading(Reading):
-    def _helpers(self, main: Block | None, code: Code) -> Code:
+    """The answer to a task of one file."""
+
+    def _helpers(self, main: Block | None, code: Statements) -> Statements:
         """The code, with what it needs from the nearest other blocks or from the task's file."""
         at = self.blocks.index(main) if main else len(self.blocks)
         others = [*reversed(self.blocks[:at]), *self.blocks[at + 1 :]]
@@ -225,57 +230,67 @@ class SolverReading(Reading):
             sources.append(self.broken[SOLVER_FILE])
         return definitions.with_helpers(code, sources)
 
-    def _revised(self, code: Code, blocks: list[Block], kinds: tuple[type, ...]) -> Code:
+    def _revised(
+        self, code: Statements, blocks: list[Block], kinds: tuple[type, ...]
+    ) -> Statements:
         """The code after the blocks that give new versions of its statements of these kinds."""
         for block in blocks:
-            own = [each for each in block.code if each.is_a(kinds)]
+            candidates = [statement for statement in block.code if statement.is_a(kinds)]
             is_example = len(block.code) < len(block.written)
-            redefines = names_of(own) & names_of(code) and not block.has_entry
+            redefines = names_of(candidates) & names_of(code) and not block.has_entry
             if redefines and not (is_example or block.is_body or self.quotes(block)):
                 code = definitions.laid_over(code, block.code)
         return code
 
-    def _unquoted(self, code: Code) -> Code:
+    def _unquoted(self, code: Statements) -> Statements:
         """One block may show a definition both as it was and as it should be."""
-        if sum(len(each.binds) for each in code) == len(names_of(code)):
+        if sum(len(statement.binds) for statement in code) == len(names_of(code)):
             return code
-        quoted = [each.is_a(definitions.DEFINITIONS) and each.shape in self.shapes for each in code]
+        quoted = [
+            statement.is_a(definitions.DEFINITIONS) and statement.shape in self.shapes
+            for statement in code
+        ]
         pairs = list(zip(code, quoted, strict=True))
         new = names_of([e for e, old in pairs if e.is_a(definitions.DEFINITIONS) and not old])
-        return [each for each, old in pairs if not (old and each.binds & new)]
+        return [statement for statement, old in pairs if not (old and statement.binds & new)]
 
     def _whole(self, main: Block) -> Answer:
         if not main.written:
-            return as_solver(main.text, "a block")
+            return _as_solver(main.text, "a block")
         later = self.parts[self.parts.index(main) + 1 :]
-        blocks = [each for each in later if isinstance(each, Block)]
+        blocks = [part for part in later if isinstance(part, Block)]
         code = self._revised(self._unquoted(main.code), blocks, definitions.DEFINITIONS)
         draft = Draft(self.workspace, {SOLVER_FILE: text_of(self._helpers(main, code))})
         for edits in later:  # one that fits the task's code only shows what the block changed
-            if isinstance(edits, list) and not applies(Draft(self.workspace, self.original), edits):
-                applies(draft, edits)
+            if isinstance(edits, list) and not _applies(
+                Draft(self.workspace, self.original), edits
+            ):
+                _applies(draft, edits)
         text = draft.files.get(SOLVER_FILE, "")
-        return as_solver(text, "a block" if text.strip() in main.text else "parts put together")
+        return _as_solver(text, "a block" if text.strip() in main.text else "parts put together")
 
     def answer(self) -> Answer | None:
         fresh = [block for block in self.blocks if not self.quotes(block)]
         wholes = [block for block in fresh if block.has_entry]
         excerpts = [block for block in wholes if block.is_sketch or block.lines <= self.known]
-        if finished := [block for block in wholes if block not in excerpts]:
+        finished = [block for block in wholes if block not in excerpts]
+        if finished:
             return self._whole(max(reversed(finished), key=lambda block: block.piece.is_tagged))
         if self.has_edits:
             return self.from_draft(self.edited(), "edits")
         if self.has_seen_code and (swapped := self._swapped()):
             return swapped
-        if bodies := [block for block in fresh if block.is_body]:
+        bodies = [block for block in fresh if block.is_body]
+        if bodies:
             return self._body(bodies)
         if wholes:
             return self._whole(wholes[-1])
         broken = self.broken[SOLVER_FILE]
         code = self._revised(broken, fresh, (*definitions.DEFINITIONS, *definitions.ASSIGNMENTS))
         if self.has_seen_code and code is not broken:
-            return as_solver(text_of(self._helpers(None, code)), "new versions of helpers")
-        if quoted := [block for block in self.blocks if block.has_entry]:
+            return _as_solver(text_of(self._helpers(None, code)), "new versions of helpers")
+        quoted = [block for block in self.blocks if block.has_entry]
+        if quoted:
             return self._whole(quoted[-1])
         bodies = [block for block in self.blocks if block.is_body]
         return self._body(bodies) if bodies else None
@@ -292,53 +307,53 @@ class SolverReading(Reading):
             and len(new.code) == len(new.written)
         ]
         draft = Draft(self.workspace, self.original)
-        return self.from_draft(draft, "edits") if edits and applies(draft, edits) else None
+        return self.from_draft(draft, "edits") if edits and _applies(draft, edits) else None
 
     def _body(self, bodies: list[Block]) -> Answer:
         main = bodies[0]
         for block in bodies:
-            main = main if block.lines <= main.lines else block  # not a line shown once more
+            if not block.lines <= main.lines:  # or else it only shows some lines once more
+                main = block
         body = textwrap.indent(main.text, "    " * (self.workspace.entry.count(".") + 1))
         code = definitions.statements(self.workspace.prompt + body)
         text = text_of(self._helpers(main, code)) if code else self.workspace.prompt + body
-        return as_solver(text, "the function's body")
-
-
-# Which part of a reply is its answer. docs/research.md states the rule.
+        return _as_solver(text, "the function's body")
 
 
 def _as_written(workspace: Workspace, text: str, is_completion: bool) -> Answer | None:
-    """A reply that is a program is never taken apart: its strings may hold fences and tags."""
+    """A response that is a program is never taken apart: its strings may hold fences and tags."""
     if workspace.is_project:
         return None
     tree = parsed(text)
     if tree and workspace.defines in definitions.bound_by(tree.body):
-        return as_solver(text, "a whole file")
+        return _as_solver(text, "a whole file")
     whole = parsed(workspace.prompt + text) if is_completion else None
     if whole and not tree:
-        return as_solver(workspace.prompt + text, "a completion")
+        return _as_solver(workspace.prompt + text, "a completion")
     return None
 
 
-def _find(workspace: Workspace, reply: str, is_completion: bool) -> Answer:
-    if not reply.strip():
+def _find(workspace: Workspace, response: str, is_completion: bool) -> Answer:
+    if not response.strip():
         raise Unusable("the reply is empty")
-    fits = len(reply) <= limits.SOLVER_BYTES
-    if fits and (found := _as_written(workspace, reply, is_completion)):
-        return found
-    text = (reply if is_diff(reply) else without_reasoning(reply)).replace("\r", "\n")
+    fits = len(response) <= limits.SOLVER_BYTES
+    if fits and (answer := _as_written(workspace, response, is_completion)):
+        return answer
+    text = (response if _is_diff(response) else without_reasoning(response)).replace("\r", "\n")
     if not text.strip():
         raise Unusable("the reply ends in its reasoning, with no answer")
     if len(text) > limits.SOLVER_BYTES:
         raise Unusable(f"the answer is longer than {limits.SOLVER_BYTES // limits.MIB} MiB")
     if workspace.is_project:
-        if found := ProjectReading(workspace, text, has_seen_code=True).answer():
-            return found
+        if answer := ProjectReading(workspace, text, has_seen_code=True).answer():
+            return answer
         raise Unusable("the reply has no diff, no SEARCH/REPLACE block and no file of the task")
-    if found := SolverReading(workspace, text, has_seen_code=not is_completion).answer():
-        return found
+    if answer := SolverReading(workspace, text, has_seen_code=not is_completion).answer():
+        return answer
     if definitions.is_code(text):  # only running it can show whether it makes the function
-        return as_solver(workspace.prompt * is_completion + text, "a whole file")
+        if is_completion:
+            text = workspace.prompt + text
+        return _as_solver(text, "a whole file")
     raise Unusable(f"the reply has no code that defines `{workspace.entry}`, and no edit")
 
 
@@ -355,8 +370,8 @@ def _fault_in(path: str, text: str) -> str:
     return ""
 
 
-def find_answer(workspace: Workspace, reply: str | None, is_completion: bool = False) -> Answer:
-    text = (reply or "").removeprefix("\ufeff").replace("\r\n", "\n")
+def find_answer(workspace: Workspace, response: str | None, is_completion: bool = False) -> Answer:
+    text = (response or "").removeprefix("\ufeff").replace("\r\n", "\n")
     try:
         answer = _find(workspace, text, is_completion)
     except Unusable as error:

@@ -1,0 +1,116 @@
+"""The files of an export: the tasks as JSON Lines, and a dataset card for Hugging Face.
+
+To add a format, yield its file in `export_files` and name it in `FILES`. Both the `export` command
+and a built site then have it, and the leak audit reads it.
+"""
+
+import json
+import re
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+from site_builder.benchmark.destinations import every_row
+from site_builder.benchmark.tasks import CANARY, SPLITS, task_line, tasks_digest
+from site_builder.model import Task
+from site_builder.render.theme import Theme
+from site_builder.version import PYTHON
+
+MOST_PLAIN_TASKS = 5000
+TEXT, TEXTS, NUMBER = "dtype: string", "sequence: string", "dtype: int64"
+# Stated, because a loader guesses from the first rows, which may lack a column or have empty lists.
+COLUMNS = {
+    "format": NUMBER,
+    **dict.fromkeys(("task_id", "kind", "prompt", "repair_prompt", "symptom_prompt"), TEXT),
+    "retry_prompts": TEXTS,
+    **dict.fromkeys(("entry_point", "test"), TEXT),
+    **dict.fromkeys(("FAIL_TO_PASS", "PASS_TO_PASS"), TEXTS),
+    "forgeable": "dtype: bool",
+    **dict.fromkeys(("category", "evaluation_group", "split", "broken_solution"), TEXT),
+    "date": "dtype: date32",  # as a string, the loader would add a time of day
+    "files": "list: [{name: path, dtype: string}, {name: text, dtype: string}]",
+    "code_lines": NUMBER,
+    **dict.fromkeys(("created_by", "license", "canary", "canonical_solution"), TEXT),
+    "repair_lines": NUMBER,
+}
+# The Hub refuses a card with a licence that is not on its list. These are those for code and data.
+HUB_LICENCES = re.compile(
+    r"mit|isc|zlib|ncsa|unlicense|wtfpl|postgresql|ms-pl|odc-by|odbl|pddl|c-uda|gfdl|cc0-1\.0"
+    r"|(apache|artistic|ecl|mpl)-2\.0|(afl|osl|agpl)-3\.0|bsl-1\.0|epl-[12]\.0|eupl-1\.1"
+    r"|bsd(-2-clause|-3-clause(-clear)?)?|gpl(-[23]\.0)?|lgpl(-2\.1|-3\.0)?"
+    r"|cc-by(-sa|-nc|-nc-nd|-nc-sa)?-[34]\.0|cc-by-nd-4\.0|cdla-(sharing-1|permissive-[12])\.0"
+)
+
+
+def _is_card(data: bytes) -> bool:
+    return data.startswith(b"---") and b"Task digest, the SHA-256 of" in data
+
+
+def _is_tasks(data: bytes) -> bool:
+    """A file of samples may repeat each task's columns, but it adds one of its own."""
+    return every_row(data, lambda keys: "repair_prompt" in keys and keys <= COLUMNS.keys())
+
+
+# Each file that `export` may write, with the test by which it knows that it may replace one.
+FILES = {
+    "README.md": _is_card,
+    "tasks.jsonl": _is_tasks,
+    **{f"splits/{name}.jsonl": _is_tasks for name, _ in SPLITS},
+}
+
+
+def export_files(
+    theme: Theme, tasks: list[Task], gzipped: bool = False, held: bool = False
+) -> Iterator[tuple[str, bytes]]:
+    """The files of an export. To save room, a gzipped one has no file for each split."""
+    splits = {name: [task for task in tasks if task.split == name] for name, _ in SPLITS}
+    if gzipped:
+        file, split_files = "tasks.jsonl.gz", {}
+        yield file, _gzipped(map(task_line, tasks))
+    else:
+        file = "tasks.jsonl"
+        split_files = {name: f"splits/{name}.jsonl" for name in splits if splits[name]}
+        yield file, b"".join(map(task_line, tasks))
+    for name, path in split_files.items():
+        yield path, b"".join(map(task_line, splits[name]))
+    sizes = {name: len(splits[name]) for name in splits}
+    card = _dataset_card(theme, tasks, file=file, split_files=split_files, splits=sizes, held=held)
+    yield "README.md", card
+
+
+def _gzipped(lines: Iterator[bytes]) -> bytes:
+    packer = zlib.compressobj(6, wbits=31)  # a gzip header without a time
+    return b"".join([*map(packer.compress, lines), packer.flush()])
+
+
+def is_gzipped_on_site(theme: Theme, families: int) -> bool:
+    """A large export would otherwise take more memory than all the rest of a build."""
+    return theme.site.layout == "compact" or families > MOST_PLAIN_TASKS
+
+
+def licence_keys(licences: set[str]) -> dict[str, str]:
+    """The card's keys for the licences of its tasks."""
+    names = sorted({re.sub(r"[^a-z0-9.]+", "-", name.lower()).strip("-.") for name in licences})
+    if len(names) == 1:
+        name = re.sub(r"-only$|-or-later$|(?<=odbl|pddl)-1\.0$", "", names[0])
+        if HUB_LICENCES.fullmatch(name):
+            return {"license": name}
+    return {"license": "other", "license_name": "-and-".join(filter(None, names))[:100] or "other"}
+
+
+def _dataset_card(theme: Theme, tasks: list[Task], **variables: Any) -> bytes:
+    licence = licence_keys({task.license for task in tasks})
+    return theme.render(
+        "dataset_card.md.jinja",
+        "README.md",
+        name=json.dumps(theme.site.name),
+        license=json.dumps(licence["license"]),
+        license_name=licence.get("license_name"),
+        columns=COLUMNS,
+        credits=sorted({(task.creator, task.license) for task in tasks}),
+        count=len(tasks),
+        digest=tasks_digest(tasks),
+        canary=CANARY,
+        python=PYTHON,
+        **variables,
+    )
