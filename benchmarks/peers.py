@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from site_builder.formats.format2.script_layout import own_parts
 from timing import CORES, require, timed, tool
 
+from site_builder.suites.scripts import FIXTURES_MARK
 from site_builder.values.showing import show, show_arguments
 
 FOREIGN_SOLVER = re.compile(r"^def solve.*?(?=^def check)", re.M | re.S)
@@ -44,7 +44,7 @@ def _side_by_side(commands: list[tuple[list[str], Path]]) -> tuple[float, list[s
 
 
 def new_interpreters(work: Path, records: list[dict[str, Any]]) -> float:
-    """--here keeps a script of format 2 from starting a second interpreter."""
+    """--here keeps a script of ours from starting a second interpreter."""
     scripts = {
         f"scripts/{record['id']}-{stage}.py": script["source"]
         for record in records
@@ -72,13 +72,19 @@ def plain_pytest(work: Path) -> float:
     return seconds
 
 
+def _solver_in(script: str) -> str:
+    """A script of ours has it between its heading and its fixtures."""
+    if FIXTURES_MARK in script:
+        return script.partition("\n")[2].rpartition(FIXTURES_MARK)[0]
+    return str(FOREIGN_SOLVER.findall(script)[0])
+
+
 def _markdown(record: dict[str, Any]) -> str:
     """The prose, and a highlighted solver and a table of fixtures for each stage."""
     parts = [json.dumps({"title": record["title"]}), f"# {record['title']}"]
     parts += [record["abstract"], record["root_cause"], record["contract"]]
     for stage, script in record["implementations"].items():
-        source = script["source"]
-        solver = own_parts(source)[0] if record["format"] > 1 else FOREIGN_SOLVER.findall(source)[0]
+        solver = _solver_in(script["source"])
         rows = [
             f"| {row['check']} | `{show_arguments(row['input'])}` | `{show(row['actual'])}` "
             f"| `{show(row['expected'])}` | {row['passed']} |"
@@ -98,7 +104,7 @@ def hugo(work: Path, records: list[dict[str, Any]]) -> float:
     """With a one-line theme, and no feeds, listings, taxonomies or search."""
     folder = work / "hugo"
     shutil.rmtree(folder, ignore_errors=True)
-    pages = {f"content/cases/{each['id']}.md": _markdown(each) for each in records}
+    pages = {f"content/cases/{record['id']}.md": _markdown(record) for record in records}
     layout = "<!doctype html><title>{{ .Title }}</title>{{ .Content }}"
     write_tree(
         folder, {**pages, "hugo.toml": HUGO_SETTINGS, "layouts/_default/single.html": layout}
