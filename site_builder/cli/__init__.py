@@ -21,8 +21,8 @@ def main(argv: "Sequence[str] | None" = None) -> int:
         from site_builder.cli.dispatch import run
 
         return run(argv)
-    except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
+    except KeyboardInterrupt as interrupt:
+        print("Interrupted.", *getattr(interrupt, "__notes__", ()), file=sys.stderr)
         return INTERRUPTED
 
 

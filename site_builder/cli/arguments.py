@@ -31,10 +31,10 @@ def port(text: str) -> int:
 
 
 def shard(text: str) -> tuple[int, int]:
-    found = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text)
-    if not found or not 1 <= int(found[1]) <= int(found[2]):
+    match = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise argparse.ArgumentTypeError(f"{text!r} is not I/N with I from 1 to N, such as 2/4")
-    return int(found[1]), int(found[2])
+    return int(match[1]), int(match[2])
 
 
 def _shared() -> tuple[Parser, ...]:
@@ -85,11 +85,11 @@ def parser() -> argparse.ArgumentParser:
         among: "argparse._SubParsersAction[Parser]" = commands,
     ) -> Parser:
         sentence = f"{summary[0].upper()}{summary[1:]}."
-        found = among.add_parser(
+        added = among.add_parser(
             name, help=summary, description=sentence, epilog=STATUSES, parents=list(parents)
         )
-        found.set_defaults(handler=handler)
-        return found
+        added.set_defaults(handler=handler)
+        return added
 
     add = command("init", "authoring:init", "start an archive that builds at once").add_argument
     add("folder", metavar="DIR", help="where to start it")

@@ -1,4 +1,4 @@
-"""`init`, `new` and `import`."""
+"""`init`, `new`, `upgrade`, `import` and `members`."""
 
 import argparse
 import os
@@ -15,15 +15,66 @@ from site_builder.common.visible import visible
 from site_builder.members import commands
 from site_builder.problems import Problem, UsageError, errors
 
-# `new --from-git`.
-
-
 REASON_LENGTH = 400
 REMARKS = {Form.WHOLE: "", Form.EMPTY: " (an empty stand-in)", Form.BLANK: " (a blank stand-in)"}
 
 
+def init(arguments: argparse.Namespace) -> int:
+    from site_builder.authoring.init import init
+
+    folder = Path(arguments.folder)
+    had_gitignore = os.path.lexists(folder / ".gitignore")
+    source = init(folder, arguments.source)
+    say(f"Started an archive in {folder}. Its workflow installs the builder from {source}.")
+    if had_gitignore:
+        say("Your .gitignore is unchanged: add public/, .cache/ and private/ to it.")
+    say(f"Next: cd {shlex.quote(str(folder))} && python -m site_builder serve")
+    return 0
+
+
+def new(arguments: argparse.Namespace) -> int:
+    if arguments.from_git:
+        return _from_git(arguments)
+    if arguments.attempt or arguments.include:
+        raise UsageError("--attempt and --include go with --from-git.")
+    from site_builder.authoring.new import new_family
+
+    with terminal.options(arguments) as options:
+        folder, first = new_family(options, arguments.title, arguments.category)
+    say(f"Started {shown(folder)}, with ids from {first}.")
+    say(f"Fill it in; `python -m site_builder check {first}` says what is missing.")
+    return 0
+
+
+def _from_git(arguments: argparse.Namespace) -> int:
+    place, revision = arguments.from_git
+    many, made, total = is_range(revision), [], 0
+    with terminal.options(arguments) as options:
+        results = drafts_from(
+            options, place, revision, arguments.attempt, arguments.category, arguments.include
+        )
+        for tried in results:
+            number, total = tried.place
+            if many:
+                say(f"[{number}/{total}] {_sentence(tried)}")
+            elif tried.draft:
+                say(_sentence(tried))
+            else:
+                tell(_sentence(tried))
+            if tried.draft:
+                made.append(tried.draft.id)
+                _describe(tried.draft)
+    if many:
+        say(f"{counted(len(made), 'draft')} from {counted(total, 'commit')}.")
+    if made:
+        say("Preview with `python -m site_builder serve`.")
+        say("To publish a draft, write its case.md, and delete the line `draft = true`.")
+    return 0 if made or many else 1
+
+
 def _sentence(tried: Tried) -> str:
-    if not (draft := tried.draft):
+    draft = tried.draft
+    if not draft:
         reason = " ".join(tried.reason.split())  # it may quote a test's own message
         cut = reason if len(reason) <= REASON_LENGTH else f"{reason[:REASON_LENGTH]}…"
         return f"{tried.commit} gives no draft: {cut.removesuffix('.')}."
@@ -40,36 +91,45 @@ def _describe(draft: Draft) -> None:
     if draft.held_folder:
         say(f"The held files are in {shown(draft.held_folder)}.")
     for notice in draft.notices:
-        terminal.tell(visible(notice))
+        tell(visible(notice))
 
 
-def from_git(arguments: argparse.Namespace) -> int:
-    place, revision = arguments.from_git
-    many, made, total = is_range(revision), [], 0
+def upgrade(arguments: argparse.Namespace) -> int:
+    from site_builder.authoring.upgrade import upgrade
+
     with terminal.options(arguments) as options:
-        results = drafts_from(
-            options, place, revision, arguments.attempt, arguments.category, arguments.include
-        )
-        for tried in results:
-            number, total = tried.place
-            if many:
-                say(f"[{number}/{total}] {_sentence(tried)}")
-            elif tried.draft:
-                say(_sentence(tried))
-            else:
-                terminal.tell(_sentence(tried))
-            if tried.draft:
-                made.append(tried.draft.id)
-                _describe(tried.draft)
-    if many:
-        say(f"{counted(len(made), 'draft')} from {counted(total, 'commit')}.")
-    if made:
-        say("Preview with `python -m site_builder serve`.")
-        say("To publish a draft, write its case.md, and delete the line `draft = true`.")
-    return 0 if made or many else 1
+        report, lines = upgrade(options, arguments.dry_run)
+    for line in lines:
+        say(line)
+    terminal.problems(report.problems)
+    return 0 if report.ok else 1
 
 
-# `members invite`, `members revoke`, `members record` and `members list`.
+def import_(arguments: argparse.Namespace) -> int:
+    from site_builder.authoring import importing
+
+    content = Path(arguments.content)
+    problems: list[Problem] = []
+    if arguments.as_family:
+        from site_builder.sandbox.confinement import shortfall
+
+        with terminal.options(arguments) as options:
+            notice = shortfall(options.require_sandbox)
+        if notice:
+            tell(notice)
+        incoming = list(importing.read_incoming(arguments.paths, problems))
+        for folder in importing.import_families(content, incoming, problems):
+            say(f"Wrote {shown(folder)}")
+        for data, *_ in incoming:
+            twin = content / importing.FOLDER / f"{data['id']}.json"
+            if twin.exists() and not problems:
+                tell(f"Remove {shown(twin)}: it claims the same ids as the new folder.")
+    else:
+        with terminal.options(arguments) as options:
+            for path, is_new in importing.import_records(options, arguments.paths, problems):
+                say(f"{'Imported' if is_new else 'Unchanged:'} {shown(path)}")
+    terminal.problems(problems)
+    return 1 if errors(problems) else 0
 
 
 def invite_member(arguments: argparse.Namespace) -> int:
@@ -102,72 +162,3 @@ def list_member(arguments: argparse.Namespace) -> int:
     if not names:
         tell("There are no members yet.")
     return 0
-
-
-# `init`, `new` and `import`.
-
-
-def init(arguments: argparse.Namespace) -> int:
-    from site_builder.authoring.init import init
-
-    folder = Path(arguments.folder)
-    had_gitignore = os.path.lexists(folder / ".gitignore")
-    source = init(folder, arguments.source)
-    say(f"Started an archive in {folder}. Its workflow installs the builder from {source}.")
-    if had_gitignore:
-        say("Your .gitignore is unchanged: add public/, .cache/ and private/ to it.")
-    say(f"Next: cd {shlex.quote(str(folder))} && python -m site_builder serve")
-    return 0
-
-
-def new(arguments: argparse.Namespace) -> int:
-    if arguments.from_git:
-        return from_git(arguments)
-    if arguments.attempt or arguments.include:
-        raise UsageError("--attempt and --include go with --from-git.")
-    from site_builder.authoring.new import new_family
-
-    with terminal.options(arguments) as options:
-        folder, first = new_family(options, arguments.title, arguments.category)
-    say(f"Started {shown(folder)}, with ids from {first}.")
-    say(f"Fill it in; `python -m site_builder check {first}` says what is missing.")
-    return 0
-
-
-def upgrade(arguments: argparse.Namespace) -> int:
-    from site_builder.authoring.upgrade import upgrade
-
-    with terminal.options(arguments) as options:
-        report, lines = upgrade(options, arguments.dry_run)
-    for line in lines:
-        say(line)
-    terminal.problems(report.problems)
-    return 0 if report.ok else 1
-
-
-def import_(arguments: argparse.Namespace) -> int:
-    from site_builder.authoring import importing
-
-    content = Path(arguments.content)
-    problems: list[Problem] = []
-    if arguments.as_family:
-        from site_builder.authoring.importing import import_families
-        from site_builder.sandbox.confinement import shortfall
-
-        with terminal.options(arguments) as options:
-            notice = shortfall(options.require_sandbox)
-        if notice:
-            terminal.tell(notice)
-        incoming = list(importing.read_incoming(arguments.paths, problems))
-        for folder in import_families(content, incoming, problems):
-            say(f"Wrote {shown(folder)}")
-        for data, *_ in incoming:
-            twin = content / importing.FOLDER / f"{data['id']}.json"
-            if twin.exists() and not problems:
-                terminal.tell(f"Remove {shown(twin)}: it claims the same ids as the new folder.")
-    else:
-        with terminal.options(arguments) as options:
-            for path, is_new in importing.import_records(options, arguments.paths, problems):
-                say(f"{'Imported' if is_new else 'Unchanged:'} {shown(path)}")
-    terminal.problems(problems)
-    return 1 if errors(problems) else 0

@@ -37,16 +37,16 @@ def _show_rebuild(report: Report) -> "Banner | None":
     from site_builder.site.serve import Banner
 
     terminal.complaints(report)
-    found = [  # any program on this machine can fetch a page
+    messages = [  # any program on this machine can fetch a page
         IN_TERMINAL if isinstance(problem, HeldDetail) else terminal.problem_text(problem)
         for problem in sorted(report.problems, key=lambda problem: problem.warning)
     ]
     if report.site_bytes is None:
         terminal.tell(KEPT)
-        return Banner(True, FAILED, "\n".join([*map(visible, report.notices), *found]))
+        return Banner(True, FAILED, "\n".join([*map(visible, report.notices), *messages]))
     say(f"Built {terminal.totals(report)}")
-    heading = terminal.counted(len(found), "warning")
-    return Banner(False, heading, "\n".join(found)) if found else None
+    heading = terminal.counted(len(messages), "warning")
+    return Banner(False, heading, "\n".join(messages)) if messages else None
 
 
 def serve(arguments: argparse.Namespace) -> int:

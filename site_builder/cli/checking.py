@@ -1,4 +1,4 @@
-"""What `check` prints: the matrix of fixtures against stages, and surprises."""
+"""What `check` prints: each fixture's outcome, the strength of a family, and what changed."""
 
 import argparse
 import json
@@ -27,9 +27,6 @@ from site_builder.options import Report
 from site_builder.problems import ContentError, Problem, errors
 from site_builder.values.showing import fixture_source, show, show_arguments
 
-# What `check --strength` prints for a family: a tally, and a screenful of things to do.
-
-
 REPAIR_FILE = SOLVER_FILES[Role.REPAIR]
 MOST_LINES = 36
 LONGEST_FIXTURE = 1000
@@ -49,128 +46,7 @@ WORDING = {
     Kind.GENERATOR: ("tamer than the fixtures", "", ""),
 }
 
-
-def _entry(key: str) -> str:
-    """A line for equivalent.toml."""
-    quoted = json.dumps(key, ensure_ascii=False)
-    return "".join(c if c.isprintable() else f"\\U{ord(c):08X}" for c in quoted) + ' = "why"'
-
-
-def _example(witness: Fixture, label: str | None) -> str:
-    if witness.arguments is None:
-        return f"      {visible(cut(witness.label))}"
-    text = fixture_source(witness._replace(label=label or witness.label))
-    return f"      {cut(text, LONGEST_FIXTURE)},"
-
-
-def _survivor_lines(survivor: Survivor, measured: Measurement, checked: Checked) -> Iterator[str]:
-    yield f"  {visible(survivor.path)}:{survivor.line}: alive: {visible(survivor.change)}"
-    if survivor.witness:
-        yield f"    This {'held-out test' if measured.has_tests else 'fixture'} kills it:"
-        yield _example(survivor.witness, f"boundary of line {survivor.line}")
-    elif measured.has_tests or not survivor.searched:
-        yield f"    {_entry(survivor.key)}"
-    elif measured.inputs_tried:
-        yield (
-            f"    No input told it apart, of {measured.inputs_tried:,} tried. "
-            "If none can, give the reason in equivalent.toml:"
-        )
-        yield f"      {_entry(survivor.key)}"
-    elif checked.has_generator:
-        yield f"    No input was tried: {REPAIR_FILE} has no answer for those from generate.py."
-    else:
-        yield "    With a generate.py, an input that kills it would be looked for."
-        yield f"      {_entry(survivor.key)}"
-
-
-def _weakness_lines(weakness: Weakness, has_tests: bool) -> Iterator[str]:
-    name, *advice = WORDING[weakness.kind]
-    yield f"  {visible(weakness.path)}:{weakness.line}: {name}: {visible(cut(weakness.text, 300))}"
-    if weakness.witness:
-        label = f"near miss of line {weakness.line}" if weakness.kind is Kind.NEAR_MISS else None
-        yield f"    {advice[has_tests]}"
-        yield _example(weakness.witness, label)
-    yield f"    {_entry(weakness.key)}"
-
-
-def _print_findings(checked: Checked, measured: Measurement) -> None:
-    """The kinds take turns at the screen, so that many of one do not hide another."""
-    alive, weaknesses = measured.still_open(checked.equivalent)
-    groups = [[list(_survivor_lines(each, measured, checked)) for each in alive]] + [
-        [list(_weakness_lines(e, measured.has_tests)) for e in weaknesses if e.kind is kind]
-        for kind in Kind
-    ]
-    turns = zip_longest(*([(n, lines) for lines in group] for n, group in enumerate(groups)))
-    shown, room = [], MOST_LINES
-    for group, lines in filter(None, chain.from_iterable(turns)):
-        if (room := room - len(lines)) >= 0:
-            shown.append((group, lines))
-    for _, lines in sorted(shown, key=lambda each: each[0]):
-        for line in lines:
-            say(line)
-    if more := len(alive) + len(weaknesses) - len(shown):
-        say(f"  And {more:,} more: --json lists them all.")
-    if weaknesses or (alive and measured.has_tests):
-        say('  To accept one instead, copy its "why" line to equivalent.toml and give the reason.')
-
-
-def print_strength(checked: Checked) -> None:
-    title, measured = visible(checked.title), checked.strength
-    if not measured:
-        reason = (
-            "its repair is held; add --show-held"
-            if checked.withheld
-            else "it needs a repair, and a family without problems"
-        )
-        say(f"{title}: strength is not shown, as {reason}.")
-        return
-    alive, weaknesses = measured.still_open(checked.equivalent)
-    listed = len(measured.survivors) - len(alive)
-    tally = (
-        f"{counted(measured.mutants, 'mutant')}: {measured.mutants - len(measured.survivors)} "
-        f"killed, {len(alive)} alive{f', {listed} listed as equivalent' if listed else ''}"
-    )
-    parts = [tally if measured.mutants else "nothing in the repair could be mutated"]
-    if weaknesses:
-        parts.append(counted(len(weaknesses), "other finding"))
-    if not measured.has_tests:
-        distinct, total = measured.distinct
-        parts.append(f"{distinct} of {total} fixtures are distinct ({distinct / total:.0%})")
-    say(f"{title}: {'; '.join(parts)}.")
-    _print_findings(checked, measured)
-
-
-# What `check --against` prints, and writes to the summary of a GitHub job.
-
-
 LONGEST_SUMMARY = 200_000  # characters; GitHub drops a summary of over 1 MiB
-
-
-def _lines(reference: str, changes: list[Change]) -> Iterator[str]:
-    kinds = Counter(change.kind for change in changes)
-    tally = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
-    yield f"Families since {reference}: {tally or 'no change'}."
-    for change in changes:
-        yield f"  {change.kind:9}  {span(change.ids)}  {change.title}"
-        for text, case_ids in change.details.items():
-            yield f"      {text}" + f" ({span(case_ids)})" * (case_ids != change.ids)
-
-
-def print_changes(reference: str, changes: list[Change]) -> None:
-    say("\n".join(map(visible, _lines(reference, changes))))
-
-
-def write_job_summary(reference: str, changes: list[Change], problems: list[Problem]) -> None:
-    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
-        text = "\n".join([*map(problem_text, problems), *map(visible, _lines(reference, changes))])
-        if len(text) > LONGEST_SUMMARY:
-            text = f"{text[:LONGEST_SUMMARY]}\nThe log has the rest."
-        with open(path, "a", encoding="utf-8", errors="backslashreplace") as file:
-            file.write(f"## What this changes in the archive\n\n{fenced(text, 'text')}")
-
-
-# What `check` prints: the matrix of fixtures against stages, and surprises.
-
 
 WIDEST_VALUE = 400
 PROBLEM_KEYS = ("path", "cause", "remedy", "line", "warning")
@@ -191,10 +67,12 @@ def check(arguments: argparse.Namespace) -> int:
     except ContentError as error:  # a tool gets its JSON even if the archive cannot be opened
         report, families, changes = Report(problems=list(error.problems)), [], None
     if changes is not None:
-        write_job_summary(arguments.against, changes, errors(report.problems))
+        _write_job_summary(arguments.against, changes, errors(report.problems))
     if arguments.json:
         totals = {name: getattr(report, name) for name in ("ok", "cases", "runs", "reused")}
-        problems = [{key: getattr(each, key) for key in PROBLEM_KEYS} for each in report.problems]
+        problems = [
+            {key: getattr(problem, key) for key in PROBLEM_KEYS} for problem in report.problems
+        ]
         compared = {} if changes is None else {"changes": msgspec.to_builtins(changes)}
         terminal.say_json(
             {**totals, "problems": problems, "families": list(map(_as_data, families)), **compared}
@@ -204,10 +82,11 @@ def check(arguments: argparse.Namespace) -> int:
         for checked in families:
             if arguments.targets or (arguments.show_held and checked.findings.problems):
                 _print_family(checked, asked, only_surprises=arguments.strength)
-        for checked in families if arguments.strength else ():
-            print_strength(checked)
+        if arguments.strength:
+            for checked in families:
+                _print_strength(checked)
         if changes is not None:
-            print_changes(arguments.against, changes)
+            _print_changes(arguments.against, changes)
     terminal.complaints(report)
     if not arguments.json:
         say(f"Checked {terminal.totals(report)}")
@@ -226,7 +105,8 @@ def _as_data(checked: Checked) -> dict[str, Any]:
         for case in checked.cases
     ]
     data: dict[str, Any] = {"title": checked.title, "ids": checked.findings.ids, "cases": cases}
-    if measured := checked.strength:
+    measured = checked.strength
+    if measured:
         data |= {"strength": measured, "equivalent": checked.equivalent}
         alive, weaknesses = measured.still_open(checked.equivalent)
         data["open_findings"] = len(alive) + len(weaknesses)
@@ -251,7 +131,9 @@ def _print_family(checked: Checked, asked: set[tuple[str, int]], only_surprises:
         say(f"  {case.about.id}  {', '.join(scores)}")
     named = [case for case in cases if ids.id_key(case.about.id) in asked]
     surprising = list(filter(_is_surprising, cases))
-    for case in named + surprising[: not any(map(_is_surprising, named))] or cases[:1]:
+    if not any(map(_is_surprising, named)):
+        named += surprising[:1]
+    for case in named or cases[:1]:
         _print_matrix(case)
         if _is_surprising(case) or not only_surprises:
             _print_failures(case)
@@ -273,10 +155,12 @@ def _print_matrix(case: Case) -> None:
         cells = []
         for run in case.runs.values():
             row = run.result.observations[min(index, len(run.result.observations) - 1)]
-            effect = row.outcome if run is case.failure else change(before, row)
-            cells.append(
-                effect if row.passed or run is case.failure else f"{row.outcome} ({effect})"
-            )
+            if run is case.failure:
+                cells.append(row.outcome)
+            elif row.passed:
+                cells.append(change(before, row))
+            else:
+                cells.append(f"{row.outcome} ({change(before, row)})")
         say(line(label, cells))
 
 
@@ -321,3 +205,124 @@ def _print_failure(row: Observation, stage: Stage) -> None:
             say(f"    {stage.origins.get(path, path)}:{number}: {source}")
     for line in note.printed.splitlines()[-5:]:
         say(f"    printed   {line[:WIDEST_VALUE]}")
+
+
+def _print_strength(checked: Checked) -> None:
+    title, measured = visible(checked.title), checked.strength
+    if not measured:
+        reason = "it needs a repair, and a family without problems"
+        if checked.withheld:
+            reason = "its repair is held; add --show-held"
+        say(f"{title}: strength is not shown, as {reason}.")
+        return
+    alive, weaknesses = measured.still_open(checked.equivalent)
+    listed = len(measured.survivors) - len(alive)
+    killed = measured.mutants - len(measured.survivors)
+    tally = f"{counted(measured.mutants, 'mutant')}: {killed} killed, {len(alive)} alive"
+    if listed:
+        tally += f", {listed} listed as equivalent"
+    parts = [tally if measured.mutants else "nothing in the repair could be mutated"]
+    if weaknesses:
+        parts.append(counted(len(weaknesses), "other finding"))
+    if not measured.has_tests:
+        distinct, total = measured.distinct
+        parts.append(f"{distinct} of {total} fixtures are distinct ({distinct / total:.0%})")
+    say(f"{title}: {'; '.join(parts)}.")
+    _print_findings(checked, measured)
+
+
+def _print_findings(checked: Checked, measured: Measurement) -> None:
+    """The kinds take turns at the screen, so that many of one do not hide another."""
+    alive, weaknesses = measured.still_open(checked.equivalent)
+    groups = [[list(_survivor_lines(survivor, measured, checked)) for survivor in alive]]
+    for kind in Kind:
+        of_kind = [weakness for weakness in weaknesses if weakness.kind is kind]
+        groups.append([list(_weakness_lines(w, measured.has_tests)) for w in of_kind])
+    shown: list[list[str]] = [[] for _ in groups]
+    room, more = MOST_LINES, 0
+    for turn in zip_longest(*groups):
+        for group, lines in zip(shown, turn, strict=True):
+            if not lines:
+                continue
+            room -= len(lines)
+            if room >= 0:
+                group += lines
+            else:
+                more += 1
+    for line in chain.from_iterable(shown):
+        say(line)
+    if more:
+        say(f"  And {more:,} more: --json lists them all.")
+    if weaknesses or (alive and measured.has_tests):
+        say('  To accept one instead, copy its "why" line to equivalent.toml and give the reason.')
+
+
+def _survivor_lines(survivor: Survivor, measured: Measurement, checked: Checked) -> Iterator[str]:
+    yield f"  {visible(survivor.path)}:{survivor.line}: alive: {visible(survivor.change)}"
+    if survivor.witness:
+        yield f"    This {'held-out test' if measured.has_tests else 'fixture'} kills it:"
+        yield _example(survivor.witness, f"boundary of line {survivor.line}")
+    elif measured.has_tests or not survivor.searched:
+        yield f"    {_equivalent_entry(survivor.key)}"
+    elif measured.inputs_tried:
+        yield (
+            f"    No input told it apart, of {measured.inputs_tried:,} tried. "
+            "If none can, give the reason in equivalent.toml:"
+        )
+        yield f"      {_equivalent_entry(survivor.key)}"
+    elif checked.has_generator:
+        yield f"    No input was tried: {REPAIR_FILE} has no answer for those from generate.py."
+    else:
+        yield "    With a generate.py, an input that kills it would be looked for."
+        yield f"      {_equivalent_entry(survivor.key)}"
+
+
+def _weakness_lines(weakness: Weakness, has_tests: bool) -> Iterator[str]:
+    name, for_fixtures, for_tests = WORDING[weakness.kind]
+    yield f"  {visible(weakness.path)}:{weakness.line}: {name}: {visible(cut(weakness.text, 300))}"
+    if weakness.witness:
+        label = f"near miss of line {weakness.line}" if weakness.kind is Kind.NEAR_MISS else None
+        yield f"    {for_tests if has_tests else for_fixtures}"
+        yield _example(weakness.witness, label)
+    yield f"    {_equivalent_entry(weakness.key)}"
+
+
+def _example(witness: Fixture, label: str | None) -> str:
+    if witness.arguments is None:
+        return f"      {visible(cut(witness.label))}"
+    text = fixture_source(witness._replace(label=label or witness.label))
+    return f"      {cut(text, LONGEST_FIXTURE)},"
+
+
+def _equivalent_entry(key: str) -> str:
+    """A line for equivalent.toml."""
+    quoted = json.dumps(key, ensure_ascii=False)
+    return "".join(c if c.isprintable() else f"\\U{ord(c):08X}" for c in quoted) + ' = "why"'
+
+
+def _print_changes(reference: str, changes: list[Change]) -> None:
+    say("\n".join(map(visible, _change_lines(reference, changes))))
+
+
+def _write_job_summary(reference: str, changes: list[Change], problems: list[Problem]) -> None:
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        text = "\n".join(
+            [*map(problem_text, problems), *map(visible, _change_lines(reference, changes))]
+        )
+        if len(text) > LONGEST_SUMMARY:
+            text = f"{text[:LONGEST_SUMMARY]}\nThe log has the rest."
+        with open(path, "a", encoding="utf-8", errors="backslashreplace") as file:
+            file.write(f"## What this changes in the archive\n\n{fenced(text, 'text')}")
+
+
+def _change_lines(reference: str, changes: list[Change]) -> Iterator[str]:
+    kinds = Counter(changed.kind for changed in changes)
+    tally = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
+    yield f"Families since {reference}: {tally or 'no change'}."
+    for changed in changes:
+        yield f"  {changed.kind:9}  {span(changed.ids)}  {changed.title}"
+        for text, case_ids in changed.details.items():
+            if case_ids == changed.ids:
+                yield f"      {text}"
+            else:
+                yield f"      {text} ({span(case_ids)})"

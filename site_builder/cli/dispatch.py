@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from site_builder.cli import INTERRUPTED, terminal
+from site_builder.cli import terminal
 from site_builder.cli.arguments import parser
 from site_builder.problems import ContentError, MachineError, UsageError
 
@@ -32,11 +32,11 @@ def run(argv: Sequence[str] | None) -> int:
     except UsageError as error:
         terminal.tell(f"error: {error}")
         return WRONG_USAGE
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
         # A cluster sends a family's runs only when all of them are done.
         kept = "families" if getattr(arguments, "scheduler", None) else "runs"
-        terminal.tell(f"Interrupted. Finished {kept} are kept for the next time.")
-        return INTERRUPTED
+        interrupt.add_note(f"Finished {kept} are kept for the next time.")
+        raise
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return MACHINE_FAULT

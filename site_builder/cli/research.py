@@ -86,17 +86,19 @@ def score(arguments: argparse.Namespace) -> int:
 
 
 def _some(task_ids: list[str]) -> str:
-    rest = len(task_ids) - LISTED_TASKS
-    return ", ".join(task_ids[:LISTED_TASKS]) + f" and {rest:,} more" * (rest > 0)
+    listed = ", ".join(task_ids[:LISTED_TASKS])
+    if len(task_ids) > LISTED_TASKS:
+        listed += f" and {len(task_ids) - LISTED_TASKS:,} more"
+    return listed
 
 
 def _print_systems(summary: dict[str, Any]) -> None:
     width = max(len(visible(name)) for name in ("System", *summary["systems"]))
     say(f"{'System':{width}} {'Tasks':>6} {'Samples':>8} {'pass@1':>7}")
-    for name, own in summary["systems"].items():
+    for name, figures in summary["systems"].items():
         say(
-            f"{visible(name):{width}} {own['tasks_scored']:6,} "
-            f"{own['samples']:8,} {own['pass@1']:7.1%}"
+            f"{visible(name):{width}} {figures['tasks_scored']:6,} "
+            f"{figures['samples']:8,} {figures['pass@1']:7.1%}"
         )
     for pair in summary["comparisons"]:
         first, second = map(visible, pair["systems"])
@@ -123,7 +125,8 @@ def _print_report(summary: dict[str, Any]) -> None:
     for name, error in summary["standard_error"].items():
         spread = "" if error is None else f"  (standard error {error:.1%}, by evaluation group)"
         say(f"{name:9} {summary[name]:6.1%}{spread}")
-    if left_out := ", ".join(f"pass@{k}" for k in summary["k_left_out"]):
+    if summary["k_left_out"]:
+        left_out = ", ".join(f"pass@{k}" for k in summary["k_left_out"])
         say(f"No {left_out}: a task has only {counted(summary['fewest_samples'], 'sample')}.")
     say(f"\n{'Result':16} {'Samples':>8} {'Share':>7}")
     for name, count in summary["results"].items():
@@ -132,14 +135,15 @@ def _print_report(summary: dict[str, Any]) -> None:
     say(f"\n{'Category':{width}} {'Tasks':>6} {'pass@1':>7}")
     for name, row in summary["categories"].items():
         say(f"{visible(name):{width}} {row['tasks']:6,} {row['pass@1']:7.1%}")
+    ending = ", and count as failed." if summary["all_tasks"] else "."
     say(
         f"\n{counted(summary['tasks_scored'], 'task')} scored, "
         f"{summary['tasks_without_held_out']:,} of them with no held-out fixtures; "
-        f"{summary['tasks_without_samples']:,} had no sample"
-        f"{', and count as failed' * summary['all_tasks']}."
+        f"{summary['tasks_without_samples']:,} had no sample{ending}"
     )
     if summary["split"]:
         say(f"Only the {summary['split']} split counts.")
-    if forgeable := summary["tasks_forgeable"]:
+    forgeable = summary["tasks_forgeable"]
+    if forgeable:
         say(f"On {counted(forgeable, 'task')} pytest judges, and a sample could forge its pass.")
     say(f"Python {summary['python']}, task digest {summary['task_digest']}")

@@ -6,6 +6,7 @@ import dataclasses
 import io
 import json
 import os
+import re
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -25,10 +26,7 @@ def prepare() -> None:
 def _inert(text: str) -> str:
     text = visible(text, keep="\n")
     if os.environ.get("GITHUB_ACTIONS"):  # its runner obeys these marks in any output
-        lines = (
-            line.replace("::", ": :", line.lstrip().startswith("::")) for line in text.split("\n")
-        )
-        return "\n".join(lines).replace("##[", "## [")
+        text = re.sub(r"^([^\S\n]*)::", r"\1: :", text, flags=re.M).replace("##[", "## [")
     return text
 
 
@@ -46,7 +44,9 @@ def tell(text: str) -> None:
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {plural or noun + 's'}"
 
 
 def _annotation(problem: Problem) -> str:
@@ -69,8 +69,8 @@ def problem_text(problem: Problem) -> str:
     return str(Problem(path, cause, remedy, problem.line, problem.warning))
 
 
-def problems(found: Iterable[Problem]) -> None:
-    for problem in sorted(found, key=lambda problem: not problem.warning):
+def problems(reported: Iterable[Problem]) -> None:
+    for problem in sorted(reported, key=lambda problem: not problem.warning):
         tell(problem_text(problem))
         if os.environ.get("GITHUB_ACTIONS"):
             print(_annotation(problem), file=sys.stderr)
@@ -80,7 +80,8 @@ def complaints(report: Report) -> None:
     for notice in report.notices:
         tell(notice)
     problems(report.problems)
-    if count := len(errors(report.problems)):
+    count = len(errors(report.problems))
+    if count:
         tell(f"{counted(count, 'problem')}.")
 
 
@@ -109,7 +110,8 @@ def options(arguments: argparse.Namespace) -> Iterator[Options]:
             bar.start()
             bar.add_task("Running")
         if bar:
-            if redraw := time.monotonic() - drawn > 0.1:
+            redraw = time.monotonic() - drawn > 0.1
+            if redraw:
                 drawn = time.monotonic()
             bar.update(bar.task_ids[0], completed=done, total=total, refresh=redraw)
 

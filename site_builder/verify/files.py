@@ -1,4 +1,8 @@
-"""Check that the public files of a case agree, in either layout."""
+"""Check that the files of a case agree with its record, in either layout.
+
+They are its bundle, its scripts and pages, a project's files, its traces, and with a member's key
+its sealed files.
+"""
 
 import json
 import re
@@ -43,7 +47,12 @@ from site_builder.verify.records import (
 )
 from site_builder.work.cache import ResultCache
 
-# Check that the files of a bundle agree with each other.
+PAGE, RECORD, VARIANTS = "index.html", "case.json", "variants.js"
+
+PublishedTraces = dict[str, tuple[Path, Trace]]  # by case id, each with the file that it is in
+REPEATS = 10  # an order that chance decides must show itself before a trace is called false
+
+SEALED_MARK = re.compile(rb"<section [^<>]*data-sealed=")
 
 
 def _layout_faults(files: dict[str, bytes], records: list[Incoming]) -> list[str]:
@@ -53,16 +62,18 @@ def _layout_faults(files: dict[str, bytes], records: list[Incoming]) -> list[str
     if "records.jsonl" in files:
         wanted.add("records.jsonl")
         scripts = {f"{stage}.py" for stage in records[0].data["implementations"]}
-        wanted |= scripts if scripts & set(files) else set()  # release 1.0 wrote none
+        if scripts & set(files):  # release 1.0 wrote none
+            wanted |= scripts
     else:
         for record, *_ in records:
             folder = f"{record['id']}/" if for_members else ""
             wanted |= {f"{folder}{stage}.py" for stage in record["implementations"]}
             wanted.add(f"{folder}case.json")
-    for record, *_ in records if is_project(records[0].data) else ():
-        wanted |= project_places(record)
-        if "records.jsonl" in files and record is not records[0].data:
-            wanted |= {f"{record['id']}/{stage}.py" for stage in record["implementations"]}
+    if is_project(records[0].data):
+        for record, *_ in records:
+            wanted |= project_places(record)
+            if "records.jsonl" in files and record is not records[0].data:
+                wanted |= {f"{record['id']}/{stage}.py" for stage in record["implementations"]}
     allowed = {*wanted, "score.py", *filter(is_held, files)} if for_members else wanted
     return [
         *(f"{name} is missing" for name in sorted(wanted - set(files))),
@@ -72,12 +83,13 @@ def _layout_faults(files: dict[str, bytes], records: list[Incoming]) -> list[str
 
 def _script_faults(files: dict[str, bytes], records: list[Incoming]) -> list[str]:
     """A project's bundle has a folder of scripts for each later variant."""
-    return [
-        f"{name} is not the record's script"
-        for record, *_ in records
-        for stage, script in record["implementations"].items()
-        if files.get(name := f"{record['id']}/{stage}.py") not in (None, script["source"].encode())
-    ]
+    faults = []
+    for record, *_ in records:
+        for stage, script in record["implementations"].items():
+            name = f"{record['id']}/{stage}.py"
+            if name in files and files[name] != script["source"].encode():
+                faults.append(f"{name} is not the record's script")
+    return faults
 
 
 def _claimed_id(data: bytes, problem: Problem) -> str | None:
@@ -85,11 +97,11 @@ def _claimed_id(data: bytes, problem: Problem) -> str | None:
     text = data.decode(errors="replace")
     if problem.path.endswith(".jsonl"):
         text = "".join(text.split("\n")[problem.line - 1 : problem.line])
-    found = re.search(rf'"id":\s*"({ids.PATTERN.pattern})"', text)
-    return found[1] if found else None
+    match = re.search(rf'"id":\s*"({ids.PATTERN.pattern})"', text)
+    return match[1] if match else None
 
 
-def bundled(verification: Verification, data: bytes, path: str) -> list[Incoming]:
+def bundled_records(verification: Verification, data: bytes, path: str) -> list[Incoming]:
     """The records of a bundle that can be read. They have not been run."""
     files = unwrapped(read_bundle(data, path))
     unreadable: list[Problem] = []
@@ -107,41 +119,34 @@ def bundled(verification: Verification, data: bytes, path: str) -> list[Incoming
     verification.adopt(
         records[0].data["id"], [Problem(path, fault) for fault in dict.fromkeys(faults)]
     )
-    return [each._replace(bundle=data) for each in records]
+    return [incoming._replace(bundle=data) for incoming in records]
 
 
 def check_records(verification: Verification, records: list[Incoming]) -> list[Verified]:
-    return [found for each in records if (found := check_record(verification, each))]
-
-
-# Check the files of a project that its pages link to.
+    checked = (check_record(verification, incoming) for incoming in records)
+    return [verified for verified in checked if verified]
 
 
 def check_linked_files(verification: Verification, folder: Path, cases: list[Verified]) -> None:
     """Compare a case's files/ with its bundle. Only a family's first case may have any."""
-    own = next((each.case for each in cases if each.record["id"] == folder.name), None)
-    if not own:
+    case = next((verified.case for verified in cases if verified.record["id"] == folder.name), None)
+    if not case:
         return
     wanted: dict[str, bytes] = {}
-    for each in cases if own.bundled_files and (own.about.variant or 1) == 1 else ():
-        wanted |= linked_files(each.case)
-    found = (path for path in (folder / FILES, *(folder / FILES).rglob("*")) if path.is_file())
-    present = {path.relative_to(folder).as_posix() for path in found if not is_litter(path.name)}
+    if case.bundled_files and (case.about.variant or 1) == 1:
+        for verified in cases:
+            wanted |= linked_files(verified.case)
+    paths = (path for path in (folder / FILES, *(folder / FILES).rglob("*")) if path.is_file())
+    present = {path.relative_to(folder).as_posix() for path in paths if not is_litter(path.name)}
     for name in sorted(present | wanted.keys()):
         with verification.step(folder.name):
             if published_bytes(folder / name) != wanted.get(name):
                 raise refuse(shown(folder / name), "this file is not the bundle's")
 
 
-# Check that the public files of a case agree, in either layout.
-
-
-PAGE, RECORD, VARIANTS = "index.html", "case.json", "variants.js"
-
-
 def _bundle_of(verification: Verification, folder: Path) -> tuple[str, list[Incoming]]:
     path = folder / f"{folder.name}.zip"
-    return shown(path), bundled(verification, published_bytes(path), shown(path))
+    return shown(path), bundled_records(verification, published_bytes(path), shown(path))
 
 
 def _check_for_strays(verification: Verification, folder: Path, known: Iterable[str]) -> None:
@@ -157,7 +162,7 @@ def _check_kit(verification: Verification, folder: Path, verified: Verified) -> 
     if not path.exists():
         return
     if not verified.is_current:
-        verification.leave(
+        verification.note_unchecked(
             "Not checked, as another release wrote it: the editor's file", folder.name
         )
         return
@@ -182,8 +187,11 @@ def check_full(verification: Verification, folder: Path, first: Path) -> Verifie
     """
     case_id, incoming = folder.name, _read_record(folder)
     record = incoming.data
-    sources = {f"{name}.py.txt": each["source"] for name, each in record["implementations"].items()}
-    home = first if (shares := is_project(record)) else folder
+    sources = {
+        f"{name}.py.txt": script["source"] for name, script in record["implementations"].items()
+    }
+    shares = is_project(record)
+    home = first if shares else folder
     _check_for_strays(verification, folder, [RECORD, f"{home.name}.zip", *sources])
     for name, source in sources.items():
         with verification.step(case_id):
@@ -191,12 +199,13 @@ def check_full(verification: Verification, folder: Path, first: Path) -> Verifie
                 raise refuse(shown(folder / name), "this script is not the record's")
     with verification.step(case_id):
         path, inside = _bundle_of(verification, home)
-        inside = [each for each in inside if not shares or each.data["id"] == case_id]
-        ours, theirs = [record], [each.data for each in inside]
+        inside = [entry for entry in inside if not shares or entry.data["id"] == case_id]
+        ours, theirs = [record], [entry.data for entry in inside]
         if json.dumps(ours, sort_keys=True) != json.dumps(theirs, sort_keys=True):  # 1 is not True
             raise refuse(path, "the bundle's record is not the site's case.json")
         incoming = incoming._replace(bundle=inside[0].bundle)
-    if verified := check_record(verification, incoming):
+    verified = check_record(verification, incoming)
+    if verified:
         with verification.step(case_id):
             page = published_file(folder / PAGE).text
             check_page(verification, folder / PAGE, verified, page, case_values)
@@ -218,32 +227,27 @@ def check_compact(verification: Verification, folders: list[Path]) -> list[Verif
     """A family, whose first folder has the records and the full pages of all its cases."""
     first, *others = folders
     path, records = _bundle_of(verification, first)
-    found = [record["id"] for record, *_ in records if record.get("format") is not None]
+    in_bundle = [record["id"] for record, *_ in records if record.get("format") is not None]
     listed = [folder.name for folder in folders]
-    for case_id in dict.fromkeys(listed + found):
-        if found.count(case_id) != listed.count(case_id):
+    for case_id in dict.fromkeys(listed + in_bundle):
+        if in_bundle.count(case_id) != listed.count(case_id):
             verification.mismatch(path, case_id, "the bundle and the site do not both have it once")
-    cases = {each.record["id"]: each for each in check_records(verification, records)}
+    cases = {verified.record["id"]: verified for verified in check_records(verification, records)}
     for folder in folders:
         is_first = folder == first
         _check_for_strays(verification, folder, [f"{first.name}.zip", VARIANTS] if is_first else [])
-        if verified := cases.get(folder.name):
+        verified = cases.get(folder.name)
+        if verified:
             with verification.step(folder.name):
                 page = published_file(folder / PAGE).text
                 values = case_values if is_first else outline_values
                 check_page(verification, folder / PAGE, verified, page, values)
                 _check_kit(verification, folder, verified)
-    if later := [cases[folder.name] for folder in others if folder.name in cases]:
+    later = [cases[folder.name] for folder in others if folder.name in cases]
+    if later:
         with verification.step(first.name):
             _check_variants(verification, first / VARIANTS, later)
     return [cases[name] for name in listed if name in cases]
-
-
-# Record a family's traces afresh, and compare them with those that the site has.
-
-
-FoundTraces = dict[str, tuple[Path, Trace]]  # by case id, each with the file that it is in
-REPEATS = 10  # an order that chance decides must show itself before a trace is called false
 
 
 def _decoded(path: Path, kind: Any) -> Any:
@@ -254,62 +258,71 @@ def _decoded(path: Path, kind: Any) -> Any:
 def check_public_traces(
     verification: Verification, folders: list[Path], cases: list[Verified]
 ) -> None:
-    found: FoundTraces = {}
+    published: PublishedTraces = {}
     for folder in folders:
         with verification.step(folder.name):
-            if (packed := folder / PACKED_TRACES).exists():
+            packed, path = folder / PACKED_TRACES, folder / TRACE_FILE
+            if packed.exists():
                 traces = _decoded(packed, dict[str, Trace])
-                if folder != folders[0] or traces.keys() - {each.name for each in folders}:
+                if folder != folders[0] or traces.keys() - {member.name for member in folders}:
                     raise refuse(shown(packed), "it has a trace that is no part of this family")
-                found |= {case_id: (packed, trace) for case_id, trace in traces.items()}
-            if (path := folder / TRACE_FILE).exists():
-                if folder.name in found:
+                published |= {case_id: (packed, trace) for case_id, trace in traces.items()}
+            if path.exists():
+                if folder.name in published:
                     raise refuse(shown(path), "the case has a trace already")
-                found[folder.name] = path, _decoded(path, Trace)
-            elif folder.name not in found and b' data-trace="' in read_if_present(folder / PAGE):
+                published[folder.name] = path, _decoded(path, Trace)
+            elif folder.name not in published and b' data-trace="' in read_if_present(
+                folder / PAGE
+            ):
                 raise refuse(shown(folder / PAGE), "the page offers a trace that the site lacks")
-    check_traces(verification, found, cases)
+    _check_traces(verification, published, cases)
 
 
 def _fresh(cases: list[Verified]) -> dict[str, bytes]:
-    if not all(each.case.suite.writes_scripts for each in cases):
+    if not all(verified.case.suite.writes_scripts for verified in cases):
         return {}
-    traces = family_traces([each.case for each in cases], ResultCache())
-    return {id: msgspec.json.encode(trace) for id, trace in traces.items()}
+    traces = family_traces([verified.case for verified in cases], ResultCache())
+    return {case_id: msgspec.json.encode(trace) for case_id, trace in traces.items()}
 
 
-def check_traces(verification: Verification, found: FoundTraces, cases: list[Verified]) -> None:
+def _check_traces(
+    verification: Verification, published: PublishedTraces, cases: list[Verified]
+) -> None:
     """A trace that cannot be repeated is reported as not checked, and is never called false."""
-    records = {each.record["id"]: each.record for each in cases if each.record["id"] in found}
+    records = {
+        verified.record["id"]: verified.record
+        for verified in cases
+        if verified.record["id"] in published
+    }
     for case_id in records:
-        path, trace = found[case_id]
+        path, trace = published[case_id]
         if trace.get("version") != TRACE_VERSION:
             cause = "the trace has a version that this release does not know"
             raise ContentError(Problem(shown(path), cause, kind=Kind.NEWER_FORMAT))
-    if not all(each.is_current for each in cases):
+    if not all(verified.is_current for verified in cases):
         for case_id in records:
-            verification.leave("Not run again, as another release recorded it: the trace", case_id)
+            verification.note_unchecked(
+                "Not run again, as another release recorded it: the trace", case_id
+            )
         return
     fresh = _fresh(cases) if records else {}
-    differing = [id for id in records if fresh.get(id) != msgspec.json.encode(found[id][1])]
-    suspects = [id for id in differing if not python_note(records[id])]
+    differing = [
+        case_id
+        for case_id in records
+        if fresh.get(case_id) != msgspec.json.encode(published[case_id][1])
+    ]
+    suspects = [case_id for case_id in differing if not python_note(records[case_id])]
     for _ in range(REPEATS):
         again = _fresh(cases) if suspects else {}
-        suspects = [id for id in suspects if again.get(id) == fresh.get(id)]
+        suspects = [case_id for case_id in suspects if again.get(case_id) == fresh.get(case_id)]
     for case_id in differing:
-        file, other_python = shown(found[case_id][0]), python_note(records[case_id])
+        file, other_python = shown(published[case_id][0]), python_note(records[case_id])
         if case_id not in suspects:
             cause = f"{case_id}: its trace is not checked, as runs differ{other_python}"
             warning = Problem(file, cause, "Its results were checked.", warning=True)
             verification.findings.problems.append(warning)
         else:
             verification.mismatch(file, case_id, "the trace is not what a fresh run gives")
-
-
-# With a member's key: check that the sealed files of a family complete its public ones.
-
-
-SEALED_MARK = re.compile(rb"<section [^<>]*data-sealed=")
 
 
 def is_sealed(folder: Path) -> bool:
@@ -342,15 +355,16 @@ def _completes(full: Verified, public: Verified) -> bool:
 
 def check_sealed(verification: Verification, first: Path, public: list[Verified], key: Key) -> None:
     path = first / BUNDLE_FILE
-    records = bundled(verification, _opened(path, key), shown(path))
-    held = {each.record["id"]: each for each in check_records(verification, records)}
-    traces: FoundTraces = {}
+    records = bundled_records(verification, _opened(path, key), shown(path))
+    held = {full.record["id"]: full for full in check_records(verification, records)}
+    traces: PublishedTraces = {}
     for verified in public:
         case_id = verified.record["id"]
         with verification.step(case_id):
             if case_id not in held or not _completes(held[case_id], verified):
                 raise refuse(shown(path), "the sealed record does not complete the public one")
             part = first.parent / case_id / REPAIR_FILE
-            if trace := _check_part(verification, part, key, held[case_id]).trace:
+            trace = _check_part(verification, part, key, held[case_id]).trace
+            if trace:
                 traces[case_id] = part, trace
-    check_traces(verification, traces, list(held.values()))
+    _check_traces(verification, traces, list(held.values()))

@@ -1,4 +1,4 @@
-"""Ways to compare a marked part of a page with the values that it must show."""
+"""Read the parts of a page that have a data-check attribute, and compare them with values."""
 
 import html
 import re
@@ -14,7 +14,8 @@ from site_builder.common.visible import tamed, visible
 from site_builder.judge.stages import lines_of, text_at
 from site_builder.model import Stage
 
-# Read the elements of a page that have a data-check attribute.
+LONGEST_LINE = 1000
+GAP, CUT = "  ...", "  ... and more"
 
 
 @dataclass
@@ -68,7 +69,8 @@ class MarkedPage(HTMLParser):
         named = dict(attrs)
         self.version = self.version or named.get("data-page-version")
         if self._depth:
-            self._depth += tag == self._tag
+            if tag == self._tag:
+                self._depth += 1
         elif name := named.get("data-check"):
             self._part, self._tag, self._depth = MarkedPart(), tag, 1
             self._row, self._in_code = [], False
@@ -89,9 +91,10 @@ class MarkedPage(HTMLParser):
             self._in_code = True
 
     def handle_endtag(self, tag: str) -> None:
-        self._in_code &= tag != "code"
-        if self._depth:
-            self._depth -= tag == self._tag
+        if tag == "code":
+            self._in_code = False
+        if self._depth and tag == self._tag:
+            self._depth -= 1
 
     def handle_data(self, data: str) -> None:
         if self._depth:
@@ -101,9 +104,6 @@ class MarkedPage(HTMLParser):
                 self._row[-1].append(data)
             if self._in_code:
                 self._part.codes[-1].append(data)
-
-
-# Ways to compare a marked part of a page with the values that it must show.
 
 
 Check = Callable[[MarkedPart], bool]
@@ -134,10 +134,10 @@ def exactly(text: str) -> Check:
 def has_only(text: str, values: list[str]) -> bool:
     """Whether the text has these values in this order, each whole, and no other digit."""
     for value in filter(None, map(as_shown, values)):
-        found = re.search(rf"(?<![-\d]){re.escape(value)}(?!\d)", text)
-        if not found or re.search(r"\d", text[: found.start()]):
+        match = re.search(rf"(?<![-\d]){re.escape(value)}(?!\d)", text)
+        if not match or re.search(r"\d", text[: match.start()]):
             return False
-        text = text[found.end() :]
+        text = text[match.end() :]
     return not re.search(r"\d", text)
 
 
@@ -153,7 +153,8 @@ def words_around(part: MarkedPart) -> str:
     """Its text without that of its <code> elements."""
     words = part.text
     for code in reversed(part.code_texts):
-        words = " ".join(words.rsplit(code, 1)) if code else words
+        if code:
+            words = " ".join(words.rsplit(code, 1))
     return words
 
 
@@ -165,18 +166,13 @@ def as_html(parser: MarkdownIt, blocks: list[Token]) -> str:
     return str(parser.renderer.render(blocks, parser.options, {}))
 
 
-# Check numbered lines of code against the files that they are taken from.
-
-
-LONGEST_LINE = 1000
-GAP, CUT = "  ...", "  ... and more"
-
-
 def _is_line(shown: str, lines: list[str], number: str) -> bool:
     if not (number.isascii() and number.isdigit() and 0 < int(number[:9]) <= len(lines)):
         return False
     line = lines[int(number[:9]) - 1]
-    return shown == visible(line[:LONGEST_LINE], keep="\t") + "…" * (len(line) > LONGEST_LINE)
+    if len(line) > LONGEST_LINE:
+        line = f"{line[:LONGEST_LINE]}…"
+    return shown == visible(line, keep="\t")
 
 
 def _other_lines(part: MarkedPart) -> list[str] | None:
@@ -187,7 +183,8 @@ def _other_lines(part: MarkedPart) -> list[str] | None:
         return None
     numbered, others = {place for _, place in part.numbered}, []
     for line in text[start:].split("\n")[:-1]:
-        others += [line] * (start not in numbered)
+        if start not in numbered:
+            others.append(line)
         start += len(line) + 1
     return others if start == len(text) and set(others) <= {GAP, CUT} else None
 
@@ -213,12 +210,16 @@ def excerpt(stage: Stage, wanted: Callable[[str, list[int]], bool] = lambda *_: 
 
 def change(before: Stage, after: Stage, path: str, captioned: bool = True) -> Check:
     """Any diff will do whose lines are true, and that misses no change unless it says so."""
-    texts = text_at(before, path), text_at(after, path)
-    old, new = (lines_of(text or "") if None not in texts else [] for text in texts)
+    old_text, new_text = text_at(before, path), text_at(after, path)
+    if old_text is None or new_text is None:  # a file that is not text has no lines to show
+        old, new = [], []
+    else:
+        old, new = lines_of(old_text), lines_of(new_text)
+    captions = [visible(path)] if captioned else []
 
     def check(part: MarkedPart) -> bool:
         others, shown = _other_lines(part), part.numbered_lines
-        if others is None or part.code_texts != [visible(path)] * captioned:
+        if others is None or part.code_texts != captions:
             return False
         sides = {"- ": old, "  ": old, "+ ": new}
         if not all(_is_line(text[2:], sides.get(text[:2], []), number) for number, text in shown):

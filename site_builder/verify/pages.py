@@ -1,4 +1,9 @@
-"""Compare the values on a published page with those of a fresh run."""
+"""Compare the values on a published page with those of a fresh run, whatever its other words.
+
+A site must verify with every later release. So the rules by which each version of a page shows a
+record are copies, not the renderer's own, and a released version is never edited. Those of version
+2 are here, and those that only old sites need are in legacy/.
+"""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -48,9 +53,6 @@ from site_builder.verify.marks import (
 )
 from site_builder.verify.records import Verification, Verified, python_note
 
-# How a page of version 2 shows code and results.
-
-
 FOLD_ABOVE, FOLDED_LENGTH = 220, 72
 WHOLE_LINK = "whole value"
 
@@ -93,7 +95,8 @@ def _row_shows(cells: list[str], case: Case, run: Run, row: Observation) -> bool
     if len(cells) != 5:
         return False
     label, given, actual, expected, verdict = cells
-    if test := case.failure.result.tests.get(row.check):
+    test = case.failure.result.tests.get(row.check)
+    if test:
         inputs = given == as_shown(f"{visible(test.path)}:{test.first_line}")
     else:  # an archive's own templates may show them unnamed
         named = named_arguments(row.input, case.signature)
@@ -112,21 +115,25 @@ def _row_shows(cells: list[str], case: Case, run: Run, row: Observation) -> bool
 
 def _table(case: Case, run: Run) -> Check:
     rows = run.result.observations
-    return lambda part: (
-        len(part.rows) == len(rows)
-        and all(
-            _row_shows(cells, case, run, row)
-            for cells, row in zip(part.cell_texts, rows, strict=True)
-        )
-    )
+
+    def check(part: MarkedPart) -> bool:
+        if len(part.rows) != len(rows):
+            return False
+        pairs = zip(part.cell_texts, rows, strict=True)
+        return all(_row_shows(cells, case, run, row) for cells, row in pairs)
+
+    return check
 
 
 def _smallest(case: Case, row: Observation) -> Check:
     about = case.about
-    if test := case.failure.result.tests.get(row.check):
+    test = case.failure.result.tests.get(row.check)
+    if test:
         left, right = _sides(test)
         values = [visible(test.parameters, keep="\n")] if test.parameters else []
-        values += [left or row.outcome, *([test.operator, right] if test.operator else [])]
+        values.append(left or row.outcome)
+        if test.operator:
+            values += [test.operator, right]
     else:
         given = call_text(row.input, about.entry, case.signature)
         values = [given, show(row.expected), show(row.actual)]
@@ -149,14 +156,15 @@ def _smallest(case: Case, row: Observation) -> Check:
 def _test_source(case: Case, *tests: TestDetail) -> Check:
     def is_of_a_test(path: str, numbers: list[int]) -> bool:
         return any(
-            test.path == path and all(test.first_line <= each <= test.last_line for each in numbers)
+            test.path == path
+            and all(test.first_line <= number <= test.last_line for number in numbers)
             for test in tests
         )
 
     return marks.excerpt(case.failure.stage, is_of_a_test)
 
 
-def failure_values(case: Case) -> dict[str, Check]:
+def _failure_values_2(case: Case) -> dict[str, Check]:
     about, row, tests = case.about, smallest_failure(case), case.failure.result.tests
     signature = f"{function_name(about.entry)}({case.signature})"
     checks = {"smallest failure": _smallest(case, row)}
@@ -183,10 +191,10 @@ def _is_whole(stage: Stage) -> bool:
     )
 
 
-def stage_values(verified: Verified, run: Run) -> dict[str, Check]:
+def _stage_values_2(verified: Verified, run: Run) -> dict[str, Check]:
     record, case = verified
     stage, failure, result, name = run.stage, case.failure.stage, run.result, run.stage.name
-    is_whole, changed = _is_whole(stage) and _is_whole(failure), changed_paths(failure, stage)
+    is_whole = _is_whole(stage) and _is_whole(failure)
     code = exactly(visible("\n".join(lines_of(stage.solver.text)), keep="\t\n"))
     checks = {
         f"{name} result": among_words(result.exit_code, result.score, len(case.rows)),
@@ -200,17 +208,13 @@ def stage_values(verified: Verified, run: Run) -> dict[str, Check]:
         checks[f"{name} code"] = IfShown(code)
     if not is_whole and run is case.failure:
         checks[f"{name} excerpt"] = marks.excerpt(stage)
-    for path in () if is_whole else changed:
-        checks[f"{name} change of {visible(path)}"] = marks.change(failure, stage, path)
-    if stderr := record["verification"][name].get("stderr"):  # no fresh run is held to it
+    if not is_whole:
+        for path in changed_paths(failure, stage):
+            checks[f"{name} change of {visible(path)}"] = marks.change(failure, stage, path)
+    stderr = record["verification"][name].get("stderr")
+    if stderr:  # no fresh run is held to it
         checks[f"{name} stderr"] = exactly(str(stderr)[:4000])
     return checks
-
-
-# How each version of a page turns a record into text.
-#
-# A site must verify with every later release. So these rules are copies, not the renderer's own, and
-# a released version is never edited. Those that only old sites need are in legacy/.
 
 
 class PageRules(NamedTuple):
@@ -221,20 +225,17 @@ class PageRules(NamedTuple):
 
 
 def _prose_2(texts: Sequence[str], kind: str) -> list[str]:
-    """Today's rules. Copy them to legacy/ before markup/ gives other words for the same text."""
+    """Today's rules. Copy them to legacy/ before markdown.py gives other words for the same text."""
     return [as_html(markdown.parser(), tokens) for tokens in parse_parts(texts, kind)]
 
 
 VERSIONS = {
     "1": PageRules(page_1.prose, page_1.failure_values, page_1.stage_values),
-    "2": PageRules(_prose_2, failure_values, stage_values),
+    "2": PageRules(_prose_2, _failure_values_2, _stage_values_2),
 }
 
 
-# The values that each marked part of a page must show. The words around them are free.
-
-
-def same_words(html: str) -> Check:
+def _same_words(html: str) -> Check:
     def check(part: MarkedPart) -> bool:
         page = MarkedPage(f'<div data-check="prose">{tamed(html)}</div>')
         return part.text.split() == page.parts["prose"][0].text.split()
@@ -242,8 +243,8 @@ def same_words(html: str) -> Check:
     return check
 
 
-def prose(text: str | None, kind: str, rules: PageRules) -> Check:
-    return same_words(rules.prose([text or ""], kind)[0])
+def _prose(text: str | None, kind: str, rules: PageRules) -> Check:
+    return _same_words(rules.prose([text or ""], kind)[0])
 
 
 def _write_up_values(about: About, rules: PageRules) -> dict[str, Check]:
@@ -254,7 +255,7 @@ def _write_up_values(about: About, rules: PageRules) -> dict[str, Check]:
         del html["approach"]
     if not html["relevance"].strip() and not about.source:
         del html["relevance"]
-    checks = {name: same_words(text) for name, text in html.items()}
+    checks = {name: _same_words(text) for name, text in html.items()}
     for number, source in enumerate(filter(None, about.sources), 1):
         checks[f"source {number}" if number > 1 else "source"] = exactly(source)
     return checks
@@ -274,7 +275,7 @@ def _matrix(case: Case) -> Check:
 def _stage_values(verified: Verified, run: Run, rules: PageRules) -> dict[str, Check]:
     checks = rules.stage(verified, run)
     if (run.stage.note or "").strip():
-        checks[f"{run.stage.name} note"] = prose(run.stage.note, verified.case.about.prose, rules)
+        checks[f"{run.stage.name} note"] = _prose(run.stage.note, verified.case.about.prose, rules)
     return checks
 
 
@@ -293,7 +294,7 @@ def repair_values(verified: Verified, rules: PageRules) -> dict[str, Check]:
     """The repair's section, which is sealed if the repair is held."""
     case, checks = verified.case, {}
     for run in case.with_role(Role.REPAIR).values():
-        checks["repair"] = prose(case.repair_note, case.about.prose, rules)
+        checks["repair"] = _prose(case.repair_note, case.about.prose, rules)
         checks |= _stage_values(verified, run, rules)
     return checks
 
@@ -303,16 +304,17 @@ def case_values(verified: Verified, rules: PageRules) -> dict[str, Check]:
     record, case = verified
     about, provenance = case.about, record["provenance"]
     recorded = provenance.get("python"), provenance.get("generated_at")
-    credit = [provenance.get(key) or "" for key in ("created_by", "license")]
+    creator, licence = provenance.get("created_by") or "", provenance.get("license") or ""
+    credit = among_words(*recorded, creator, licence)
+    if not creator:  # the page may then leave out the licence too
+        credit = any_of(credit, among_words(*recorded))
     checks = {
         **outline_values(verified, rules),
         **repair_values(verified, rules),
         **_write_up_values(about, rules),
         **rules.failure(case),
         "matrix": _matrix(case),
-        "provenance": any_of(
-            among_words(*recorded, *credit), among_words(*recorded, *(credit if credit[0] else ()))
-        ),
+        "provenance": credit,
     }
     for run in case.wrong.values():
         checks |= _stage_values(verified, run, rules)
@@ -328,9 +330,6 @@ def case_values(verified: Verified, rules: PageRules) -> dict[str, Check]:
         if is_shown:
             checks[name] = check
     return checks
-
-
-# Compare the values on a published page with those of a fresh run.
 
 
 def check_page(
@@ -352,9 +351,6 @@ def check_page(
             is_due = not verification.own_templates and not isinstance(checks[name], IfShown)
             if is_due or name.endswith((" table", "digest")):
                 verification.mismatch(shown(path), case_id, f"the page has no {name}")
-        elif not all(
-            checks[name](part) if name in checks else not part.text.strip()
-            for part in page.parts[name]
-        ):
+        elif not all(map(checks.get(name, exactly("")), page.parts[name])):
             cause = f"the {name} on the page is not what the record and a fresh run give"
             verification.mismatch(shown(path), case_id, cause + python_note(verified.record))

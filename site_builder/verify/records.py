@@ -1,4 +1,4 @@
-"""Check a record against a fresh run."""
+"""Check a record against a fresh run, and gather what the checks of one family find."""
 
 import re
 import zlib
@@ -33,27 +33,41 @@ from site_builder.version import PYTHON
 from site_builder.work import packages
 from site_builder.work.cache import ResultCache
 
-# What the checks of one family or bundle share: their settings, and what they have found.
-
-
 DISTRUST = "Do not rely on this copy."
 ON_THIS_MACHINE = (Kind.OTHER_PYTHON, Kind.NOT_INSTALLED)  # no fault of the copy
 
+REPEATS = 5
+WORD = re.compile(r"[\w.:+/-]+|\S")
+READS_CLOCK = re.compile(rb"today\(|now\(|time(?:_ns)?\(")
+# These are the same in two runs, and differ on another day.
+MOMENT = re.compile(
+    r"\b(?:date|datetime|time|struct_time|Timestamp)\([^()]*"
+    r"|\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
+    r"|(?<!\d)(?:[12]\d{9,18}(?:\.\d+)?|20\d{6}(?:[T_-]\d{4,6})?|7\d{5})(?!\d)"
+    r"|(?:\d\d? )?\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*,? +\d+(?:, \d{4})?"
+)
 
-class Found(Findings, kw_only=True):
+T = TypeVar("T")
+
+FAILURE_TEXTS = ("left", "right", "parameters", "message")  # of a failed test
+
+
+class VerifyFindings(Findings, kw_only=True):
     unchecked: dict[str, list[str]] = {}  # for each thing that was left, the cases that have it
 
 
 @dataclass(frozen=True)
 class Verification:
+    """What the checks of one family or bundle share: their settings, and their findings."""
+
     limits: Limits = field(default_factory=Limits)
     own_templates: bool = False
     page_version: int = 1  # for a page that does not state its own
-    findings: Found = field(default_factory=Found)
+    findings: VerifyFindings = field(default_factory=VerifyFindings)
     options: Options = field(default_factory=Options)
     started: set[tuple[str, str]] = field(default_factory=set)  # scripts, by family and stage
 
-    def leave(self, what: str, where: str) -> None:
+    def note_unchecked(self, what: str, where: str) -> None:
         """Note something that could not be checked, and is no fault of the copy."""
         self.findings.unchecked.setdefault(what, []).append(where)
 
@@ -78,21 +92,6 @@ class Verification:
             self.adopt(case_id, error.problems)
         except Denied as denied:
             raise Denied(denied.tried, family=case_id) from None
-
-
-# Compare what a record says of a failed test with a fresh run, allowing for time and chance.
-
-
-REPEATS = 5
-WORD = re.compile(r"[\w.:+/-]+|\S")
-READS_CLOCK = re.compile(rb"today\(|now\(|time(?:_ns)?\(")
-# These are the same in two runs, and differ on another day.
-MOMENT = re.compile(
-    r"\b(?:date|datetime|time|struct_time|Timestamp)\([^()]*"
-    r"|\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
-    r"|(?<!\d)(?:[12]\d{9,18}(?:\.\d+)?|20\d{6}(?:[T_-]\d{4,6})?|7\d{5})(?!\d)"
-    r"|(?:\d\d? )?\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*,? +\d+(?:, \d{4})?"
-)
 
 
 def _parts_of_now() -> set[str]:
@@ -127,12 +126,6 @@ def could_be_chance(recorded: str, fresh: str, tree: Tree, again: Callable[[], s
     return is_aligned and not differing
 
 
-# Read the files of a built site, which may be large, damaged or forged.
-
-
-T = TypeVar("T")
-
-
 def published_bytes(path: Path) -> bytes:
     """Its limit is that of a bundle, since a page or a record can be larger than its sources."""
     return read_bytes(path, limits.BUNDLE_BYTES)
@@ -151,12 +144,6 @@ def json_in(data: bytes, kind: type[T], path: Path, complaint: str, packed: bool
         raise refuse(shown(path), complaint) from None
 
 
-# Check a record against a fresh run.
-
-
-TEXTS = ("left", "right", "parameters", "message")  # of a failed test
-
-
 class Verified(NamedTuple):
     record: Record
     case: Case
@@ -170,7 +157,7 @@ class Verified(NamedTuple):
         )
 
 
-class Untrue(Exception):
+class _Untrue(Exception):
     """A record says what a fresh run denies."""
 
 
@@ -178,7 +165,7 @@ def is_ours(record: Record) -> bool:
     """Whether this builder wrote it. Its scripts still tell if its `format` key was removed."""
     if record.get("format") is not None or has_old_scripts(record):
         return True
-    return any(RUNNER_MARK in each["source"] for each in record["implementations"].values())
+    return any(RUNNER_MARK in script["source"] for script in record["implementations"].values())
 
 
 def python_note(record: Record) -> str:
@@ -198,7 +185,7 @@ def _has_its_digest(record: Record) -> bool:
 def _check_digest(record: Record, case: Case) -> None:
     """A fresh run must give the same record, but for what depends on the release or the machine."""
     if not _has_its_digest(record):
-        raise Untrue("the case digest is not that of the record")
+        raise _Untrue("the case digest is not that of the record")
     fresh = case_record(case, None)
     fresh["provenance"].pop("tools", None)
     if "tools" in record.get("provenance", {}):
@@ -211,40 +198,40 @@ def _check_digest(record: Record, case: Case) -> None:
         if key in record:
             fresh[key] = record[key]
     if case_digest(fresh) != record["sha256"]:
-        raise Untrue(f"a fresh run gives another case digest{python_note(record)}")
+        raise _Untrue(f"a fresh run gives another case digest{python_note(record)}")
 
 
 def _check_script(record: Record, case: Case, run: Run) -> None:
     name = run.stage.name
     stored = record["implementations"][name]["source"]
     if stored.rpartition(RUNNER_MARK)[0] != run.script.rpartition(RUNNER_MARK)[0]:
-        raise Untrue(f"the {name} script is not the one that its code and its observations give")
+        raise _Untrue(f"the {name} script is not the one that its code and its observations give")
     recorded, printed = str(record["verification"][name].get("stdout")), run.result.stdout
     if not case.suite.writes_scripts:
         # Above its observations, another archive's script may print what it likes, such as timings.
         recorded, printed = (text.strip().rpartition("\n")[2] for text in (recorded, printed))
     if recorded != printed:
         cause = f"the {name} script prints something other than is recorded"
-        raise Untrue(cause + python_note(record))
+        raise _Untrue(cause + python_note(record))
 
 
-def _text_again(case: Case, run: Run, test: str, field: str) -> str:
+def _text_again(case: Case, run: Run, test: str, name: str) -> str:
     for row in case.suite.run(run.stage.tree):
         if row.check == test:
-            return str(getattr(row.note.test, field, ""))
+            return str(getattr(row.note.test, name, ""))
     return ""
 
 
 def _altered_fields(case: Case, run: Run, test: str, recorded: TestDetail) -> list[str]:
     fresh, tree, altered = run.result.tests[test], run.stage.tree, []
-    for field in TestDetail.__struct_fields__:
-        theirs, ours = getattr(recorded, field), getattr(fresh, field)
+    for name in TestDetail.__struct_fields__:
+        theirs, ours = getattr(recorded, name), getattr(fresh, name)
         if theirs == ours:
             continue
-        may_vary = field in TEXTS and case.suite.may_vary(tree)
-        again = partial(_text_again, case, run, test, field)
+        may_vary = name in FAILURE_TEXTS and case.suite.may_vary(tree)
+        again = partial(_text_again, case, run, test, name)
         if not (may_vary and could_be_chance(theirs, ours, tree, again)):
-            altered.append(field)
+            altered.append(name)
     return altered
 
 
@@ -255,11 +242,11 @@ def _with_recorded_tests(verification: Verification, verified: Verified, run: Ru
         tests = record["verification"][name].get("tests", {})
         recorded = msgspec.convert(tests, dict[str, TestDetail])
     except msgspec.ValidationError:
-        raise Untrue(f"what it says of the tests of {name} is damaged") from None
+        raise _Untrue(f"what it says of the tests of {name} is damaged") from None
     fresh = run.result.tests
     labels = {row.check for row in run.result.observations if row.input is None}
     if not fresh.keys() <= recorded.keys() <= (labels if fresh else set()):
-        raise Untrue(f"it does not describe the tests that {name} runs")
+        raise _Untrue(f"it does not describe the tests that {name} runs")
     has_same_tools = record["provenance"].get("tools", {}) == case.suite.tools()
     for test in fresh:
         altered = _altered_fields(case, run, test, recorded[test])
@@ -268,9 +255,9 @@ def _with_recorded_tests(verification: Verification, verified: Verified, run: Ru
         is_wording = altered == ["message"] and not has_same_tools
         if record["format"] == FORMAT and not is_wording and not python_note(record):
             cause = f"the `{altered[0]}` of `{test}` in {name} is not what a fresh run gives"
-            raise Untrue(cause)
+            raise _Untrue(cause)
         what = "Not confirmed, as other tools word it otherwise: why a test failed"
-        verification.leave(what, record["id"])
+        verification.note_unchecked(what, record["id"])
     rows = [
         replace(row, note=replace(row.note, test=recorded.get(row.check)))
         for row in run.result.observations
@@ -285,7 +272,7 @@ def _start_scripts(verification: Verification, verified: Verified) -> None:
         stored = record["implementations"][name]["source"]
         if stored != run.script or record.get("format") == 2:  # that of format 1 has a digest
             what = "Not compared, as it is not this release's: the text of the scripts' runner"
-            verification.leave(what, record["id"])
+            verification.note_unchecked(what, record["id"])
         if stored == run.script and (case.about.family, name) in verification.started:
             continue
         verification.started.add((case.about.family, name))
@@ -293,7 +280,7 @@ def _start_scripts(verification: Verification, verified: Verified) -> None:
         if problems and has_old_scripts(record):
             # Those releases observed with other code than their scripts', so an honest one may err.
             what = "The recorded results are true, but this script of an old release gives others"
-            verification.leave(what, f"{record['id']}, {name}")
+            verification.note_unchecked(what, f"{record['id']}, {name}")
         elif problems:
             raise ContentError(*problems)
 
@@ -308,7 +295,7 @@ def _fresh_case(verification: Verification, incoming: Incoming) -> Case:
         case, gaps = rerun(load_family(parts, site), record)
         verification.findings.runs += len(case.runs)
         for gap in gaps:
-            verification.leave("Not run again, as today's runner cannot repeat it", gap)
+            verification.note_unchecked("Not run again, as today's runner cannot repeat it", gap)
         return case
     examined = examine(parts, site, ResultCache())
     verification.findings.runs += examined.findings.runs
@@ -338,7 +325,7 @@ def check_record(verification: Verification, incoming: Incoming) -> Verified | N
             verification.findings.problems.append(warning)
         _start_scripts(verification, verified)
         return Verified(record, replace(case, runs=runs))
-    except Untrue as error:
+    except _Untrue as error:
         verification.adopt(case_id, [Problem(origin.path, str(error), line=origin.line)])
     except ContentError as error:
         verification.adopt(case_id, error.problems)

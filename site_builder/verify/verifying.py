@@ -1,4 +1,4 @@
-"""Find what there is to verify, and spread it over the cores."""
+"""`verify`: find the cases of a site, a folder or a bundle, and check them on every core."""
 
 import dataclasses
 import time
@@ -26,10 +26,12 @@ from site_builder.render.records import Record
 from site_builder.sandbox import confinement
 from site_builder.sandbox.python_jobs import close_sandboxes
 from site_builder.suites import environments
-from site_builder.verify import files as folders
 from site_builder.verify.files import (
+    PAGE,
     RECORD,
-    bundled,
+    bundled_records,
+    check_compact,
+    check_full,
     check_linked_files,
     check_public_traces,
     check_records,
@@ -39,18 +41,21 @@ from site_builder.verify.files import (
 from site_builder.verify.marks import MarkedPage
 from site_builder.verify.records import (
     DISTRUST,
-    Found,
     Verification,
     Verified,
+    VerifyFindings,
     published_bytes,
     published_file,
 )
 from site_builder.work.pool import local_map
 
-# archive.json, and the records that it lists.
-
-
 INDEX = "archive.json"
+
+MOST_NAMED = 10
+NOT_COVERED = (
+    "Only the cases are checked: not a site's listings, search, feed, assets or export. "
+    "To check those, build its sources and compare."
+)
 
 
 class SiteIndex(msgspec.Struct):
@@ -80,58 +85,50 @@ def published_records(site: Path, index: SiteIndex, family: list[str]) -> Iterat
         path = site / "cases" / family[0] / f"{family[0]}.zip"
         problems: list[Problem] = []
         files = read_bundle(published_bytes(path), shown(path))
-        found = bundle_records(files, shown(path), problems, limits.BUNDLE_BYTES)
+        records = bundle_records(files, shown(path), problems, limits.BUNDLE_BYTES)
         if problems:
             raise ContentError(*problems)
-        yield from (each.data for each in found)
+        yield from (incoming.data for incoming in records)
     else:
         for path in (site / "cases" / case_id / RECORD for case_id in family):
             file = published_file(path)
             yield checked_record(structured.parse_json(file), file).data
 
 
-# Find what there is to verify, and spread it over the cores.
-
-
-MOST_NAMED = 10
-NOT_COVERED = (
-    "Only the cases are checked: not a site's listings, search, feed, assets or export. "
-    "To check those, build its sources and compare."
-)
-
-
 @dataclass(frozen=True)
-class FamilyCheck:
+class _FamilyCheck:
     cases: Path
     index: SiteIndex
     key: Key | None
     options: Options
 
-    def __call__(self, case_ids: list[str]) -> Found:
+    def __call__(self, case_ids: list[str]) -> VerifyFindings:
         index = self.index
         verification = Verification(
             index.limits,
             index.own_templates,
             index.page_version,
-            Found(ids=case_ids),
+            VerifyFindings(ids=case_ids),
             self.options,
         )
-        own = [self.cases / case_id for case_id in case_ids]
+        folders = [self.cases / case_id for case_id in case_ids]
         public: list[Verified] = []
         if self.index.layout == "compact":
             with verification.step(case_ids[0]):
-                public = folders.check_compact(verification, own)
+                public = check_compact(verification, folders)
         else:
-            for folder in own:
+            for folder in folders:
                 with verification.step(folder.name):
-                    public += filter(None, [folders.check_full(verification, folder, own[0])])
-        for folder in own:
+                    verified = check_full(verification, folder, folders[0])
+                    if verified:
+                        public.append(verified)
+        for folder in folders:
             check_linked_files(verification, folder, public)
         with verification.step(case_ids[0]):
-            check_public_traces(verification, own, public)
-        if self.key and any(map(is_sealed, own)):
+            check_public_traces(verification, folders, public)
+        if self.key and any(map(is_sealed, folders)):
             with verification.step(case_ids[0]):
-                check_sealed(verification, own[0], public, self.key)
+                check_sealed(verification, folders[0], public, self.key)
         return verification.findings
 
 
@@ -157,7 +154,7 @@ def _find_cases(target: Path, report: Report) -> tuple[Path, SiteIndex]:
         index.withdrawn = {key: name for key, name in index.withdrawn.items() if key == folder.name}
         if index.families or index.withdrawn:
             return folder.parent, index
-    if (folder / folders.RECORD).exists():  # copied out of its site
+    if (folder / RECORD).exists():  # copied out of its site
         return folder.parent, SiteIndex(families=[[folder.name]])
     cause = f"this is neither a built site, which has {INDEX}, nor a case's folder"
     raise refuse(shown(target), cause, "Check the path.")
@@ -182,7 +179,7 @@ def _check_notices(cases: Path, index: SiteIndex, report: Report) -> None:
     """Nothing is run for these ids, so they may show no result and offer no file."""
     verification = Verification()
     for case_id in index.withdrawn:
-        page = cases / case_id / folders.PAGE
+        page = cases / case_id / PAGE
         with verification.step(case_id):
             files = [path for path in page.parent.glob("*") if not is_litter(path.name)]
             if MarkedPage(published_file(page).text).parts or files != [page]:
@@ -192,29 +189,31 @@ def _check_notices(cases: Path, index: SiteIndex, report: Report) -> None:
         report.notices.append(f"Withdrawn, with nothing to run: {', '.join(index.withdrawn)}.")
 
 
-def _check_folder(target: Path, options: Options, code: str | None, report: Report) -> list[Found]:
+def _check_folder(
+    target: Path, options: Options, code: str | None, report: Report
+) -> list[VerifyFindings]:
     cases, index = _find_cases(target, report)
     _check_notices(cases, index, report)
     # This travels with every batch.
     settings = msgspec.structs.replace(index, families=[], withdrawn={})
-    check = FamilyCheck(
+    check = _FamilyCheck(
         cases,
         settings,
         _content_key(cases, code, report),
         dataclasses.replace(options, progress=None),
     )
-    found = {}
+    by_family = {}
     for position, findings in local_map(check, index.families, options.jobs):
-        found[position] = findings
+        by_family[position] = findings
         if options.progress:
-            options.progress(len(found), len(index.families))
-    return [found[position] for position in sorted(found)]
+            options.progress(len(by_family), len(index.families))
+    return [by_family[position] for position in sorted(by_family)]
 
 
-def _check_bundle(path: Path, options: Options) -> Found:
+def _check_bundle(path: Path, options: Options) -> VerifyFindings:
     verification = Verification(options=options)
     try:
-        records = bundled(verification, published_bytes(path), shown(path))
+        records = bundled_records(verification, published_bytes(path), shown(path))
         verification.findings.ids = [record["id"] for record, *_ in records]
         check_records(verification, records)
     finally:
@@ -222,10 +221,10 @@ def _check_bundle(path: Path, options: Options) -> Found:
     return verification.findings
 
 
-def _unchecked(found: list[Found]) -> list[str]:
+def _unchecked(by_family: list[VerifyFindings]) -> list[str]:
     """One notice for each kind of thing that was left, however many cases have it."""
     places: dict[str, list[str]] = {}
-    for findings in found:
+    for findings in by_family:
         for what, where in findings.unchecked.items():
             places.setdefault(what, []).extend(where)
     notices = []
@@ -246,18 +245,17 @@ def verify(path: Path, options: Options, code: str | None) -> Report:
     environments.keep_in(options.cache_folder)
     report = Report(notices=[shortfall] if shortfall else [])
     try:
-        found = (
-            _check_folder(path, options, code, report)
-            if path.is_dir()
-            else [_check_bundle(path, options)]
-        )
+        if path.is_dir():
+            by_family = _check_folder(path, options, code, report)
+        else:
+            by_family = [_check_bundle(path, options)]
     except ContentError as error:
-        found = [Found(problems=list(error.problems))]
-    report.notices += _unchecked(found)
+        by_family = [VerifyFindings(problems=list(error.problems))]
+    report.notices += _unchecked(by_family)
     if not confinement.has_namespaces():
         report.notices.append(NOT_STARTED)
     report.notices.append(NOT_COVERED)
-    for findings in found:
+    for findings in by_family:
         count(report, findings)
     report.problems = list(dict.fromkeys(report.problems))
     report.seconds = time.perf_counter() - started

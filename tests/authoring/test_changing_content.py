@@ -16,9 +16,8 @@ from site_builder.problems import ContentError
 TOGETHER = """
 import sys, time
 from site_builder import cli
-from site_builder.cli import authoring, members
-from site_builder.commands import new
-from site_builder.authoring import importing
+from site_builder.cli import authoring
+from site_builder.authoring import importing, new
 print(flush=True)
 sys.stdin.read()
 sys.addaudithook(lambda event, _: event == "os.rename" and time.sleep(0.1))
