@@ -6,7 +6,7 @@ What the files are is decided in formats.py.
 from functools import partial
 from pathlib import Path
 
-from site_builder.archive import Archive
+from site_builder.archive import Archive, refuse_unasked
 from site_builder.benchmark import formats
 from site_builder.benchmark.answer_keys import prepare
 from site_builder.benchmark.destinations import (
@@ -23,7 +23,6 @@ from site_builder.options import Options, Report
 from site_builder.pipeline import examine
 from site_builder.problems import Problem
 from site_builder.render.theme import Theme
-from site_builder.site.build import refuse_unasked
 from site_builder.work.cache import ResultCache
 
 
