@@ -143,7 +143,7 @@ class _PrepareFamily:
         return prepared
 
 
-def _excused(source: Source, prepared: Prepared) -> Prepared:
+def _unless_withdrawn(source: Source, prepared: Prepared) -> Prepared:
     drop_problems_if_withdrawn(source, prepared.findings)
     return prepared
 
@@ -153,7 +153,7 @@ def prepare(
 ) -> list[Prepared]:
     assignments = list(zip(archive.sources, for_scoring, strict=True))
     results = archive.work(
-        _PrepareFamily(archive.site, include_held, tries_tests), _excused, assignments
+        _PrepareFamily(archive.site, include_held, tries_tests), _unless_withdrawn, assignments
     )
     clashes, _ = archive.overlaps({i: prepared.findings.ids for i, prepared in enumerate(results)})
     archive.report.problems += clashes

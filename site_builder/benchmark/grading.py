@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from site_builder.benchmark.answer_keys import AnswerKey, behaviour
 from site_builder.benchmark.prompts import failing_call, fenced, what_failed
-from site_builder.benchmark.replies import Answer
+from site_builder.benchmark.responses import Answer
 from site_builder.common.files import read_if_present
 from site_builder.model import STAGE_NAMES, Note, Observation, Role, Tree, Unrunnable, role_of
 from site_builder.problems import Denied

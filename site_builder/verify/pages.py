@@ -225,7 +225,7 @@ class PageRules(NamedTuple):
 
 
 def _prose_2(texts: Sequence[str], kind: str) -> list[str]:
-    """Today's rules. Copy them to legacy/ before markdown.py gives other words for the same text."""
+    """Today's rules. Copy them to legacy/ before markdown.py words the same text otherwise."""
     return [as_html(markdown.parser(), tokens) for tokens in parse_parts(texts, kind)]
 
 
