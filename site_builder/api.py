@@ -35,7 +35,7 @@ def verify(
     target: str | Path, options: Options | None = None, *, code: str | None = None
 ) -> Report:
     """Run a built site or a bundle again, and check that all its parts agree."""
-    from site_builder.verify.verifying import verify
+    from site_builder.verifier.verifying import verify
 
     return verify(Path(target), options or Options(), code)
 

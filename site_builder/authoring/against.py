@@ -19,7 +19,7 @@ from site_builder.model import STAGE_NAMES, Findings, Role, Site, family_title
 from site_builder.pipeline import examine
 from site_builder.problems import ContentError, Problem, UsageError, errors, refuse
 from site_builder.render.records import Record, case_record
-from site_builder.verify.verifying import INDEX, published_records, read_index
+from site_builder.verifier.verifying import INDEX, published_records, read_index
 from site_builder.work.cache import ResultCache
 from site_builder.work.keys import key_of
 

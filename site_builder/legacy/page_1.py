@@ -11,7 +11,7 @@ from site_builder.common.visible import tamed, visible
 from site_builder.judge.stages import smallest_failure
 from site_builder.model import Case, Observation, Run
 from site_builder.values.showing import first_difference, show, show_arguments
-from site_builder.verify.marks import (
+from site_builder.verifier.marks import (
     Check,
     MarkedPart,
     among_words,
@@ -21,7 +21,7 @@ from site_builder.verify.marks import (
     table,
     words_around,
 )
-from site_builder.verify.records import Verified
+from site_builder.verifier.records import Verified
 
 DIFF_GAP = "..."  # stands for the lines between two changes
 

@@ -108,7 +108,7 @@ class Values:
 
 
 # Raise this when a page shows other text for the same record, such as by new Markdown rules, and
-# add the new version to commands/verify/page_versions.py. A change of wording needs neither.
+# add the new version to verifier/pages.py. A change of wording needs neither.
 PAGE_VERSION = 2
 VERDICTS = {"passed": "Passed", "wrong": "Failed"}
 

@@ -1,4 +1,5 @@
 import json
+import pkgutil
 
 import pytest
 from driver import FIXED
@@ -87,3 +88,9 @@ def test_the_api_does_all_five_jobs_in_silence(archive, capfd):
     assert capfd.readouterr() == ("", "")
     for name in ("build", "check", "export", "score", "verify"):  # no submodule has hidden one
         assert getattr(site_builder, name) is getattr(api, name)
+
+
+def test_no_module_has_the_name_of_a_public_function():
+    """Importing it would put the module in the function's place."""
+    modules = {module.name for module in pkgutil.iter_modules(site_builder.__path__)}
+    assert modules.isdisjoint(site_builder.__all__)

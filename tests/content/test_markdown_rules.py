@@ -8,7 +8,7 @@ from site_builder.content.markdown import chapters, direction_of, direction_of_l
 from site_builder.model import File
 from site_builder.problems import ContentError
 from site_builder.render.prose import as_markdown, to_html, to_text
-from site_builder.verify.pages import VERSIONS
+from site_builder.verifier.pages import VERSIONS
 
 
 def names(text):

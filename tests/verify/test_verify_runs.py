@@ -11,7 +11,7 @@ from running_tools import guarded
 from site_builder.common.files import sha256
 from site_builder.render.records import case_digest, case_files, zipped
 from site_builder.suites.scripts import RUNNER_MARK
-from site_builder.verify.records import could_be_chance
+from site_builder.verifier.records import could_be_chance
 
 FILES = {
     "broken/lib.py": "def inc(n): return n",

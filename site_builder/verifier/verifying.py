@@ -26,7 +26,7 @@ from site_builder.render.records import Record
 from site_builder.sandbox import confinement
 from site_builder.sandbox.python_jobs import close_sandboxes
 from site_builder.suites import environments
-from site_builder.verify.files import (
+from site_builder.verifier.files import (
     PAGE,
     RECORD,
     bundled_records,
@@ -38,8 +38,8 @@ from site_builder.verify.files import (
     check_sealed,
     is_sealed,
 )
-from site_builder.verify.marks import MarkedPage
-from site_builder.verify.records import (
+from site_builder.verifier.marks import MarkedPage
+from site_builder.verifier.records import (
     DISTRUST,
     Verification,
     Verified,

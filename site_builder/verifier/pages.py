@@ -36,8 +36,8 @@ from site_builder.values.showing import (
     show,
     show_arguments,
 )
-from site_builder.verify import marks
-from site_builder.verify.marks import (
+from site_builder.verifier import marks
+from site_builder.verifier.marks import (
     Check,
     IfShown,
     MarkedPage,
@@ -51,7 +51,7 @@ from site_builder.verify.marks import (
     table,
     words_around,
 )
-from site_builder.verify.records import Verification, Verified, python_note
+from site_builder.verifier.records import Verification, Verified, python_note
 
 FOLD_ABOVE, FOLDED_LENGTH = 220, 72
 WHOLE_LINK = "whole value"

@@ -33,8 +33,8 @@ from site_builder.render.editor_kit import KIT_FILE, checked_part
 from site_builder.render.excerpts import FILES, linked_files
 from site_builder.render.family_files import PACKED_TRACES, TRACE_FILE, unpack_variants
 from site_builder.site.sealed_files import BUNDLE_FILE, REPAIR_FILE, RepairPart
-from site_builder.verify.pages import case_values, check_page, outline_values, repair_values
-from site_builder.verify.records import (
+from site_builder.verifier.pages import case_values, check_page, outline_values, repair_values
+from site_builder.verifier.records import (
     DISTRUST,
     Verification,
     Verified,
