@@ -81,7 +81,8 @@ def test_ctrl_c_keeps_the_runs_of_the_family_in_hand(archive, tmp_path, jobs):
     assert said == b"Interrupted. Finished runs are kept for the next time.\n"
     assert not os.listdir(tmp_path / "tmp")
     (archive.content / "cases/other").rename(tmp_path / "other")
-    assert "0 runs, 2 reused" in archive.run("build", SITE_BUILDER_DISABLE="namespaces").stdout
+    # A stage runs on every variant before the next stage does, so only one run had ended.
+    assert "1 run, 1 reused" in archive.run("build", SITE_BUILDER_DISABLE="namespaces").stdout
 
 
 def test_the_next_build_removes_the_scratch_folders_of_a_killed_one(archive, tmp_path):
