@@ -25,11 +25,28 @@ from site_builder.suites.pytest_tests import SKIPPED, CollectionError, PytestTes
 from site_builder.version import PACKAGE
 from site_builder.work import packages
 
-# Run a project's tests in the sandbox, on one version of it.
-
-
+CONTROLS = 5
+HASH_SEEDS = (1, 2, 0)  # the last is that of a build
+INSTALLING_ROUNDS = 8  # a file shows only the first module that it lacks
 MOST_TESTS = 50_000  # in the files that are searched for one commit
 DENIED = "denied"  # it failed after the sandbox had refused it something, which is no verdict
+
+# Well-known modules whose package has quite another name.
+PACKAGE_OF = {
+    "PIL": "pillow",
+    "attr": "attrs",
+    "bs4": "beautifulsoup4",
+    "cv2": "opencv-python",
+    "dateutil": "python-dateutil",
+    "pkg_resources": "setuptools",
+    "sklearn": "scikit-learn",
+    "yaml": "pyyaml",
+}
+# Plugins that only report on tests, or change how they are run.
+IDLE_PLUGINS = re.compile(
+    r"pytest-(?:cov|codspeed|xdist|timeout|random.*|rerunfailures|sugar|runner|html|forked|"
+    r"flake8|black|mypy|ruff|pep8|checkdocs|enabler|github.*)"
+)
 
 
 class Tested(NamedTuple):
@@ -100,27 +117,6 @@ def run(tree: Tree, selection: Sequence[str], suite: PytestTests) -> Trial:
     return trial
 
 
-# Which packages would provide the modules that tests lack, and installing them when asked to.
-
-
-# Well-known modules whose package has quite another name.
-PACKAGE_OF = {
-    "PIL": "pillow",
-    "attr": "attrs",
-    "bs4": "beautifulsoup4",
-    "cv2": "opencv-python",
-    "dateutil": "python-dateutil",
-    "pkg_resources": "setuptools",
-    "sklearn": "scikit-learn",
-    "yaml": "pyyaml",
-}
-# Plugins that only report on tests, or change how they are run.
-IDLE_PLUGINS = re.compile(
-    r"pytest-(?:cov|codspeed|xdist|timeout|random.*|rerunfailures|sugar|runner|html|forked|"
-    r"flake8|black|mypy|ruff|pep8|checkdocs|enabler|github.*)"
-)
-
-
 class Pinned(NamedTuple):
     pins: tuple[str, ...] = ()  # for `requires`
     locked: tuple[str, ...] = ()  # with all that they depend on
@@ -148,7 +144,10 @@ def providers(modules: Iterable[str], metadata: Metadata, guess: bool = False) -
         if re.fullmatch(r"[A-Za-z]\w*[A-Za-z0-9]", module, re.ASCII):
             names = _spellings(module)
             known = [declared[name] for name in names if name in declared]
-            found.update(known[:1] or names[:guess])
+            if known:
+                found.add(known[0])
+            elif guess:
+                found.add(names[0])
     itself = {canonicalize_name(metadata.name), *packages.BUILDERS_OWN}
     return {each for each in found if Requirement(each).name not in itself}
 
@@ -181,12 +180,6 @@ class Installer:
         return self._found[key]
 
 
-# Choose a draft's fixtures: the tests that a fix made pass, and some that always did.
-
-
-CONTROLS = 5
-HASH_SEEDS = (1, 2, 0)  # the last is that of a build
-INSTALLING_ROUNDS = 8  # a file shows only the first module that it lacks
 Trials = dict[str, Trial]  # by stage
 
 
@@ -202,10 +195,10 @@ class Chosen(NamedTuple):
 def _survey(versions: Versions, suite: PytestTests) -> Trials:
     """The repair runs only the tests that may be chosen."""
     wrong = {name: tree for name, tree in versions.trees.items() if name != REPAIR}
-    found = {name: run(tree, versions.test_files, suite) for name, tree in wrong.items()}
-    failing = list(dict.fromkeys(name for trial in found.values() for name in trial.failing))
-    wanted = failing + _nearest(found[FAILURE], failing, 3 * CONTROLS)
-    return found | {REPAIR: run(versions.trees[REPAIR], wanted, suite)}
+    trials = {name: run(tree, versions.test_files, suite) for name, tree in wrong.items()}
+    failing = list(dict.fromkeys(name for trial in trials.values() for name in trial.failing))
+    wanted = failing + _nearest(trials[FAILURE], failing, 3 * CONTROLS)
+    return trials | {REPAIR: run(versions.trees[REPAIR], wanted, suite)}
 
 
 def _nearest(trial: Trial, failing: list[str], count: int) -> list[str]:
@@ -217,38 +210,37 @@ def _nearest(trial: Trial, failing: list[str], count: int) -> list[str]:
         after = bisect.bisect(marks, place[name])
         return min(abs(mark - place[name]) for mark in marks[max(after - 1, 0) : after + 1])
 
-    return (
-        sorted(set(trial.passing) - set(failing), key=lambda name: (distance(name), name))[:count]
-        if marks
-        else []
-    )
+    if not marks:
+        return []
+    passing = set(trial.passing) - set(failing)
+    return sorted(passing, key=lambda name: (distance(name), name))[:count]
 
 
-def _mended(found: Trials, stage: str) -> list[str]:
+def _mended(trials: Trials, stage: str) -> list[str]:
     """The tests that fail on this stage and pass on the repair, and that no stage skips."""
-    everywhere = set.intersection(*({*each.passing, *each.failing} for each in found.values()))
-    passing = everywhere.intersection(found[REPAIR].passing)
-    return [name for name in found[stage].failing if name in passing]
+    everywhere = set.intersection(*({*each.passing, *each.failing} for each in trials.values()))
+    passing = everywhere.intersection(trials[REPAIR].passing)
+    return [name for name in trials[stage].failing if name in passing]
 
 
-def _lacking(found: Trials, metadata: Metadata) -> tuple[set[str], set[str]]:
+def _lacking(trials: Trials, metadata: Metadata) -> tuple[set[str], set[str]]:
     """The packages that the tests cannot start without, and those that might make more run."""
-    missing = [error.missing for trial in found.values() for error in trial.errors]
+    missing = [error.missing for trial in trials.values() for error in trial.errors]
     helpful: set[str] = set()
-    if found[REPAIR].failing or found[FAILURE].having("skipped"):
-        absent = (module for trial in found.values() for module in trial.absent)
+    if trials[REPAIR].failing or trials[FAILURE].having("skipped"):
+        absent = (module for trial in trials.values() for module in trial.absent)
         helpful = providers(absent, metadata)
-    if found[REPAIR].failing:
+    if trials[REPAIR].failing:
         helpful |= plugins(metadata)
     return providers(missing, metadata, guess=True), helpful
 
 
-def _why_none(found: Trials) -> str:
+def _why_none(trials: Trials) -> str:
     """Why no test is mended. Raises Denied if this machine cannot tell whether one is."""
-    for trial in found.values():
+    for trial in trials.values():
         if trial.denied:
             raise Denied(trial.denied)
-    before, after = found[FAILURE], found[REPAIR]
+    before, after = trials[FAILURE], trials[REPAIR]
     for error in before.errors:
         return f"pytest cannot collect {error.path or 'the tests'} before it: {error.message}"
     for error in after.errors:
@@ -269,60 +261,60 @@ def _survey_with_packages(
     wanted: set[str] = set()
     pinned = Pinned()
     for _ in range(INSTALLING_ROUNDS):
-        found = _survey(versions, replace(suite, requires=pinned.locked))
-        needed, helpful = (each - wanted for each in _lacking(found, metadata))
-        works = bool(_mended(found, FAILURE))
+        trials = _survey(versions, replace(suite, requires=pinned.locked))
+        needed, helpful = (each - wanted for each in _lacking(trials, metadata))
+        works = bool(_mended(trials, FAILURE))
         more = needed or (set() if works else helpful)
         if not more or (works and not installer.options.install):
             break
         if not installer.options.install:
-            need = "its tests need" if needed else f"{_why_none(found)}; its tests may need"
+            need = "its tests need" if needed else f"{_why_none(trials)}; its tests may need"
             raise UnfitError(f"{need} {', '.join(sorted(more))}, which --install would install")
         wanted |= more
         pinned = installer.provide(wanted)
-    return found, pinned
+    return trials, pinned
 
 
 def _only(trial: Trial, names: list[str]) -> Trial:
     return dataclasses.replace(trial, tests={name: trial.tests[name] for name in names})
 
 
-def _without_local_names(found: Trials, options: Options) -> Trials:
+def _without_local_names(trials: Trials, options: Options) -> Trials:
     """Leave out tests with a path of this machine in their names, which case.md would publish."""
     places = [sys.executable, sysconfig.get_path("stdlib"), sysconfig.get_path("purelib")]
     places += [str(PACKAGE), str(options.cache_folder.resolve())]
     kept = {}
-    for stage, trial in found.items():
+    for stage, trial in trials.items():
         names = [name for name in trial.tests if not any(place in name for place in places)]
         kept[stage] = _only(trial, names)
     return kept
 
 
-def _candidates(found: Trials, versions: Versions, suite: PytestTests) -> list[str]:
-    if not _mended(found, FAILURE):
-        raise UnfitError(_why_none(found))
-    mended = [name for stage in versions.trees for name in _mended(found, stage)]
+def _candidates(trials: Trials, versions: Versions, suite: PytestTests) -> list[str]:
+    if not _mended(trials, FAILURE):
+        raise UnfitError(_why_none(trials))
+    mended = [name for stage in versions.trees for name in _mended(trials, stage)]
     mended = list(dict.fromkeys(mended))[: limits.FIXTURES - CONTROLS]
-    steady = set.intersection(*(set(trial.passing) for trial in found.values()))
+    steady = set.intersection(*(set(trial.passing) for trial in trials.values()))
     controls = []
-    for name in _nearest(found[FAILURE], mended, len(found[FAILURE].tests)):
+    for name in _nearest(trials[FAILURE], mended, len(trials[FAILURE].tests)):
         if name in steady:
-            replies = [trial.tests[name].reply for trial in found.values()]
+            replies = [trial.tests[name].reply for trial in trials.values()]
             is_quick = all(reply.cpu < suite.limits.seconds / 8 for reply in replies)
             # One that gets over a denial would leave the failures after it in doubt.
             if is_quick and not any(reply.denied for reply in replies):
                 controls.append(name)
     chosen = {*mended, *controls[:CONTROLS]}
-    return [name for name in found[FAILURE].tests if name in chosen]
+    return [name for name in trials[FAILURE].tests if name in chosen]
 
 
-def _check_roles(found: Trials, versions: Versions, dropped: list[str]) -> None:
-    if not _mended(found, FAILURE):
+def _check_roles(trials: Trials, versions: Versions, dropped: list[str]) -> None:
+    if not _mended(trials, FAILURE):
         raise UnfitError(f"{dropped[0]} gives different outcomes from one run to the next")
     for stage, commit in versions.commits.items():
-        if stage != REPAIR and not _mended(found, stage):
-            if found[stage].denied:
-                raise Denied(found[stage].denied)
+        if stage != REPAIR and not _mended(trials, stage):
+            if trials[stage].denied:
+                raise Denied(trials[stage].denied)
             raise UnfitError(f"the attempt {commit.short} fails none of its tests")
 
 

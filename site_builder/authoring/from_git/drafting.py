@@ -58,9 +58,7 @@ from site_builder.suites.pytest_tests import PytestTests
 from site_builder.work.cache import ResultCache
 from site_builder.work.packages import lock_text
 
-# The case.md of a draft. Of a commit's message it takes only the subject, without people.
-
-
+REPAIR_NOTE = "repair.md"
 TITLE_LENGTH = 120
 FORGE_HOSTS = ("github.com", "gitlab.com", "codeberg.org", "bitbucket.org")
 FORGE = re.compile(r"https://(?:github\.com|gitlab\.com|codeberg\.org)/[\w.-]+/[\w.-]+")
@@ -86,14 +84,15 @@ FILL IN: Say why the earlier fix was not enough.
 """
 
 
-def title_of(repository: Repository, commit: Commit) -> str:
+def _title_of(repository: Repository, commit: Commit) -> str:
     lines = [line for line in commit.message[:10_000].split("\n") if line.strip()]
     if len(commit.parents) > 1 and lines and lines[0].startswith("Merge "):  # it names a branch
         is_request = lines[0].startswith("Merge pull request") and len(lines) > 1
         if not is_request and repository.objects(commit.parents[1:2]):
-            return title_of(repository, repository.commit(commit.parents[1]))
+            return _title_of(repository, repository.commit(commit.parents[1]))
         lines = lines[1:]
-    title = PEOPLE.sub("", " ".join(lines[0][:1000].split())) if lines else ""
+    subject = "".join(lines[:1])
+    title = PEOPLE.sub("", " ".join(subject[:1000].split()))
     for person in filter(None, commit.people):
         # A name of one word may be a word of the subject too, as in "Fix the test".
         lead = r"(?:(?:by|from) )?" if " " in person or "@" in person else r"(?:by |from |@)"
@@ -122,7 +121,7 @@ def _web_page(remote: str) -> str:
     return page if is_public_address(page) and re.fullmatch(r"[\w:/.~%+-]+", page) else ""
 
 
-def source_of(repository: Repository, metadata: Metadata, commit: Commit) -> str:
+def _source_of(repository: Repository, metadata: Metadata, commit: Commit) -> str:
     named = [each for key in ("repository", "urls", "url") for each in metadata.field(key)]
     stated = [found[0] for each in named if (found := FORGE.match(each))]
     stated = [each for each in stated if "/sponsors/" not in each]
@@ -135,7 +134,8 @@ def _body(versions: Versions, chosen: Chosen, project: str, held: bool) -> str:
     tests, fail, passes = f"{count:,} tests", "fail", "pass"
     if count == 1:
         tests, fail, passes = "One test", "fails", "passes"
-    abstract = f"{tests} of {f'`{project}`' if project else 'the project'} {fail}"
+    owner = f"`{project}`" if project else "the project"
+    abstract = f"{tests} of {owner} {fail}"
     if not held:  # even the commit before the fix leads a reader to it
         before, fix = versions.commits[FAILURE], versions.commits[REPAIR]
         abstract += f" at commit `{before.short}`, and {passes} at `{fix.short}`"
@@ -145,7 +145,7 @@ def _body(versions: Versions, chosen: Chosen, project: str, held: bool) -> str:
     )
 
 
-def case_text_case_text(
+def _case_text(
     keys: dict[str, object], versions: Versions, metadata: Metadata, chosen: Chosen, held: bool
 ) -> str:
     """`keys` are those that do not depend on the tests."""
@@ -164,9 +164,6 @@ def case_text_case_text(
     return front_matter(keys) + _body(versions, chosen, metadata.name, held)
 
 
-# Lay out the files that the chosen tests need: shared/, and a folder for each stage.
-
-
 def _overlay(trees: dict[str, Tree], sources: list[str]) -> Tree:
     first, *others = trees.values()
     same = {path for path, data in first.items() if all(t.get(path) == data for t in others)}
@@ -181,17 +178,11 @@ def _overlay(trees: dict[str, Tree], sources: list[str]) -> Tree:
     return files
 
 
-def lay_out(versions: Versions, forms: Forms) -> Tree:
+def _lay_out(versions: Versions, forms: Forms) -> Tree:
     """The family's files by their paths in it. Every stage gets the repair's licence files."""
     trees = {stage: cut_down(tree, forms) for stage, tree in versions.trees.items()}
     notices = {path: trees[REPAIR][path] for path in licence_files(trees[REPAIR])}
     return _overlay({stage: tree | notices for stage, tree in trees.items()}, versions.sources)
-
-
-# From commits to draft families: read, choose tests, keep what they need, check, and write.
-
-
-REPAIR_NOTE = "repair.md"
 
 
 class Draft(NamedTuple):
@@ -216,7 +207,9 @@ class Tried(NamedTuple):
 def _known_commits(archive: Archive) -> dict[str, str]:
     """The folders of the families that were made from a commit, or that link to one."""
     known = {}
-    for source in (each for each in archive.sources if each.is_folder):
+    for source in archive.sources:
+        if not source.is_folder:
+            continue
         path = source.pieces[0][1].path
         keys, _ = read_keys(File(shown(path), read_text(path)), source.name, archive.site)
         link = keys.source if isinstance(keys.source, str) else ""
@@ -321,14 +314,14 @@ class Drafter:
         chosen = choose(versions, metadata, suite, self.installer)
         forms = needed_files(versions, chosen)
         refuse_secrets(versions, forms, self.included)
-        files = lay_out(versions, forms)
+        files = _lay_out(versions, forms)
         include = _to_include(files, self.included, versions)
 
-        link = source_of(self.history, metadata, commit)
+        link = _source_of(self.history, metadata, commit)
         if self.held:
             title = f"A bug in {metadata.name or 'a project'}"
         else:
-            title = title_of(self.history, commit)
+            title = _title_of(self.history, commit)
         folder = self._free_folder(title)
         keys: dict[str, object] = {
             "id": self.id,
@@ -342,7 +335,7 @@ class Drafter:
             files[REPAIR_NOTE] = verdict.note_of(commit.id, link).encode()
             if site.repair != "members":
                 keys["repair"] = "members"
-        files["case.md"] = case_text_case_text(keys, versions, metadata, chosen, self.held).encode()
+        files["case.md"] = _case_text(keys, versions, metadata, chosen, self.held).encode()
         if chosen.pinned.pins:
             files[LOCK_FILE] = lock_text(*chosen.pinned).encode()
         if fault := _fault(files, include, chosen, site):

@@ -17,9 +17,6 @@ from packaging.utils import canonicalize_name
 from site_builder.authoring.from_git.repository import folders_of
 from site_builder.model import Tree
 
-# What a project says of itself in its files. They are only read; a damaged one says nothing.
-
-
 REQUIREMENTS_FILE = re.compile(r"(?:[^/]*/)?[^/]*requirements[^/]*(?:/[^/]*)?\.(?:txt|in)")
 
 

@@ -1,4 +1,7 @@
-"""Read commits and files with git's plumbing, which runs no hook or filter and writes nothing."""
+"""Read a repository's commits, and from a fix the files of each stage.
+
+It uses only git's plumbing, which runs no hook or filter and writes nothing.
+"""
 
 import contextlib
 import datetime
@@ -19,16 +22,6 @@ from site_builder.model import STAGE_NAMES, Role, Tree
 from site_builder.options import Options
 from site_builder.problems import UsageError
 
-# Why a commit gives no draft.
-
-
-class UnfitError(Exception):
-    """Its text completes a sentence about the commit, such as "it has no parent"."""
-
-
-# Read commits and files with git's plumbing, which runs no hook or filter and writes nothing.
-
-
 ADDRESS = re.compile(r"(?:https?|ssh|git|file)://.+|[\w.-]+@[\w.-]+:.+")
 # The account and the query of an address, either of which may hold a token. So may an account
 # that was pasted with a slash in it, or without the scheme before it.
@@ -37,6 +30,16 @@ PERSON = re.compile(r"(.*?) ?<(.*)> (-?\d+) ([+-]\d\d)(\d\d)")
 # A partial clone would otherwise fetch what it lacks, and so change.
 READ_ONLY = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_NO_REPLACE_OBJECTS": "1"}
 LINK_MODE = b"120000"
+PATH_BYTES = 1000
+
+FAILURE, ATTEMPT, REPAIR = (STAGE_NAMES[role] for role in Role)
+TEST_FOLDER = re.compile(r"(?:^|/)(?:(?:\w+[_-])?tests?|unittests?|test_?data)(?=/)|^testing(?=/)")
+TEST_MODULE = re.compile(r"test_.*\.py|.*_tests?\.py|tests?\.py")
+NOT_THE_PROGRAM = re.compile(r"(?:docs?|examples?|benchmarks?)/.*|setup\.py|noxfile\.py")
+
+
+class UnfitError(Exception):
+    """Its text completes a sentence about the commit, such as "it has no parent"."""
 
 
 class Commit(NamedTuple):
@@ -56,6 +59,9 @@ class Entry(NamedTuple):
     size: int
     is_link: bool
     copy_of: str = ""  # where a file stands for a link, the path that the link leads to
+
+
+Listing = dict[str, Entry]  # by path
 
 
 def is_range(revision: str) -> bool:
@@ -79,13 +85,13 @@ def _parse_commit(commit_id: str, data: bytes) -> Commit:
         text = data.decode(errors="replace")
     head, _, message = text.partition("\n\n")
     lines = re.findall(r"(?m)^(?:author|committer) (.*)", head)
-    people = [found for line in lines if (found := PERSON.fullmatch(line))]
+    people = list(filter(None, map(PERSON.fullmatch, lines)))
     return Commit(
         commit_id,
         re.findall(r"(?m)^parent ([0-9a-f]+)$", head),
         message,
         _day(people[0] if people else None),
-        [each for person in people for each in (person[2], person[1])],
+        [name for person in people for name in (person[2], person[1])],
     )
 
 
@@ -107,16 +113,18 @@ class Repository:
 
     def objects(self, names: Iterable[str]) -> dict[str, bytes]:
         """The contents of those of these objects that it has."""
-        wanted, found = list(dict.fromkeys(names)), {}
+        wanted = list(dict.fromkeys(names))
+        contents = {}
         given = "".join(f"{name}\n" for name in wanted).encode()
         stream = io.BytesIO(self._git("cat-file", "--batch", given=given))
         for name in wanted:
-            if (size := stream.readline().split()[-1]).isdigit():
-                found[name] = stream.read(int(size) + 1)[:-1]
-        return found
+            size = stream.readline().split()[-1]
+            if size.isdigit():
+                contents[name] = stream.read(int(size) + 1)[:-1]
+        return contents
 
     def _commits(self, commit_ids: list[str]) -> list[Commit]:
-        return [_parse_commit(*each) for each in self.objects(commit_ids).items()]
+        return [_parse_commit(name, data) for name, data in self.objects(commit_ids).items()]
 
     def _id_of(self, revision: str) -> str:
         with contextlib.suppress(GitError):
@@ -124,9 +132,10 @@ class Repository:
             peeled = f"{found.decode().strip()}^{{commit}}"
             if not peeled.startswith("^"):  # which means "all but this commit"
                 return self._git("rev-parse", "--verify", peeled).decode().strip()
-        shallow = self._git("rev-parse", "--is-shallow-repository").strip() == b"true"
-        hint = " It is a shallow clone: run `git fetch --unshallow` there." * shallow
-        raise UsageError(f"{self.name} has no commit `{revision}`.{hint}")
+        message = f"{self.name} has no commit `{revision}`."
+        if self._git("rev-parse", "--is-shallow-repository").strip() == b"true":
+            message += " It is a shallow clone: run `git fetch --unshallow` there."
+        raise UsageError(message)
 
     def commit(self, revision: str) -> Commit:
         return self._commits([self._id_of(revision)])[0]
@@ -135,7 +144,7 @@ class Repository:
         """The commits of a range `A..B`, oldest first."""
         if "..." in span:
             raise UsageError("Write a range with two dots, as A..B.")
-        start, end = (self._id_of(each or "HEAD") for each in span.split("..", 1))
+        start, end = (self._id_of(name or "HEAD") for name in span.split("..", 1))
         most = f"--max-count={limits.COMMITS + 1}"
         found = self._git("rev-list", "--topo-order", most, end, f"^{start}", "--").decode().split()
         if len(found) > limits.COMMITS:
@@ -155,7 +164,7 @@ class Repository:
 
     def entries(self, commit: Commit) -> dict[str, Entry]:
         """Its files and links by their paths, which may be anything. Submodules are left out."""
-        found = {}
+        entries = {}
         for line in self._git("ls-tree", "-rlz", "--full-tree", commit.id).split(b"\0")[:-1]:
             facts, _, path = line.partition(b"\t")
             mode, kind, blob, size = facts.split()
@@ -163,8 +172,8 @@ class Repository:
                 if not size.isdigit():
                     raise UnfitError("this partial clone lacks some of its files")
                 entry = Entry(blob.decode(), int(size), mode == LINK_MODE)
-                found[path.decode(errors="surrogateescape")] = entry
-        return found
+                entries[path.decode(errors="surrogateescape")] = entry
+        return entries
 
 
 def _clone(address: str, folder: str) -> None:
@@ -203,13 +212,6 @@ def opened(place: str, options: Options) -> Iterator[Repository]:
         yield Repository(os.path.join(scratch, "copy"), name)
 
 
-# A commit's files, as far as a family can hold them.
-
-
-Listing = dict[str, Entry]
-PATH_BYTES = 1000
-
-
 def folders_of(path: str) -> list[str]:
     """The folders that hold a file, from the top down."""
     parts = path.split("/")
@@ -229,13 +231,13 @@ def _can_hold(path: str) -> bool:
     )
 
 
-def without_clashes(files: Listing) -> Listing:
+def _without_clashes(files: Listing) -> Listing:
     """No file may have the path of a folder."""
     folders = {folder for path in files for folder in folders_of(path)}
     return {path: entry for path, entry in files.items() if path not in folders}
 
 
-def listing(repository: Repository, commit: Commit) -> Listing:
+def _listing(repository: Repository, commit: Commit) -> Listing:
     """A link stands for the files of the same commit that it leads to. No other is followed."""
     entries = repository.entries(commit)
     files = {path: entry for path, entry in entries.items() if not entry.is_link}
@@ -256,7 +258,7 @@ def listing(repository: Repository, commit: Commit) -> Listing:
         if _can_hold(path) and entry.size <= limits.FILE_BYTES
     }
     _check_size(kept)
-    return without_clashes(kept)
+    return _without_clashes(kept)
 
 
 def _check_size(files: Listing) -> None:
@@ -266,26 +268,20 @@ def _check_size(files: Listing) -> None:
         raise UnfitError(f"its files are over the limit of {limits.COMMIT_BYTES // limits.MIB} MiB")
 
 
-def changed(before: Listing, after: Listing) -> list[str]:
-    old, new = ({(path, each.blob) for path, each in files.items()} for files in (before, after))
+def _changed(before: Listing, after: Listing) -> list[str]:
+    old = {(path, entry.blob) for path, entry in before.items()}
+    new = {(path, entry.blob) for path, entry in after.items()}
     return sorted({path for path, _ in old ^ new})
 
 
-def read(repository: Repository, listings: dict[str, Listing]) -> dict[str, Tree]:
-    blobs = repository.objects(entry.blob for each in listings.values() for entry in each.values())
+def _read(repository: Repository, listings: dict[str, Listing]) -> dict[str, Tree]:
+    blobs = repository.objects(
+        entry.blob for files in listings.values() for entry in files.values()
+    )
     return {
         name: {path: blobs[entry.blob] for path, entry in sorted(files.items())}
         for name, files in listings.items()
     }
-
-
-# The versions of a project that a fix gives: each stage's code, with the tests of the fix.
-
-
-FAILURE, ATTEMPT, REPAIR = (STAGE_NAMES[role] for role in Role)
-TEST_FOLDER = re.compile(r"(?:^|/)(?:(?:\w+[_-])?tests?|unittests?|test_?data)(?=/)|^testing(?=/)")
-TEST_MODULE = re.compile(r"test_.*\.py|.*_tests?\.py|tests?\.py")
-NOT_THE_PROGRAM = re.compile(r"(?:docs?|examples?|benchmarks?)/.*|setup\.py|noxfile\.py")
 
 
 class Versions(NamedTuple):
@@ -341,8 +337,8 @@ def _before_attempts(repository: Repository, parent: Commit, attempts: list[Comm
     for attempt in attempts:
         if repository.is_ancestor(attempt, start):
             earlier = repository.parent(attempt)
-            old, new, now = (listing(repository, at) for at in (earlier, attempt, start))
-            tried = [path for path in changed(old, new) if _is_source(path, old | new)]
+            old, new, now = (_listing(repository, at) for at in (earlier, attempt, start))
+            tried = [path for path in _changed(old, new) if _is_source(path, old | new)]
             if any(now.get(path) != old.get(path) for path in tried):  # it was not reverted
                 start = earlier
     return start
@@ -355,9 +351,9 @@ def versions_of(repository: Repository, fix: Commit, attempts: list[Commit]) -> 
     for number, attempt in enumerate(attempts, 1):
         commits[ATTEMPT if number == 1 else f"{ATTEMPT}-{number}"] = attempt
     commits[REPAIR] = fix
-    listings = {name: listing(repository, commit) for name, commit in commits.items()}
+    listings = {name: _listing(repository, commit) for name, commit in commits.items()}
     before, after = listings[FAILURE], listings[REPAIR]
-    changes, known = changed(before, after), before | after
+    changes, known = _changed(before, after), before | after
     sources = [path for path in changes if _is_source(path, known)]
     if not sources and not any(map(is_test_module, changes)):  # the fault may be a helper's own
         sources = [path for path in changes if _belongs_to_tests(path) and path.endswith(".py")]
@@ -382,6 +378,6 @@ def versions_of(repository: Repository, fix: Commit, attempts: list[Commit]) -> 
     tests = {path: entry for path, entry in after.items() if is_shared(path)}
     for name, files in listings.items():
         code = {path: entry for path, entry in files.items() if not is_shared(path)}
-        listings[name] = without_clashes(code | tests)
-    trees = read(repository, listings)
+        listings[name] = _without_clashes(code | tests)
+    trees = _read(repository, listings)
     return Versions(commits, trees, sources, test_files, link_targets, left_out)
