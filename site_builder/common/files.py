@@ -16,7 +16,6 @@ TEMPORARY_NAME = re.compile(rf"{TEMPORARY_PREFIX}[0-9a-f]{{16}}")
 SITE_MANIFEST = ".manifest"  # at the top of a built site, it lists the files that the builder wrote
 
 
-
 def sha256(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 

@@ -29,7 +29,7 @@ def unmasked(literal: str) -> str:
     return literal if literal.isascii() else HIDDEN.sub(lambda found: _escape(found[0]), literal)
 
 
-def tamed(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Prose keeps its joiners and spaces; only controls and direction overrides are escaped."""
     unusual = text.encode(errors="surrogatepass").translate(None, ORDINARY)  # little of a page
     if not UNRULY.search(unusual.decode(errors="surrogatepass")):

@@ -7,7 +7,7 @@ from functools import cache
 
 from markdown_it import MarkdownIt
 
-from site_builder.common.visible import tamed, visible
+from site_builder.common.visible import escape_controls, visible
 from site_builder.judge.stages import smallest_failure
 from site_builder.model import Case, Observation, Run
 from site_builder.values.showing import first_difference, show, show_arguments
@@ -73,7 +73,9 @@ def failure_values(case: Case) -> dict[str, Check]:
 
     def check(part: MarkedPart) -> bool:
         words = words_around(part)
-        return part.code_texts == list(map(tamed, codes)) and has_only(words, [visible(row.check)])
+        return part.code_texts == list(map(escape_controls, codes)) and has_only(
+            words, [visible(row.check)]
+        )
 
     return {"smallest failure": check}
 

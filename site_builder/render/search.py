@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from site_builder.common.files import temporary_folder
-from site_builder.common.visible import tamed
+from site_builder.common.visible import escape_controls
 from site_builder.model import Summary
 from site_builder.problems import MachineError
 from site_builder.render.theme import slug
@@ -36,7 +36,7 @@ def _spelled(characters: str) -> str:
 
 
 def _field(text: str) -> str:
-    plain = " ".join(unicodedata.normalize("NFC", tamed(text)).split())
+    plain = " ".join(unicodedata.normalize("NFC", escape_controls(text)).split())
     spelled = re.sub(f" ?[{UNSPACED}]+ ?", lambda match: _spelled(match[0]), plain)
     return spelled + _spelled(END_OF_FIELD)
 

@@ -15,7 +15,7 @@ import jinja2
 import jinja2.sandbox
 import msgspec
 
-from site_builder.common.visible import tamed
+from site_builder.common.visible import escape_controls
 from site_builder.content.markdown import direction_of_language
 from site_builder.content.secrets import is_public_address
 from site_builder.model import STAGE_NAMES, File, Role, Site, role_of
@@ -60,7 +60,9 @@ class Theme(msgspec.Struct, frozen=True):
         variables.setdefault("root", "../" * path.count("/"))
         try:
             page = _environment(self).get_template(template)
-            return tamed(page.render(variables, address=path.removesuffix("index.html"))).encode()
+            return escape_controls(
+                page.render(variables, address=path.removesuffix("index.html"))
+            ).encode()
         except Exception as error:
             raise self._blame(error) from None
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from site_builder.common.visible import tamed, visible
+from site_builder.common.visible import escape_controls, visible
 from site_builder.judge.stages import lines_of, text_at
 from site_builder.model import Stage
 
@@ -124,7 +124,7 @@ def any_of(*checks: Check) -> Check:
 
 
 def as_shown(text: str) -> str:
-    return tamed(text).replace("\r", "").strip()
+    return escape_controls(text).replace("\r", "").strip()
 
 
 def exactly(text: str) -> Check:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from site_builder.common.files import shown
-from site_builder.common.visible import tamed, visible
+from site_builder.common.visible import escape_controls, visible
 from site_builder.content import markdown
 from site_builder.content.markdown import parse_parts
 from site_builder.judge.stages import change, changed_paths, lines_of, smallest_failure
@@ -237,7 +237,7 @@ VERSIONS = {
 
 def _same_words(html: str) -> Check:
     def check(part: MarkedPart) -> bool:
-        page = MarkedPage(f'<div data-check="prose">{tamed(html)}</div>')
+        page = MarkedPage(f'<div data-check="prose">{escape_controls(html)}</div>')
         return part.text.split() == page.parts["prose"][0].text.split()
 
     return check

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from value_strategies import FORGED, VALUES, check_reply, examples, parsed_reply
 
-from site_builder.common.visible import UNRULY, tamed, visible
+from site_builder.common.visible import UNRULY, escape_controls, visible
 from site_builder.runner.calling import MAX_BYTES
 from site_builder.values import encoding
 from site_builder.values import showing as values
@@ -143,7 +143,7 @@ def test_the_encoding_copies_and_keeps_the_limits():
 
 @given(st.text(st.characters() | st.sampled_from("\0\r\n\x7f\x85\u202e\ud800\uffffé"), max_size=6))
 def test_taming_escapes_every_unruly_character(text):
-    assert tamed(text) == "".join(ascii(c)[1:-1] if UNRULY.match(c) else c for c in text)
+    assert escape_controls(text) == "".join(ascii(c)[1:-1] if UNRULY.match(c) else c for c in text)
 
 
 @examples(200)
@@ -182,4 +182,4 @@ def test_lines_that_are_no_reply(line):
 def test_hidden_characters_are_shown():
     assert values.show("e\u0301\u202e\u3164é") == "'e\\u0301\\u202e\\u3164é'"
     assert visible("a\x1b[2J\n", keep="\n") == "a\\x1b[2J\n"
-    assert tamed("a\u200d\u202e\0\n") == "a\u200d\\u202e\\x00\n"
+    assert escape_controls("a\u200d\u202e\0\n") == "a\u200d\\u202e\\x00\n"
