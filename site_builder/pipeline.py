@@ -11,7 +11,7 @@ from site_builder.judge import verdict
 from site_builder.judge.examined import Examined
 from site_builder.judge.running import run_family
 from site_builder.judge.verdict import size_problems
-from site_builder.model import Ran, Site
+from site_builder.model import Family, Ran, Site
 from site_builder.problems import ContentError
 from site_builder.work.cache import ResultCache
 
@@ -32,7 +32,7 @@ def examine(
     try:
         family = load_family(parts, site)
     except ContentError as error:
-        unloaded = Examined(None, Ran(), results, show_held, place, held)
+        unloaded = Examined(Family("", place, [], held=False), Ran(), results, show_held, place, held)
         unloaded.report(error.problems)
         return unloaded
 

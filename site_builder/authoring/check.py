@@ -221,7 +221,7 @@ def _with_another_seed(suite: Suite) -> Suite:
 
 def _run_again(examined: Examined, site: Site) -> None:
     """Warn of results that change with the hash seed, or if each fixture has its own process."""
-    if examined.family and examined.sound:
+    if examined.sound:
         again = run_family(examined.family, site, examined.results, _with_another_seed)
         alone = run_family(
             examined.family, site, examined.results, lambda suite: suite.in_separate_processes()
@@ -265,7 +265,7 @@ class CheckFamily:
         _start_scripts(examined)
         checked = Checked(examined.findings, withheld=examined.held and not self.show_held)
         held = examined.with_repair(held_out)
-        if held and examined.family:
+        if held:
             warnings = held_out_warnings(examined.family, held)
             examined.report(warnings, about_repair=bool(held.files))
         if self.detail:
@@ -274,7 +274,7 @@ class CheckFamily:
             _run_for_pages(examined, self.site)
         if self.strength and not checked.withheld:
             checked.strength = examined.with_repair(measure)
-        if checked.strength and examined.family:
+        if checked.strength:
             checked.has_generator = "generate.py" in examined.family.files
             checked.equivalent = examined.with_repair(lambda family, *_: _equivalents(family)) or {}
             examined.report(_stale_equivalents(examined, checked))
@@ -282,7 +282,7 @@ class CheckFamily:
 
 
 def _stale_equivalents(examined: Examined, checked: Checked) -> list[Problem]:
-    assert examined.family and checked.strength
+    assert checked.strength
     acceptable = checked.strength.acceptable_keys()
     return [
         Problem(

@@ -27,7 +27,7 @@ def concealed(problem: Problem, family: str) -> Problem:
 
 @dataclass
 class Examined:
-    family: Family | None  # None if it could not be loaded
+    family: Family  # one that could not be loaded has no cases, and is not sound
     ran: Ran
     results: ResultCache
     show_held: bool
@@ -41,7 +41,7 @@ class Examined:
 
     @property
     def held(self) -> bool:
-        return bool(self.family and self.family.held)
+        return self.family.held
 
     @property
     def cases(self) -> list[Case]:
@@ -87,7 +87,7 @@ class Examined:
 
     def with_repair(self, step: Callable[[Family, list[Case], ResultCache], T]) -> T | None:
         """Do a step that runs the repair or the generator. None if the family has a problem."""
-        if self.family and self.sound:
+        if self.sound:
             try:
                 return step(self.family, self.cases, self.results)
             except ContentError as error:

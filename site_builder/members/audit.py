@@ -134,7 +134,6 @@ def public_anyway(examined: Examined) -> list[bytes]:
     """Snippets that are no leak, since this family's public scripts and results contain them."""
     if not examined.held:  # a held family may have the very same repair and fixtures
         return [digest.encode() for digest in _repair_digests(examined.cases)]
-    assert examined.family
     runs = [run for case in examined.public_cases for run in case.runs.values()]
     rows = [row for run in runs for row in run.result.observations]
     values = [show([row.input, row.actual, row.expected]) for row in rows]

@@ -21,7 +21,7 @@ from functools import cache
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from site_builder.common.files import TemporaryFolder, empty_folder
-from site_builder.common.limits import MIB
+from site_builder.common.limits import FAMILY_BYTES, MIB
 from site_builder.model import Limits, Tree
 from site_builder.problems import MachineError
 from site_builder.sandbox import machine, namespaces
@@ -420,7 +420,7 @@ def run(runtime: Runtime, tree: Tree, limits: Limits) -> Finished:
             if chunk == b"":
                 break
             output += chunk or b""
-            stopped = "limit" if len(output) > OUTPUT_BYTES else meter.overrun()
+            stopped = "limit" if len(output) > FAMILY_BYTES else meter.overrun()
         exit_code = None if stopped else confined.exit_code(0)
         confined.stop()
         machine.speaks_of_shortage(bytes(output), not confined.in_namespaces)

@@ -68,7 +68,6 @@ def _render(
     traces = family_traces(cases, examined.results) if is_traced(cases[0]) else {}
     neighbours = replace(neighbours, held_links={})
     public = PublicFamily(cases, neighbours, held, held_was_run, bool(sealed), strength, traces)
-    assert examined.family
     kit = kit_files(cases, examined.family.files.get("generate.py"))
     files = family_files(theme, public, kit) | sealed
 

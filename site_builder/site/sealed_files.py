@@ -88,7 +88,7 @@ def seal_repair(
 ) -> tuple[dict[str, bytes], bytes]:
     """The members' files, and the snippets of their results, sealed for the leak audit."""
     generated = examined.with_repair(held_out)
-    if not generated or not examined.family:
+    if not generated:
         return {}, b""
     files = {name: file for name, file in examined.family.files.items() if is_held(name)}
     cases = examined.cases
