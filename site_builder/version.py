@@ -5,6 +5,7 @@ from pathlib import Path
 
 __version__ = "1.1.0"
 
+OLDEST_BUILDER = "3.11"  # the oldest Python that the builder itself runs on
 PYTHON = ".".join(map(str, sys.version_info[:3]))
 PACKAGE = Path(__file__).parent
 # Inside the package once installed, and beside it in a checkout.

@@ -156,12 +156,13 @@ def identity_of(data: Any) -> str:
 def _provide_packages(
     data: dict[str, Any], origin: File, options: Options, problems: list[Problem]
 ) -> None:
-    needed = data.get("requires", ())
+    environment = msgspec.convert(data, About).environment
     environments.keep_in(options.cache_folder)
     if options.install:
-        packages.install(needed, origin.path, options)
-    elif needed and not environments.is_installed(needed):
-        cause = f"{data['id']} cannot be built until these are installed: {', '.join(needed)}"
+        packages.install(environment, origin.path, options)
+    elif environment.requires and not environments.is_installed(environment):
+        needed = ", ".join(environment.requires)
+        cause = f"{data['id']} cannot be built until these are installed: {needed}"
         remedy = "If you trust them, import it again with --install."
         problems.append(Problem(origin.path, cause, remedy, origin.line, warning=True))
 

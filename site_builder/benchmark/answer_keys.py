@@ -102,7 +102,7 @@ def _exported_test_warnings(case: Case, task: Task, results: ResultCache) -> lis
     allowed = Limits(
         float(min(per_fixture.seconds * fixtures, limits.SECONDS)), per_fixture.memory_mb
     )
-    inputs = (program, allowed, requires)
+    inputs = (program, allowed, case.suite.environment)
     failure, _ = results.get(f"{HELD}exported-test", inputs, str, lambda: failure_of(*inputs))
     if not failure:
         return []

@@ -12,6 +12,7 @@ from site_builder.model.family import (
     HELD,
     STAGE_NAMES,
     About,
+    Environment,
     Family,
     File,
     Fixture,
@@ -186,7 +187,7 @@ class Suite(Struct, frozen=True, kw_only=True, tag=True):
     """
 
     limits: Limits
-    requires: tuple[str, ...] = ()  # pinned packages, with all that they depend on
+    environment: Environment = Environment()
     fixtures: tuple[Fixture, ...] = ()  # those that are a plain call with an expected value
     hash_seed: int = 0
     repetition: int = 0  # runs with different numbers share no process, and so no address

@@ -56,6 +56,25 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     memory_mb: Megabytes = 512
 
 
+class Environment(Struct, frozen=True):
+    """The Python that runs a family, and the packages that it has there."""
+
+    python: str = ""  # such as "3.9". Without it, the builder's
+    requires: tuple[str, ...] = ()  # pins, each with any marker of the systems that need it
+    hashes: dict[str, tuple[str, ...]] = {}  # of the files that each pin allows
+    release: str = ""  # of that Python on this machine, such as "3.9.18", once it is known
+
+    @property
+    def is_bare(self) -> bool:
+        return not (self.python or self.requires)
+
+    @property
+    def names(self) -> set[str]:
+        """The packages' names, each in the one spelling of PEP 503."""
+        names = (re.split(r"[^\w.-]", pin)[0] for pin in self.requires)
+        return {re.sub(r"[-_.]+", "-", name).lower() for name in names}
+
+
 class Site(Struct, frozen=True, forbid_unknown_fields=True):
     """The settings in site.toml."""
 
@@ -134,12 +153,18 @@ class About(Struct, frozen=True, kw_only=True, omit_defaults=True):
     tests: tuple[str, ...] = ()  # the node ids, files and folders that select its tests
     doctests: bool = False
     limits: Limits | None = None  # where they are not the default ones
+    python: str = ""  # these three are its Environment
     requires: tuple[str, ...] = ()
+    hashes: dict[str, tuple[str, ...]] = {}
     draft: bool = False
     harness: Any = None
     member_only: dict[str, Any] | None = None
     provenance: dict[str, Any] = field(default_factory=dict)
     extra: dict[str, Any] = {}  # the author's own keys, for templates
+
+    @property
+    def environment(self) -> Environment:
+        return Environment(self.python, self.requires, self.hashes)
 
     @property
     def sources(self) -> tuple[str, ...]:

@@ -48,7 +48,7 @@ class Python(NamedTuple):
 
     runtime: Runtime
     preloads: tuple[str, ...]
-    packages: tuple[str, ...] = ()  # folders whose .pth files count
+    is_virtual: bool = False  # it is that of a virtual environment, whose .pth files count
     copy: int = 0  # forks of one warm process agree even on addresses, and those of two do not
 
 
@@ -85,7 +85,7 @@ R = TypeVar("R", bound=Reply)
 
 def _runtime(python: Python, news: int) -> Runtime:
     settings: dict[str, object] = {"news": news, "preloads": python.preloads if news else ()}
-    settings["packages"] = python.packages
+    settings["is_virtual"] = python.is_virtual
     runtime = python.runtime
     return dataclasses.replace(
         runtime,

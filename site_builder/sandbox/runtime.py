@@ -1,18 +1,18 @@
 """What the sandbox is asked to start, and what every command finds around it."""
 
 import os
-import site
-import sys
-import sysconfig
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
 from site_builder.common.limits import MIB
+from site_builder.sandbox import installation
 
 # The scratch folders as every message names them, wherever they are.
 WORK, HOME, TEMPORARY, SHARED_MEMORY = "/case", "/home/case", "/tmp", "/dev/shm"
 USER, USER_ID = "case", 65534
 PROGRAMS = "/opt/programs"
+SYSTEM_PROGRAMS = "/usr/local/bin:/usr/bin:/bin"
 
 PROCESSES = 256  # threads included
 OPEN_FILES = 128
@@ -28,7 +28,7 @@ SYSTEM_PATHS = (
 )
 
 ENVIRONMENT = {
-    "PATH": f"{PROGRAMS}:/usr/local/bin:/usr/bin:/bin",
+    "PATH": f"{PROGRAMS}:{SYSTEM_PROGRAMS}",
     "USER": USER,
     "LOGNAME": USER,
     "LC_ALL": "C",
@@ -68,26 +68,24 @@ def users_folders(readable: tuple[str, ...]) -> list[str]:
     return found
 
 
-@cache
-def builders_python() -> Runtime:
-    """The interpreter behind the builder's virtual environment, with its standard library alone."""
-    python = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
-    standard_library = os.path.dirname(os.__file__)
-    libraries = [
-        os.path.dirname(standard_library),
-        os.path.join(sys.base_prefix, "lib"),
-        sysconfig.get_config_var("DESTSHARED") or "",
-        *(sysconfig.get_config_var("TZPATH") or "").split(os.pathsep),
-    ]
+def bare_python(description: dict[str, Any]) -> Runtime:
+    """An interpreter with its standard library alone, as installation.py describes it."""
+    python = description["python"]
     environment = {}
     for name in ("LD_LIBRARY_PATH", "SYSTEMROOT"):  # Windows has no sockets without the second
         if name in os.environ:
             environment[name] = os.environ[name]
     return Runtime(
         (python,),
-        readable=(python, *dict.fromkeys(filter(os.path.isdir, libraries))),
-        hidden=tuple(filter(os.path.isdir, site.getsitepackages([sys.base_prefix]))),
+        readable=(python, *description["libraries"]),
+        hidden=tuple(description["site_packages"]),
         programs={"python": python, "python3": python},
         environment=environment,
-        aliases={standard_library: "<stdlib>", python: "python"},
+        aliases={description["standard_library"]: "<stdlib>", python: "python"},
     )
+
+
+@cache
+def builders_python() -> Runtime:
+    """The interpreter behind the builder's virtual environment."""
+    return bare_python(installation.describe())

@@ -184,8 +184,8 @@ def main(settings: dict[str, Any]) -> None:
     os.dup2(nothing, 1)
     os.close(nothing)
     site.setquit()  # `exit` and `quit`, which a script would have
-    for folder in settings["packages"]:
-        site.addsitedir(folder)
+    if settings["is_virtual"]:
+        site.main()  # only now, so that what a .pth file prints is not taken for a reply
     if sys.version_info[:2] == (3, 8):
         # There `import uuid` runs `uname -p`, unless the answer is known. That is no case's doing.
         importlib.import_module("platform").uname()

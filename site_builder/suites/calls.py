@@ -30,8 +30,8 @@ from site_builder.model import (
     Variants,
 )
 from site_builder.problems import ContentError, Denied, refuse
-from site_builder.suites import scripts, syntax
-from site_builder.suites.python import PythonSuite, Reply, check_installed, never_ends
+from site_builder.suites import environments, scripts, syntax
+from site_builder.suites.python import PythonSuite, Reply, never_ends
 from site_builder.values import matching
 from site_builder.values.encoding import split_tag
 from site_builder.values.showing import show
@@ -156,7 +156,7 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
                 raise Unrunnable(doing, row.actual, note, remedy)
 
     def script(self, case_id: str, stage: Stage) -> str:
-        return scripts.for_calls(case_id, stage, self.fixtures, self.rules, self.requires)
+        return scripts.for_calls(case_id, stage, self.fixtures, self.rules, self.environment)
 
     def keeps_no_state(self, tree: Tree) -> bool:
         return not self.alone and syntax.is_self_contained(tuple(tree.items()))
@@ -183,7 +183,7 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
                     return reply.actual
             return "*arguments"
 
-        found: str = cache.get("signature", (tree, self.entry, self.requires), str, ask)[0]
+        found: str = cache.get("signature", (tree, self.entry, self.environment), str, ask)[0]
         return found
 
     def settled(self, case: Case, cache: Cache) -> Case:
@@ -283,11 +283,10 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
     @classmethod
     def of(cls, plan: Plan) -> "Calls":
         """A case's rules. They ignore site.toml, so that its record runs alike on any site."""
-        check_installed(plan)
         about = plan.about
         return cls(
             limits=about.limits or Limits(),
-            requires=about.requires,
+            environment=environments.installed(plan),
             entry=about.entry,
             tolerance=about.tolerance,
             keeps_arguments=about.keeps_arguments,

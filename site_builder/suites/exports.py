@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from site_builder.model import Fixture, Limits, Stage, Suite, Tree
+from site_builder.model import Environment, Fixture, Limits, Stage, Suite, Tree
 from site_builder.suites import scripts, syntax
 from site_builder.suites.calls import Calls
 from site_builder.suites.pytest_tests import PytestTests
@@ -83,10 +83,10 @@ def exported_test(fixtures: Sequence[Fixture], rules: dict[str, Any]) -> str:
     return f"\n_CASE_FIXTURES = {syntax.literal(data)}\n{CHECK}"
 
 
-def failure_of(program: str, limits: Limits, requires: tuple[str, ...]) -> str:
+def failure_of(program: str, limits: Limits, environment: Environment) -> str:
     """How a program fails when it is run as human-eval runs one, or nothing."""
     fixtures = (Fixture("program", [program, {}], None),)
-    suite = Calls(limits=limits, requires=requires, entry="builtins:exec", fixtures=fixtures)
+    suite = Calls(limits=limits, environment=environment, entry="builtins:exec", fixtures=fixtures)
     [row] = suite.run({})
     return "" if row.passed else f"{show(row.actual)} {row.note.message}".strip()
 
@@ -109,9 +109,9 @@ def score_script(
 ) -> str:
     """A member's score.py. `editable` are the paths that a repair may have."""
     suite = published[0].suite
-    child, packages = "run_fixtures", list(suite.requires)
+    child, environment = "run_fixtures", suite.environment
     if isinstance(suite, PytestTests):
-        child, packages = "run_tests", [*packages, "pytest"]
+        child, environment = "run_tests", scripts.with_pytest(environment)
     stage = {"places": broken.places, "own": broken.own_paths, "editable": list(editable)}
     text = f'"""{USAGE.format(case_id=case_id)}"""\n\n'
     text += f"STAGE = {pprint.pformat(stage, width=scripts.WIDTH)}\n\n\n"
@@ -131,4 +131,4 @@ def score_script(
         f"        be_the_child({child}, job)\n"
         "    score(STAGE, PARTS)\n"
     )
-    return text + scripts.RUNNER_MARK + scripts.runner_source(ending) + scripts.metadata(packages)
+    return text + scripts.RUNNER_MARK + scripts.runner_source(ending) + scripts.metadata(environment)

@@ -27,13 +27,14 @@ from site_builder.model import (
     Variants,
 )
 from site_builder.problems import Denied, refuse
-from site_builder.suites import scripts
-from site_builder.suites.python import PythonSuite, Reply, check_installed, never_ends
+from site_builder.suites import environments, scripts
+from site_builder.suites.python import PythonSuite, Reply, never_ends
 from site_builder.values import matching
 from site_builder.values.showing import show
 
 PASSED = "passed"  # what every test is expected to give
 SKIPPED = "skipped"
+OLDEST_PYTEST = "6.2"
 DOCTESTS = ("--doctest-modules",)
 
 
@@ -64,7 +65,9 @@ class Session(NamedTuple):
 def _version_of_pytest(folders: tuple[str, ...]) -> str:
     from importlib import metadata
 
-    return next(iter(metadata.distributions(name="pytest", path=list(folders)))).version
+    for distribution in metadata.distributions(name="pytest", path=list(folders)):
+        return distribution.version
+    return ""
 
 
 class PytestTests(PythonSuite, frozen=True, kw_only=True):
@@ -84,7 +87,8 @@ class PytestTests(PythonSuite, frozen=True, kw_only=True):
     @property
     def rules(self) -> dict[str, Any]:
         chosen = {"tests": list(self.tests), "options": list(self.options)}
-        rules = {**chosen, "variant": self.variant, "plugins": bool(self.requires), **super().rules}
+        has_plugins = bool(self.environment.requires)
+        rules = {**chosen, "variant": self.variant, "plugins": has_plugins, **super().rules}
         rules["opening_seconds"] = max(5 * self.limits.seconds, 10)  # for collecting the tests
         if self.required:
             rules["required"] = list(self.required)
@@ -150,7 +154,7 @@ class PytestTests(PythonSuite, frozen=True, kw_only=True):
 
     def script(self, case_id: str, stage: Stage) -> str:
         rules = replace(self, required=()).rules
-        return scripts.for_tests(case_id, stage, rules, self.requires)
+        return scripts.for_tests(case_id, stage, rules, self.environment)
 
     def settled(self, case: Case, cache: Cache) -> Case:
         return replace(case, suite=replace(self, required=tuple(row.check for row in case.rows)))
@@ -181,18 +185,29 @@ class PytestTests(PythonSuite, frozen=True, kw_only=True):
     def tools(self) -> dict[str, str]:
         return {"pytest": _version_of_pytest(self.runtime.listable)}
 
+    def _check_pytest(self, plan: Plan) -> None:
+        """The builder's own would do, but cannot be lent to another Python."""
+        if "pytest" in self.environment.names or self.environment.python:
+            from packaging.version import Version
+
+            version = _version_of_pytest(self.runtime.listable[:1])
+            if not version or Version(version) < Version(OLDEST_PYTEST):
+                has = f"pytest {version}" if version else "no pytest"
+                cause = f"its packages have {has}, and tests need {OLDEST_PYTEST} or later"
+                raise refuse(plan.origin.path, cause, "Pin a later one in `requires`.")
+
     @classmethod
     def variants(cls, plans: list[Plan], family: Family, site: Site, cache: Cache) -> Variants:
         found = Variants([])
         for plan in plans:
-            check_installed(plan)
             about = plan.about
             suite = cls(
                 limits=about.limits or Limits(),
-                requires=about.requires,
+                environment=environments.installed(plan),
                 tests=about.tests,
                 options=DOCTESTS if about.doctests else (),
                 variant=about.variant or 1,
             )
+            suite._check_pytest(plan)
             found.cases.append((plan, suite))
         return found

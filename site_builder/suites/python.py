@@ -125,54 +125,8 @@ def _checked(said: Said[R], kind: type[R]) -> R:
     return reply
 
 
-def _packaged_time_zones() -> str:
-    """The data of the tzdata package, where the system has none, as on Windows. Or nothing."""
-    folders = (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep)
-    if any(folder and Path(folder, "UTC").is_file() for folder in folders):
-        return ""
-    import tzdata
-
-    return os.path.join(tzdata.__path__[0], "zoneinfo")
-
-
-@cache
-def _runtime(libraries: tuple[str, ...], packages: str, hash_seed: int) -> Runtime:
-    """The builder's Python, with a family's packages and these of the builder's own."""
-    lent = []
-    for name in libraries:
-        spec = find_spec(name)
-        if spec and spec.origin:
-            lent.append(spec.origin.removesuffix(f"{os.sep}__init__.py"))
-            # pytest's own header asks the metadata for pluggy's version.
-            lent += map(str, Path(lent[-1]).parent.glob(f"{name}-*.dist-info"))
-    own = [packages] if packages else []
-    searched = list(dict.fromkeys([*own, *map(os.path.dirname, lent)]))
-    base, time_zones = builders_python(), _packaged_time_zones()
-    environment = {**base.environment, **SETTINGS, "PYTHONHASHSEED": str(hash_seed)}
-    environment["PYTHONPATH"] = os.pathsep.join(searched)
-    environment["MKL_NUM_THREADS"] = "1"
-    environment["LD_BIND_NOW"] = "1"  # or each fork would look the same symbols up again
-    if time_zones:
-        environment["PYTHONTZPATH"] = time_zones
-    return dataclasses.replace(
-        base,
-        readable=(*base.readable, *own, *lent, *filter(None, [time_zones])),
-        listable=tuple(searched),
-        environment=environment,
-        aliases={**base.aliases, **dict.fromkeys(searched, "<packages>")},
-    )
-
-
 def never_ends(row: Observation) -> bool:
     return split_tag(row.actual)[0] == "$stopped"
-
-
-def check_installed(plan: Plan) -> None:
-    requires, where = plan.about.requires, plan.origin
-    if requires and not environments.is_installed(requires):
-        cause = f"it needs packages that are not installed: {', '.join(requires)}"
-        remedy = "If you trust them, run the command again with --install."
-        raise ContentError(Problem(where.path, cause, remedy, where.line, kind=Kind.NOT_INSTALLED))
 
 
 class PythonSuite(Suite, frozen=True, kw_only=True):
@@ -180,13 +134,12 @@ class PythonSuite(Suite, frozen=True, kw_only=True):
 
     @property
     def runtime(self) -> Runtime:
-        return _runtime(self.libraries, environments.folder_of(self.requires), self.hash_seed)
+        return environments.runtime(self.environment, self.libraries, self.hash_seed)
 
     def replies(self, job: dict[str, Any], tree: Tree, kind: type[R]) -> Generator[R, None, None]:
         """The opening reply to a job, and then one for each fixture."""
-        program, packages = f"site_builder.suites.inside.{self.program}", self.runtime.listable
-        own = packages[:1] if self.requires else ()
-        python = Python(self.runtime, (program,), own, self.repetition)
+        program = f"site_builder.suites.inside.{self.program}"
+        python = Python(self.runtime, (program,), not self.environment.is_bare, self.repetition)
         job = {**self.rules, **job, "program": program}
         limits = Limits(job["seconds"], job["memory_mb"])
         opening = Limits(job.get("opening_seconds", limits.seconds), limits.memory_mb)
@@ -197,7 +150,7 @@ class PythonSuite(Suite, frozen=True, kw_only=True):
 
     def may_vary(self, tree: Tree) -> bool:
         code = (data for path, data in tree.items() if path.endswith(".py"))
-        return bool(self.requires) or any(map(CHANCE.search, code))
+        return bool(self.environment.requires) or any(map(CHANCE.search, code))
 
     def recorded(
         self, job: dict[str, Any], tree: Tree, rows: list[Observation], follow: Follow

@@ -11,13 +11,13 @@ from typing import Any
 import msgspec
 
 from site_builder.common import limits
-from site_builder.model import Fixture, Stage
+from site_builder.model import Environment, Fixture, Stage
 from site_builder.suites import syntax
 from site_builder.values.showing import fixture_parts, show
 from site_builder.values.validity import definitions
-from site_builder.version import PACKAGE
+from site_builder.version import OLDEST_BUILDER, PACKAGE
 
-ADVICE = "Run it with Python 3.11 or later; it exits 0 only if every fixture passes."
+ADVICE = "Run it with Python {python}; it exits 0 only if every fixture passes."
 # runner/script.py finds the solver by these two lines.
 FIXTURES_MARK = "\n\n# Fixtures and runner\n"
 SKIP_THE_SOLVER = (
@@ -151,15 +151,23 @@ def _files_source(stage: Stage) -> str:
     return f"FILES = {{  # path in the working folder: (path in the bundle, SHA-256)\n{rows}}}\n"
 
 
-def metadata(packages: Sequence[str]) -> str:
+def with_pytest(environment: Environment) -> Environment:
+    """What a reader needs in order to run tests, where the builder has lent its own pytest."""
+    if "pytest" in environment.names:
+        return environment
+    return Environment(environment.python, (*environment.requires, "pytest"))
+
+
+def metadata(environment: Environment) -> str:
     """What has to be installed, in the form that `uv run` and `pipx run` read (PEP 723)."""
-    if not packages:
+    if environment.is_bare:
         return ""
-    rows = "".join(f'#     "{package}",\n' for package in packages)
-    return f'\n# /// script\n# requires-python = ">=3.11"\n# dependencies = [\n{rows}# ]\n# ///\n'
+    python = f"=={environment.python}.*" if environment.python else f">={OLDEST_BUILDER}"
+    rows = "".join(f'#     "{package}",\n' for package in environment.requires)
+    return f'\n# /// script\n# requires-python = "{python}"\n# dependencies = [\n{rows}# ]\n# ///\n'
 
 
-def _script(case_id: str, stage: Stage, data: str, child: str, packages: Sequence[str]) -> str:
+def _script(case_id: str, stage: Stage, data: str, child: str, environment: Environment) -> str:
     """`child` has the arguments of `be_the_child`."""
     if stage.places:
         top, steps = _files_source(stage), ["conclude(observations(RULES, bundled(FILES)))"]
@@ -168,12 +176,13 @@ def _script(case_id: str, stage: Stage, data: str, child: str, packages: Sequenc
         steps.append("conclude(observations(RULES, solver_above()))")
     lines = ['if "--child" in sys.argv:', f"    be_the_child({child})", *steps]
     ending = 'if __name__ == "__main__":\n' + "".join(f"    {line}\n" for line in lines)
-    heading = f"# {case_id}, {stage.name}. {ADVICE}"
+    python = environment.python or f"{OLDEST_BUILDER} or later"
+    heading = f"# {case_id}, {stage.name}. {ADVICE.format(python=python)}"
     if re.match(r"\s*#.*coding[:=]", top):  # or the solver's own would apply to the whole script
         heading += " coding: utf-8"
     return (
         f"{heading}\n{top}{FIXTURES_MARK}{data}\n"
-        f"{RUNNER_MARK}{runner_source(ending)}{metadata(packages)}"
+        f"{RUNNER_MARK}{runner_source(ending)}{metadata(environment)}"
     )
 
 
@@ -182,14 +191,15 @@ def for_calls(
     stage: Stage,
     fixtures: Sequence[Fixture],
     rules: dict[str, Any],
-    requires: Sequence[str],
+    environment: Environment,
 ) -> str:
     child = "run_fixtures, dict(RULES, fixtures=FIXTURES)"
     if "accept" in rules:
         child = "run_fixtures, dict(RULES, fixtures=FIXTURES, accepting=accepting)"
     data = f"{fixtures_source(fixtures)}\n{_rules_source(rules)}"
-    return _script(case_id, stage, data, child, requires)
+    return _script(case_id, stage, data, child, environment)
 
 
-def for_tests(case_id: str, stage: Stage, rules: dict[str, Any], requires: Sequence[str]) -> str:
-    return _script(case_id, stage, _rules_source(rules), "run_tests, RULES", [*requires, "pytest"])
+def for_tests(case_id: str, stage: Stage, rules: dict[str, Any], environment: Environment) -> str:
+    data = _rules_source(rules)
+    return _script(case_id, stage, data, "run_tests, RULES", with_pytest(environment))

@@ -23,7 +23,7 @@ from site_builder.judge.scripts import script_problems
 from site_builder.judge.verdict import is_other_python
 from site_builder.legacy.records import ADDED_KEYS, has_old_scripts
 from site_builder.legacy.rerun import rerun
-from site_builder.model import Case, File, Findings, Limits, Run, Site, TestDetail, Tree
+from site_builder.model import About, Case, File, Findings, Limits, Run, Site, TestDetail, Tree
 from site_builder.options import Options
 from site_builder.pipeline import examine
 from site_builder.problems import ContentError, Denied, Kind, Problem, errors, refuse
@@ -307,8 +307,8 @@ def _fresh_case(verification: Verification, incoming: Incoming) -> Case:
 def check_record(verification: Verification, incoming: Incoming) -> Verified | None:
     record, origin, _ = incoming
     case_id = record["id"]
-    if verification.options.install:
-        packages.install(record.get("requires", ()), origin.path, verification.options)
+    environment = msgspec.convert(record, About).environment
+    packages.install_for_record(environment, origin.path, verification.options)
     try:
         case = _fresh_case(verification, incoming)
         verified, runs = Verified(record, case), dict(case.runs)

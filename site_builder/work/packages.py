@@ -1,29 +1,45 @@
-"""Install what families pin: once, from wheels alone, and without running any of it."""
+"""Make the environments of families with uv: once, from wheels alone, and running none of them."""
 
 import configparser
+import contextlib
+import json
 import os
 import shutil
 import subprocess
 import sys
 from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
 from uv import find_uv_bin
 
 from site_builder.common.files import locked, read_if_present, replace_file, shown, temporary_folder
-from site_builder.content import folder as running_keys
+from site_builder.content import locks
 from site_builder.content.file_names import LOCK_FILE
-from site_builder.content.keys import PIN, PIN_HINT
+from site_builder.content.keys import PIN, PIN_HINT, PYTHON_HINT, PYTHON_VERSION
 from site_builder.content.record_files import Piece
 from site_builder.content.source import Source
 from site_builder.content.text import decode
-from site_builder.model import File
+from site_builder.model import Environment, File
 from site_builder.options import Options
 from site_builder.problems import ContentError, MachineError, Problem, refuse
+from site_builder.sandbox import installation
+from site_builder.sandbox.runtime import builders_python
 from site_builder.suites import environments
+from site_builder.version import OLDEST_BUILDER, PYTHON
 
-# Where the user has told pip to get packages, in the terms of uv, which reads none of that.
+BUILDERS_VERSION = PYTHON.rpartition(".")[0]
+# A wheel is only unpacked, whereas building a source archive would run its code.
+PIP_OPTIONS = ("--only-binary=:all:", "--no-python-downloads")
+EVERY_SYSTEM = ("--universal", "--generate-hashes", "--fork-strategy=fewest")
+# The sandbox follows no link into uv's cache, and uv would compile with the environment's Python.
+INSTALL = ("install", "--no-deps", "--verify-hashes", "--link-mode=copy", "--no-compile-bytecode")
+
+
+class UvError(Exception):
+    """uv has failed, for the reason that it gave."""
 
 
 def _files() -> list[Path]:
@@ -73,7 +89,10 @@ def _place(text: str) -> str:
 
 
 def for_uv() -> tuple[list[str], dict[str, str]]:
-    """Options and variables. An address may hold a password, which a command line would show."""
+    """pip's settings for indexes, which uv does not read, as its options and variables.
+
+    An address may hold a password, which a command line would show.
+    """
     settings = _settings()
     options = []
     if settings.get("no-index", "").lower() in ("1", "true", "t", "yes", "y", "on"):
@@ -97,15 +116,43 @@ def for_uv() -> tuple[list[str], dict[str, str]]:
     return options, {name: value for name, value in variables.items() if value}
 
 
-# Install what families pin: once, from wheels alone, and without running any of it.
+def _uv(arguments: Sequence[str], files: dict[str, str], **variables: str) -> str:
+    """Run uv in a folder that has only these files."""
+    with temporary_folder() as folder:
+        # uv looks upwards for a project's settings, and the first two files end its search.
+        for name, text in {"pyproject.toml": "", "uv.toml": "", **files}.items():
+            Path(folder, name).write_text(text, "utf-8")
+        done = subprocess.run(
+            [find_uv_bin(), *arguments, "--color=never", "--no-progress"],
+            stdin=subprocess.DEVNULL,
+            cwd=folder,
+            env=os.environ | variables,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+        )
+    if done.returncode:
+        reason = " ".join(done.stderr.split()).rpartition("error: ")[2]
+        raise UvError(reason[:600] or "it gave no reason")
+    return done.stdout
 
 
-# A wheel is only unpacked, whereas building a source archive would run its code.
-UV_OPTIONS = ("--only-binary=:all:", "--no-python-downloads", "--quiet", "--color=never")
-RESOLVE = ("compile", "--no-universal")
-# The sandbox follows no link into uv's cache, and can keep no bytecode that it compiles itself.
-INSTALL = ("install", "--no-deps", "--link-mode=copy", "--compile-bytecode")
-BUILDERS_OWN = {"pytest", "pluggy", "iniconfig"}  # tests run on the builder's pytest
+def _uv_pip(
+    arguments: Sequence[str], files: dict[str, str], packages: Sequence[str], blamed: str
+) -> str:
+    """uv itself refuses a package that depends on an address, before it fetches anything there."""
+    for package in packages:
+        if not _names_a_package(package):
+            raise refuse(blamed, f"{package[:200]!r} is not a package's name and version", PIN_HINT)
+    options, variables = for_uv()
+    variables = {name: value for name, value in variables.items() if name not in os.environ}
+    try:
+        return _uv(["pip", *arguments, *PIP_OPTIONS, *options], files, **variables)
+    except UvError as error:
+        cause = f"uv could not get {', '.join(packages)}: {error}"
+        remedy = "Check the network, and that each version has a wheel and depends on no address."
+        raise refuse(blamed, cause, remedy) from None
 
 
 def _names_a_package(text: str) -> bool:
@@ -116,53 +163,102 @@ def _names_a_package(text: str) -> bool:
         return False
 
 
-def _uv(command: Sequence[str], packages: Sequence[str], blamed: str) -> str:
-    """uv itself refuses a package that depends on an address, before it fetches anything there."""
-    for package in packages:
-        if not _names_a_package(package):
-            raise refuse(blamed, f"{package[:200]!r} is not a package's name and version", PIN_HINT)
-    options, variables = for_uv()
-    with temporary_folder() as folder:
-        # uv looks upwards for a project's settings, and these two files end its search.
-        Path(folder, "pyproject.toml").touch()
-        Path(folder, "uv.toml").touch()
-        done = subprocess.run(
-            [
-                find_uv_bin(),
-                "pip",
-                *command,
-                "-",
-                *UV_OPTIONS,
-                *options,
-                "--python",
-                sys.executable,
-            ],
-            input="\n".join(packages),
-            cwd=folder,
-            env=variables | os.environ,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            check=False,
-        )
-    if done.returncode:
-        reason = " ".join(done.stderr.split()).removeprefix("error: ") or "it gave no reason"
-        cause = f"uv could not get {', '.join(packages)}: {reason[:600]}"
-        remedy = "Check the network, and that each version has a wheel and depends on no address."
-        raise refuse(blamed, cause, remedy)
-    return done.stdout
+def installed_pythons() -> dict[str, str]:
+    """The path of a CPython for each version from 3.8 on: the builder's, then newest first."""
+    # A shim of pyenv works only for a version that is switched on, so its folders are searched.
+    pyenv = Path(os.environ.get("PYENV_ROOT") or os.path.expanduser("~/.pyenv"))
+    folders = [folder for folder in os.get_exec_path() if Path(folder) != pyenv / "shims"]
+    folders += map(str, sorted(pyenv.glob("versions/*/bin")))
+    command = ["python", "list", "--only-installed", "--output-format=json"]
+    try:
+        listed = json.loads(_uv(command, {}, PATH=os.pathsep.join(folders)))
+    except UvError as error:
+        raise MachineError(f"uv could not list the Pythons of this machine: {error}") from None
+    paths = {BUILDERS_VERSION: builders_python().command[0]}
+    for python in listed:
+        version = "{major}.{minor}".format(**python["version_parts"])
+        is_usual = (python["implementation"], python["variant"]) == ("cpython", "default")
+        if is_usual and PYTHON_VERSION.fullmatch(version):
+            paths.setdefault(version, os.path.realpath(python["path"]))
+    return paths
 
 
-def resolve(wanted: Sequence[str], blamed: str, options: Options) -> tuple[str, ...]:
-    """Exact versions of these packages and of all that they depend on."""
-    options.announce(f"Looking up {', '.join(wanted)}")
-    lines = _uv(RESOLVE, wanted, blamed).splitlines()
-    pins = (found[0] for found in map(PIN.match, lines) if found)
-    return tuple(sorted(pin for pin in pins if pin.partition("=")[0] not in BUILDERS_OWN))
+def python_for(allowed: str) -> str | None:
+    """The `python` key for a range such as ">=3.8,<3.11". It is empty if the builder's will do.
+
+    None if no Python of this machine is in the range. Raises InvalidSpecifier.
+    """
+    specifier = SpecifierSet(allowed)
+    if PYTHON in specifier:
+        return ""
+    for version in installed_pythons():
+        is_allowed = f"{version}.0" in specifier or f"{version}.99" in specifier
+        if is_allowed and version != BUILDERS_VERSION:
+            return version
+    return None
 
 
-def lock_text(pins: tuple[str, ...], packages: Sequence[str]) -> str:
-    return "\n".join([running_keys.lock_heading(pins), *packages]) + "\n"
+def interpreter(version: str, blamed: str, options: Options) -> str:
+    """The path of the Python that a `python` key names. Only --install downloads one."""
+    if version in ("", BUILDERS_VERSION):
+        return builders_python().command[0]
+    if not PYTHON_VERSION.fullmatch(version):
+        raise refuse(blamed, f"{version[:40]!r} is no version of Python from 3.8 on", PYTHON_HINT)
+    paths = installed_pythons()
+    missing = f"{blamed or 'The project'} needs Python {version}, which is not installed"
+    if version not in paths and options.install:
+        options.announce(f"Downloading Python {version}")
+        try:
+            _uv(["python", "install", "--no-bin", "--no-registry", f"cpython@{version}"], {})
+        except UvError as error:
+            cure = f"Put a python{version} on PATH."
+            raise MachineError(f"{missing}, and uv could not download it: {error}. {cure}") from None
+        paths = installed_pythons()
+    if version not in paths:
+        cure = f"Put a python{version} on PATH, or run the command again with --install."
+        raise MachineError(f"{missing}. {cure}")
+    return paths[version]
+
+
+def _compile(
+    wanted: Environment, keeping: Sequence[str], python: str, more: Sequence[str], blamed: str
+) -> Environment:
+    files = {"wanted.txt": "\n".join(wanted.requires), "kept.txt": "\n".join(keeping)}
+    command = ["compile", "wanted.txt", "--constraints=kept.txt", f"--python={python}", *more]
+    return locks.parse(_uv_pip(command, files, wanted.requires, blamed), wanted.python)
+
+
+def resolve(
+    wanted: Environment, blamed: str, options: Options, as_of: datetime | None = None
+) -> Environment:
+    """Exact versions, for this machine, of any requirements and of all that they depend on.
+
+    With `as_of`, uv takes only files that an index says were uploaded by then.
+    """
+    if not wanted.requires:
+        return wanted
+    python = interpreter(wanted.python, blamed, options)
+    options.announce(f"Looking up {', '.join(wanted.requires)}")
+    more = ["--no-universal"]
+    if as_of:
+        more.append(f"--exclude-newer={as_of.astimezone(UTC).isoformat()}")
+    return _compile(wanted, (), python, more, blamed)
+
+
+def lock(
+    pinned: Environment, blamed: str, options: Options, keeping: Sequence[str] = ()
+) -> Environment:
+    """All that these pins need on any system, with hashes. It keeps the versions in `keeping`."""
+    python = interpreter(pinned.python, blamed, options)
+    options.announce(f"Looking up {', '.join(pinned.requires)}")
+    # A pin may need a later Python than some builders have, so the builder's own is tried next.
+    for oldest in dict.fromkeys([pinned.python or OLDEST_BUILDER, pinned.python or BUILDERS_VERSION]):
+        with contextlib.suppress(ContentError):
+            more = [*EVERY_SYSTEM, f"--python-version={oldest}"]
+            return _compile(pinned, keeping, python, more, blamed)
+    locked = _compile(pinned, keeping, python, ["--no-universal", "--generate-hashes"], blamed)
+    options.announce("Other systems need a package that cannot be had, so the lock is for this one")
+    return locked
 
 
 def _open_to_all(folder: Path) -> None:
@@ -172,55 +268,86 @@ def _open_to_all(folder: Path) -> None:
             path.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)
 
 
-def install(packages: Sequence[str], blamed: str, options: Options) -> None:
-    """Install into a folder that appears whole or not at all. Loading reports malformed pins."""
+def _make(environment: Environment, python: str, folder: Path, blamed: str) -> None:
+    """Once it has packages, its own `python` would run their .pth files, and is not started."""
+    bare = [python, "-I", "-S"]
+    try:
+        _uv(["venv", "--relocatable", "--no-python-downloads", f"--python={python}", str(folder)], {})
+        description = subprocess.check_output([*bare, installation.__file__])
+    except (UvError, subprocess.CalledProcessError) as error:
+        raise MachineError(f"No environment could be made with {python}: {error}") from None
+    if environment.requires:
+        command = [*INSTALL, f"--python={folder}", "--requirements=lock.txt"]
+        _uv_pip(command, {"lock.txt": locks.requirements(environment)}, environment.requires, blamed)
+    replace_file(folder / environments.DESCRIPTION, description)
+    # The sandbox can keep no bytecode. A file that does not compile is left for its import to tell.
+    subprocess.run([*bare, "-m", "compileall", "-qq", folder], capture_output=True, check=False)
+    _open_to_all(folder)
+
+
+def install(environment: Environment, blamed: str, options: Options) -> None:
+    """Make a folder that appears whole or not at all. Loading reports malformed pins."""
     environments.keep_in(options.cache_folder)
-    if not packages or environments.is_installed(packages) or not all(map(PIN.fullmatch, packages)):
+    if environments.is_installed(environment) or not locks.is_well_formed(environment):
         return
-    folder = Path(environments.folder_of(packages))
+    python = interpreter(environment.python, blamed, options)
+    folder = Path(environments.folder_of(environment))
     with locked(folder.parent):
-        if not folder.exists():
-            options.announce(f"Installing {', '.join(packages)}")
-            draft = folder.with_suffix(".tmp")
+        if environments.is_installed(environment):  # by another builder, meanwhile
+            return
+        if environment.requires:
+            options.announce(f"Installing {', '.join(environment.requires)}")
+        draft = folder.with_suffix(".tmp")
+        for leftover in (folder, draft):
+            shutil.rmtree(leftover, ignore_errors=True)
+        try:
+            _make(environment, python, draft, blamed)
+            draft.rename(folder)
+        finally:
             shutil.rmtree(draft, ignore_errors=True)
-            try:
-                _uv([*INSTALL, f"--target={draft}", "--requirements"], packages, blamed)
-                _open_to_all(draft)
-                draft.rename(folder)
-            finally:
-                shutil.rmtree(draft, ignore_errors=True)
 
 
-def _locked_packages(source: Source, options: Options) -> tuple[str, ...]:
+def install_for_record(environment: Environment, blamed: str, options: Options) -> None:
+    """A record is a stranger's, so its packages are installed only with --install."""
+    if options.install or not environment.requires:
+        install(environment, blamed, options)
+
+
+def _locked_for(source: Source, options: Options) -> Environment:
     """From the family's lock file, which is made if none or an outdated one of ours is there."""
+    pinned = source.environment
+    if not pinned.requires:
+        return pinned
     present = (piece.path for name, piece in source.pieces if name == LOCK_FILE)
     path = next(present, os.path.join(source.path, LOCK_FILE))
-    lock = decode(read_if_present(Path(path)), shown(path))
-    packages = running_keys.locked(source.requires, lock)
-    if packages is None:
-        if os.path.lexists(path):
-            running_keys.refuse_hand_written(File(shown(path), lock), source.requires)
-        packages = resolve(source.requires, shown(source.first_file.path), options)
-        data = lock_text(source.requires, packages).encode()
-        replace_file(Path(path), data)
-        options.announce(f"Wrote {shown(path)}: commit it with the family")
-        source.drop(LOCK_FILE)
-        source.add(LOCK_FILE, Piece(path), data)
-    return packages
+    text = decode(read_if_present(Path(path)), shown(path))
+    old = locks.read_lock(pinned, text)
+    # Earlier releases left pytest out of a lock even if it was pinned. Its other versions stay.
+    if old and not (locks.is_well_formed(old) and "pytest" in pinned.names - old.names):
+        return old
+    if os.path.lexists(path):
+        locks.refuse_hand_written(File(shown(path), text), pinned)
+    new = lock(pinned, shown(source.first_file.path), options, old.requires if old else ())
+    data = locks.lock_text(pinned, new).encode()
+    replace_file(Path(path), data)
+    options.announce(f"Wrote {shown(path)}: commit it with the family")
+    source.drop(LOCK_FILE)
+    source.add(LOCK_FILE, Piece(path), data)
+    return new
 
 
 def provide(sources: Iterable[Source], options: Options) -> list[Problem]:
-    """Install what these families pin. For a record, which is a stranger's, only with --install."""
+    """Make the environments of these families."""
     problems: list[Problem] = []
     for source in sources:
+        blamed, environment = shown(source.first_file.path), source.environment
+        if environment.python and not PYTHON_VERSION.fullmatch(environment.python):
+            continue  # loading reports it, as it does malformed pins
         try:
-            if not source.requires or not all(map(PIN.fullmatch, source.requires)):
-                continue
-            blamed = shown(source.first_file.path)
-            if source.is_folder:
-                install(_locked_packages(source, options), blamed, options)
-            elif options.install:
-                install(source.requires, blamed, options)
+            if not source.is_folder:
+                install_for_record(environment, blamed, options)
+            elif all(PIN.fullmatch(pin) or pin == "pytest" for pin in environment.requires):
+                install(_locked_for(source, options), blamed, options)
         except ContentError as error:
             problems += error.problems
     return problems

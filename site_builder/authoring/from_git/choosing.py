@@ -18,7 +18,7 @@ from site_builder.authoring.from_git.project import Metadata
 from site_builder.authoring.from_git.repository import FAILURE, REPAIR, UnfitError, Versions
 from site_builder.common import limits
 from site_builder.content.folder import has_doctests
-from site_builder.model import Tree
+from site_builder.model import Environment, Tree
 from site_builder.options import Options
 from site_builder.problems import ContentError, Denied
 from site_builder.suites.pytest_tests import SKIPPED, CollectionError, PytestTests, TestReply
@@ -149,7 +149,7 @@ def providers(modules: Iterable[str], metadata: Metadata, guess: bool = False) -
             names = _spellings(module)
             known = [declared[name] for name in names if name in declared]
             found.update(known[:1] or names[:guess])
-    itself = {canonicalize_name(metadata.name), *packages.BUILDERS_OWN}
+    itself = {canonicalize_name(metadata.name), "pytest", "pluggy", "iniconfig"}
     return {each for each in found if Requirement(each).name not in itself}
 
 
@@ -171,8 +171,10 @@ class Installer:
     def provide(self, wanted: set[str]) -> Pinned:
         if (key := frozenset(wanted)) not in self._found:
             try:
-                locked = packages.resolve(sorted(wanted), "", self.options)
-                packages.install(locked, "", self.options)
+                asked = Environment("", tuple(sorted(wanted)))
+                environment = packages.resolve(asked, "", self.options)
+                packages.install(environment, "", self.options)
+                locked = environment.requires
             except ContentError as error:
                 raise UnfitError(error.problems[0].cause) from None
             names = {Requirement(each).name for each in wanted}
@@ -269,7 +271,7 @@ def _survey_with_packages(
     wanted: set[str] = set()
     pinned = Pinned()
     for _ in range(INSTALLING_ROUNDS):
-        found = _survey(versions, replace(suite, requires=pinned.locked))
+        found = _survey(versions, replace(suite, environment=Environment("", pinned.locked)))
         needed, helpful = (each - wanted for each in _lacking(found, metadata))
         works = bool(_mended(found, FAILURE))
         more = needed or (set() if works else helpful)
@@ -338,7 +340,7 @@ def choose(
             raise UnfitError(
                 f"pytest cannot collect the tests on {where}: {trial.errors[0].message}"
             )
-    suite = replace(suite, requires=pinned.locked)
+    suite = replace(suite, environment=Environment("", pinned.locked))
     tests, dropped = _candidates(first, versions, suite), list[str]()
     _check_roles(first, versions, dropped)
     seeds = list(HASH_SEEDS)

@@ -56,7 +56,8 @@ from site_builder.sandbox.python_jobs import close_sandboxes
 from site_builder.suites import environments
 from site_builder.suites.pytest_tests import PytestTests
 from site_builder.work.cache import ResultCache
-from site_builder.work.packages import lock_text
+from site_builder.content.locks import lock_text
+from site_builder.model import Environment
 
 # The case.md of a draft. Of a commit's message it takes only the subject, without people.
 
@@ -344,7 +345,8 @@ class Drafter:
                 keys["repair"] = "members"
         files["case.md"] = case_text_case_text(keys, versions, metadata, chosen, self.held).encode()
         if chosen.pinned.pins:
-            files[LOCK_FILE] = lock_text(*chosen.pinned).encode()
+            pinned = Environment("", chosen.pinned.pins)
+            files[LOCK_FILE] = lock_text(pinned, chosen.suite.environment).encode()
         if fault := _fault(files, include, chosen, site):
             raise UnfitError(fault)
 
