@@ -98,7 +98,7 @@ def _exported_test_warnings(case: Case, task: Task, results: ResultCache) -> lis
     program = f"{row['prompt']}{row['canonical_solution']}\n{row['test']}\n"
     program += f"check({row['entry_point']})\n"
     fixtures = len(row["FAIL_TO_PASS"]) + len(row["PASS_TO_PASS"])
-    per_fixture, requires = case.suite.limits, case.suite.requires
+    per_fixture = case.suite.limits
     allowed = Limits(
         float(min(per_fixture.seconds * fixtures, limits.SECONDS)), per_fixture.memory_mb
     )

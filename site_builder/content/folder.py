@@ -9,6 +9,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from site_builder.content import locks
 from site_builder.content.file_names import (
     LOCK_FILE,
     SHARED,
@@ -16,7 +17,7 @@ from site_builder.content.file_names import (
     TEST_FILE,
     stage_of,
 )
-from site_builder.content.keys import PIN, SHARED_KEYS, Keys, check_about, read_keys
+from site_builder.content.keys import SHARED_KEYS, Keys, check_about, read_keys
 from site_builder.content.markdown import (
     Chapter,
     chapters,
@@ -33,6 +34,7 @@ from site_builder.content.text import portable
 from site_builder.model import (
     STAGE_NAMES,
     About,
+    Environment,
     Family,
     File,
     Limits,
@@ -56,8 +58,6 @@ HEADINGS = (
 REQUIRED = ("Root cause", "Contract")
 KNOWN = {heading.lower(): heading for heading in ("", *HEADINGS)}
 MOST_COMPARED = 100  # of the author's headings, in the search for a misspelt one
-
-LOCKED_FOR = "# Locked for: "
 
 PLACEHOLDER = "FILL IN:"
 
@@ -150,38 +150,17 @@ def _limits_of(keys: Keys, site: Site) -> Limits | None:
     return None if merged == Limits() else Limits(float(merged.seconds), merged.memory_mb)
 
 
-def lock_heading(pins: tuple[str, ...]) -> str:
-    return LOCKED_FOR + " ".join(sorted(pins))
-
-
-def locked(pins: tuple[str, ...], lock: str | None) -> tuple[str, ...] | None:
-    """All packages in a lock file, or None if it was not made for these pins."""
-    lines = [line.strip() for line in (lock or "").split("\n")]
-    if lock_heading(pins) not in lines:
-        return None
-    return tuple(line for line in lines if line and not line.startswith("#"))
-
-
-def refuse_hand_written(lock: File, pins: tuple[str, ...]) -> None:
-    """For a lock that does not fit. One with just our heading and pins may be made again."""
-    heading, _, rest = lock.text.partition("\n")
-    if not heading.startswith(LOCKED_FOR) or not all(map(PIN.fullmatch, rest.split())):
-        cause = "it was written by hand, and does not say that it is for the pins in `requires`"
-        remedy = f"Start it with the line `{lock_heading(pins)}`, or delete it to get a new one."
-        raise refuse(lock.path, cause, remedy)
-
-
-def _packages_of(keys: Keys, case: File, contents: Contents) -> tuple[str, ...]:
-    if not keys.requires:
-        return ()
+def _environment_of(pinned: Environment, case: File, contents: Contents) -> Environment:
+    if not pinned.requires:
+        return pinned
     lock = contents.text.get(LOCK_FILE)
-    packages = locked(keys.requires, lock.text if lock else None)
-    if packages is None:
+    environment = locks.read_lock(pinned, lock.text) if lock else None
+    if environment is None:
         if lock:
-            refuse_hand_written(lock, keys.requires)
+            locks.refuse_hand_written(lock, pinned)
         cause = f"{LOCK_FILE} is missing, or was made for other pins"
         raise refuse(case.path, cause, "Run `check` to make it.", line_of(case, "requires"))
-    return packages
+    return environment
 
 
 def _has(tree: Tree, path: str) -> bool:
@@ -307,8 +286,9 @@ def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
     first = _with_public_sources(first, case, problems)
     if errors(problems):
         raise ContentError(*problems)
-    packages = _packages_of(keys, case, contents)
-    first = replace(first, limits=_limits_of(keys, site), requires=packages)
+    locked = _environment_of(locks.wanted(keys, bool(contents.tests)), case, contents)
+    first = replace(first, requires=locked.requires, hashes=locked.hashes)
+    first = replace(first, limits=_limits_of(keys, site))
     if problems_in_lock := check_about(first, files.get(LOCK_FILE, case)):
         raise ContentError(*problems_in_lock)
 

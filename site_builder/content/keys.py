@@ -20,6 +20,7 @@ from site_builder.content.text import portable
 from site_builder.model import (
     DEFAULT_ENTRY,
     About,
+    Environment,
     File,
     Megabytes,
     Repair,
@@ -35,6 +36,11 @@ DOTTED = r"[^\W\d]\w*(\.[^\W\d]\w*)*"
 ENTRY = re.compile(f"({DOTTED}:)?{DOTTED}")
 ENTRY_HINT = 'Write "name", or "package.module:name".'
 PIN = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?==[0-9][0-9A-Za-z.!+_-]*")
+# A pin with any marker. Nothing in it can end a string of TOML, or start an option or a comment.
+LOCKED_PIN = re.compile(rf"{PIN.pattern}( ?; ?([\w .'<>=!~()*]|\b-\b)+)?", re.ASCII)
+HASH = re.compile(r"(sha256|sha384|sha512|md5|blake2b):[0-9a-f]+")
+PYTHON_VERSION = re.compile(r"3\.([89]|[1-9][0-9])")
+PYTHON_HINT = 'Write its first two numbers, such as "3.9".'
 PIN_HINT = 'Give a name and an exact version, such as "numpy==2.3.4", and no address.'
 LANGUAGE_HINT = 'Write one such as "de", "ar" or "pt-BR".'
 
@@ -73,6 +79,7 @@ class Keys(msgspec.Struct, frozen=True):
     entry: str = DEFAULT_ENTRY
     limits: FamilyLimits | None = None
     tests: tuple[str, ...] = ()
+    python: str = ""
     requires: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
     extra: dict[str, Any] = {}
@@ -145,11 +152,20 @@ def _is_date(text: str) -> bool:
         return False
 
 
+def is_well_formed(environment: Environment) -> bool:
+    """Whether it has only pins and hashes, and so can give uv no address, path or option."""
+    digests = [digest for listed in environment.hashes.values() for digest in listed]
+    pins_hold = all(map(LOCKED_PIN.fullmatch, environment.requires))
+    return pins_hold and all(map(HASH.fullmatch, digests))
+
+
 def check_about(about: About, file: File) -> list[Problem]:
     link = all(map(WEB_ADDRESS.fullmatch, about.sources))
     language = not about.language or LANGUAGE.fullmatch(about.language)
     successor = about.replaced_by is None or ids.PATTERN.fullmatch(about.replaced_by)
     explained = about.replaced_by is None or about.withdrawn is not None
+    python = not about.python or PYTHON_VERSION.fullmatch(about.python)
+    pins = is_well_formed(about.environment)
     rules = [
         ("title", about.title.strip(), "is empty", "Name the failure."),
         ("category", about.category.strip(), "is empty", "Name one."),
@@ -158,7 +174,8 @@ def check_about(about: About, file: File) -> list[Problem]:
         ("date", about.date is None or _is_date(about.date), "is no date", "Write 2026-01-31."),
         ("withdrawn", about.withdrawn != "", "is empty", "Say why the case was withdrawn."),
         ("entry", ENTRY.fullmatch(about.entry), "is no function's name", ENTRY_HINT),
-        ("requires", all(map(PIN.fullmatch, about.requires)), "has more than pins", PIN_HINT),
+        ("python", python, "is no version from 3.8 on", PYTHON_HINT),
+        ("requires", pins, "has more than pins", PIN_HINT),
         ("language", language, "is no language tag", LANGUAGE_HINT),
         ("replaced_by", successor, "is no case id", ids.HINT),
         ("replaced_by", explained, "needs `withdrawn`", "Say there why it was replaced."),

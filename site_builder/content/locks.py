@@ -1,6 +1,6 @@
 """requirements.lock: the exact version of every package that a family's pins bring with them."""
 
-from site_builder.content.keys import HASH, LOCKED_PIN, Keys
+from site_builder.content.keys import Keys, is_well_formed
 from site_builder.model import Environment, File
 from site_builder.problems import refuse
 
@@ -51,12 +51,6 @@ def read_lock(pinned: Environment, text: str) -> Environment | None:
     """None if the lock was not made for these pins."""
     lines = [line.strip() for line in text.split("\n")]
     return parse(text, pinned.python) if _heading(pinned) in lines else None
-
-
-def is_well_formed(environment: Environment) -> bool:
-    digests = [digest for listed in environment.hashes.values() for digest in listed]
-    pins_hold = all(map(LOCKED_PIN.fullmatch, environment.requires))
-    return pins_hold and all(map(HASH.fullmatch, digests))
 
 
 def refuse_hand_written(lock: File, pinned: Environment) -> None:

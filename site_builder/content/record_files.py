@@ -120,7 +120,9 @@ class Header(msgspec.Struct, gc=False):
     replaced_by: str | None = None
     draft: bool = False
     format: int | None = None
+    python: str = ""
     requires: tuple[str, ...] = ()
+    hashes: dict[str, tuple[str, ...]] = {}
 
 
 DECODER = msgspec.json.Decoder(Header)

@@ -9,7 +9,7 @@ import msgspec
 
 from site_builder.common import ids, limits
 from site_builder.common.files import shown
-from site_builder.content import family_files, structured
+from site_builder.content import family_files, locks, structured
 from site_builder.content.file_names import (
     BUNDLE,
     FILES,
@@ -27,7 +27,7 @@ from site_builder.content.records import parse_record
 from site_builder.content.site_files import find
 from site_builder.content.source import RECORD, Part, Source, load_family
 from site_builder.content.text import decode, fold, read_bytes, refuse_lfs_pointer, walk
-from site_builder.model import STAGE_NAMES, File, Role, Site, Withdrawal, family_title
+from site_builder.model import STAGE_NAMES, Environment, File, Role, Site, Withdrawal, family_title
 from site_builder.problems import ContentError, Problem, refuse
 from site_builder.suites.anatomy import variant_of
 
@@ -157,7 +157,7 @@ class Scan:
         source = Source(
             keys.family, folder, keys.ids, keys.title, group, held, _withdrawal(keys), keys.id
         )
-        source.draft, source.requires = keys.draft, keys.requires
+        source.draft, source.environment = keys.draft, locks.wanted(keys, has_tests)
         source.include = keys.include
         targets = family_files.link_targets(folder, paths)
         if unfit := family_files.unfit_files(parts, folder, targets, keys.include):
@@ -214,7 +214,7 @@ class Scan:
         if header.format is None and header.variant and header.variant > 1 and not source.ids:
             source.first_id = ids.first_of(header.id, header.variant)
         source.ids.append(header.id)
-        source.requires = header.requires
+        source.environment = Environment(header.python, header.requires, header.hashes)
         source.add(RECORD, piece, data if piece.span is None else piece.read())
 
     def _repair(self, path: str, case_id: str) -> None:

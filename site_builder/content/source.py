@@ -16,7 +16,7 @@ from site_builder.content.record_files import Piece
 from site_builder.content.records import read_records
 from site_builder.content.stages import Contents, Data
 from site_builder.content.text import decode
-from site_builder.model import Family, File, Site, Withdrawal
+from site_builder.model import Environment, Family, File, Site, Withdrawal
 from site_builder.problems import ContentError, Problem, refuse
 from site_builder.suites.inside import SETTINGS_FILES
 
@@ -42,7 +42,7 @@ class Source(msgspec.Struct, gc=False):
     withdrawal: Withdrawal | None
     first_id: str  # of variant 1, which a later variant's record may derive
     draft: bool = False
-    requires: tuple[str, ...] = ()  # the pins in case.md, or all the packages that a record names
+    environment: Environment = Environment()  # a folder's pins, or all the packages of a record
     include: tuple[str, ...] = ()  # the files that case.md asks to publish, whatever they look like
     pieces: list[tuple[str, Piece]] = []
     digests: list[bytes] = []

@@ -110,7 +110,7 @@ def claim_problems(name: str, plan: Plan, case: Case) -> Iterator[Problem]:
     elif name in case.runs and (found := contradiction(plan.claims[name], case.runs[name].result)):
         then = str(plan.about.provenance.get("python", ""))
         cause = f"a fresh run contradicts the {name} stage of {case.about.id}: {found}"
-        if is_other_python(then):
+        if is_other_python(then) and not plan.about.python:
             remedy = f"The record is wrong, unless its Python {visible(then[:40])} does give that."
             yield Problem(origin.path, cause, remedy, origin.line, kind=Kind.OTHER_PYTHON)
         else:

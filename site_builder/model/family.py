@@ -64,6 +64,9 @@ class Environment(Struct, frozen=True):
     hashes: dict[str, tuple[str, ...]] = {}  # of the files that each pin allows
     release: str = ""  # of that Python on this machine, such as "3.9.18", once it is known
 
+    def __hash__(self) -> int:
+        return hash((self.python, self.requires))
+
     @property
     def is_bare(self) -> bool:
         return not (self.python or self.requires)

@@ -10,7 +10,7 @@ import msgspec
 
 from site_builder.common.files import sha256
 from site_builder.model import STAGE_NAMES, Case, Role, Run
-from site_builder.version import PYTHON
+from site_builder.version import OLDEST_BUILDER, PYTHON
 
 # case.json and its digest.
 
@@ -57,7 +57,8 @@ def case_record(case: Case, fixed_time: str | None) -> Record:
     """The content of case.json. With `fixed_time`, it holds no reading of the real clock."""
     record: Record = {"format": FORMAT, **msgspec.to_builtins(case.about)}
     observed = fixed_time or max(run.result.observed_at for run in case.runs.values())
-    record["provenance"] = {**case.about.provenance, "generated_at": observed, "python": PYTHON}
+    python = case.suite.environment.release or PYTHON
+    record["provenance"] = {**case.about.provenance, "generated_at": observed, "python": python}
     if tools := case.suite.tools():
         record["provenance"]["tools"] = tools
     record |= {"checks": len(case.rows), "verified": True, "visibility": "public"}
@@ -156,11 +157,10 @@ def case_bundle(record: Record, files: dict[str, bytes], project: dict[str, byte
 
 
 def _needs(record: Record) -> str:
-    needs = [*record.get("requires", ())]
-    needs += record["provenance"].get("tools", ())
-    if not needs:
-        return "needs only Python 3.11 or later"
-    return f"needs Python 3.11 or later, and: pip install {' '.join(needs)}"
+    python = record.get("python") or f"{OLDEST_BUILDER} or later"
+    if record.get("requires") or record["provenance"].get("tools"):
+        return f"needs Python {python} and packages: `uv run` in place of `python` gets them"
+    return f"needs only Python {python}"
 
 
 def _readme(template: str, record: Record, is_project: bool) -> bytes:

@@ -131,4 +131,6 @@ def score_script(
         f"        be_the_child({child}, job)\n"
         "    score(STAGE, PARTS)\n"
     )
-    return text + scripts.RUNNER_MARK + scripts.runner_source(ending) + scripts.metadata(environment)
+    return (
+        text + scripts.RUNNER_MARK + scripts.runner_source(ending) + scripts.metadata(environment)
+    )

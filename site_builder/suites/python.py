@@ -1,14 +1,9 @@
 """What the suites in Python share: their interpreter, their jobs, and the reading of replies."""
 
 import contextlib
-import dataclasses
 import os
 import re
-import sysconfig
 from collections.abc import Generator
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar
 
 import msgspec
@@ -19,17 +14,16 @@ from site_builder.model import (
     Limits,
     Note,
     Observation,
-    Plan,
     Recording,
     Suite,
     TestDetail,
     Tree,
 )
-from site_builder.problems import ContentError, Denied, Kind, Problem
-from site_builder.runner.child import SETTINGS, STOPPED_BY
+from site_builder.problems import Denied
+from site_builder.runner.child import STOPPED_BY
 from site_builder.sandbox import python_jobs
 from site_builder.sandbox.python_jobs import Ended, Python, Said
-from site_builder.sandbox.runtime import Runtime, builders_python
+from site_builder.sandbox.runtime import Runtime
 from site_builder.suites import environments
 from site_builder.values import matching
 from site_builder.values.encoding import split_tag

@@ -170,7 +170,7 @@ def is_ours(record: Record) -> bool:
 
 def python_note(record: Record) -> str:
     then = str(record.get("provenance", {}).get("python", PYTHON))
-    if not is_other_python(then):
+    if record.get("python") or not is_other_python(then):  # with the key, it ran on its own
         return ""
     return f" (recorded with Python {then}, run with Python {PYTHON}, which may be why)"
 

@@ -43,7 +43,7 @@ def work_on(
     """Each family's position and result, as they are ready."""
     caches = [options.cache_folder, *map(Path, options.merge_cache)]  # the first is written to
     # A held repair must not travel, and installed packages are only on this machine.
-    stays = [source.held or bool(source.requires) for source, _ in assignments]
+    stays = [source.held or not source.environment.is_bare for source, _ in assignments]
     here, away = _divided(stays, options)
     yield from _map_here(partial(_locally, step, keep, caches, vault), assignments, here, options)
 

@@ -18,7 +18,13 @@ from uv import find_uv_bin
 from site_builder.common.files import locked, read_if_present, replace_file, shown, temporary_folder
 from site_builder.content import locks
 from site_builder.content.file_names import LOCK_FILE
-from site_builder.content.keys import PIN, PIN_HINT, PYTHON_HINT, PYTHON_VERSION
+from site_builder.content.keys import (
+    LOCKED_PIN,
+    PIN_HINT,
+    PYTHON_HINT,
+    PYTHON_VERSION,
+    is_well_formed,
+)
 from site_builder.content.record_files import Piece
 from site_builder.content.source import Source
 from site_builder.content.text import decode
@@ -211,8 +217,8 @@ def interpreter(version: str, blamed: str, options: Options) -> str:
         try:
             _uv(["python", "install", "--no-bin", "--no-registry", f"cpython@{version}"], {})
         except UvError as error:
-            cure = f"Put a python{version} on PATH."
-            raise MachineError(f"{missing}, and uv could not download it: {error}. {cure}") from None
+            cause = f"{missing}, and uv could not download it: {error}"
+            raise MachineError(f"{cause}. Put a python{version} on PATH.") from None
         paths = installed_pythons()
     if version not in paths:
         cure = f"Put a python{version} on PATH, or run the command again with --install."
@@ -252,7 +258,9 @@ def lock(
     python = interpreter(pinned.python, blamed, options)
     options.announce(f"Looking up {', '.join(pinned.requires)}")
     # A pin may need a later Python than some builders have, so the builder's own is tried next.
-    for oldest in dict.fromkeys([pinned.python or OLDEST_BUILDER, pinned.python or BUILDERS_VERSION]):
+    for oldest in dict.fromkeys(
+        [pinned.python or OLDEST_BUILDER, pinned.python or BUILDERS_VERSION]
+    ):
         with contextlib.suppress(ContentError):
             more = [*EVERY_SYSTEM, f"--python-version={oldest}"]
             return _compile(pinned, keeping, python, more, blamed)
@@ -272,13 +280,18 @@ def _make(environment: Environment, python: str, folder: Path, blamed: str) -> N
     """Once it has packages, its own `python` would run their .pth files, and is not started."""
     bare = [python, "-I", "-S"]
     try:
-        _uv(["venv", "--relocatable", "--no-python-downloads", f"--python={python}", str(folder)], {})
+        _uv(
+            ["venv", "--relocatable", "--no-python-downloads", f"--python={python}", str(folder)],
+            {},
+        )
         description = subprocess.check_output([*bare, installation.__file__])
     except (UvError, subprocess.CalledProcessError) as error:
         raise MachineError(f"No environment could be made with {python}: {error}") from None
     if environment.requires:
         command = [*INSTALL, f"--python={folder}", "--requirements=lock.txt"]
-        _uv_pip(command, {"lock.txt": locks.requirements(environment)}, environment.requires, blamed)
+        _uv_pip(
+            command, {"lock.txt": locks.requirements(environment)}, environment.requires, blamed
+        )
     replace_file(folder / environments.DESCRIPTION, description)
     # The sandbox can keep no bytecode. A file that does not compile is left for its import to tell.
     subprocess.run([*bare, "-m", "compileall", "-qq", folder], capture_output=True, check=False)
@@ -288,7 +301,7 @@ def _make(environment: Environment, python: str, folder: Path, blamed: str) -> N
 def install(environment: Environment, blamed: str, options: Options) -> None:
     """Make a folder that appears whole or not at all. Loading reports malformed pins."""
     environments.keep_in(options.cache_folder)
-    if environments.is_installed(environment) or not locks.is_well_formed(environment):
+    if environments.is_installed(environment) or not is_well_formed(environment):
         return
     python = interpreter(environment.python, blamed, options)
     folder = Path(environments.folder_of(environment))
@@ -323,7 +336,7 @@ def _locked_for(source: Source, options: Options) -> Environment:
     text = decode(read_if_present(Path(path)), shown(path))
     old = locks.read_lock(pinned, text)
     # Earlier releases left pytest out of a lock even if it was pinned. Its other versions stay.
-    if old and not (locks.is_well_formed(old) and "pytest" in pinned.names - old.names):
+    if old and not (is_well_formed(old) and "pytest" in pinned.names - old.names):
         return old
     if os.path.lexists(path):
         locks.refuse_hand_written(File(shown(path), text), pinned)
@@ -346,7 +359,7 @@ def provide(sources: Iterable[Source], options: Options) -> list[Problem]:
         try:
             if not source.is_folder:
                 install_for_record(environment, blamed, options)
-            elif all(PIN.fullmatch(pin) or pin == "pytest" for pin in environment.requires):
+            elif all(LOCKED_PIN.fullmatch(pin) or pin == "pytest" for pin in environment.requires):
                 install(_locked_for(source, options), blamed, options)
         except ContentError as error:
             problems += error.problems

@@ -1,20 +1,29 @@
 """`requires`: real uv installs real wheels, from a folder that stands in for the index."""
 
+import contextlib
 import functools
 import http.server
 import importlib.metadata
 import json
 import os
+import platform
 import shutil
 import sys
 import threading
 import zipfile
+from datetime import UTC, datetime
+from pathlib import Path
+from unittest import mock
 
 import pytest
+from driver import foreign_record, need
 from format_2_tools import family, wheel
 
+from site_builder.model import Environment
 from site_builder.options import Options
 from site_builder.problems import ContentError
+from site_builder.sandbox import confinement
+from site_builder.sandbox.runtime import builders_python
 from site_builder.work import packages
 
 FILES = {
@@ -75,11 +84,16 @@ def index(archive, tmp_path):
     return folder
 
 
+def pins_in(folder):
+    lines = (folder / "requirements.lock").read_text().splitlines()
+    return [line.rstrip(" \\") for line in lines if line[0].isalpha()]
+
+
 def test_pins_are_locked_installed_once_and_never_for_a_stranger(archive, index, tmp_path):
     folder = family(archive, FILES, keys=KEYS)
     assert "Installing inner==1.0, outer==1.0" in archive.run("build").stderr
-    assert (folder / "requirements.lock").read_text().split()[-2:] == ["inner==1.0", "outer==1.0"]
-    assert list(archive.folder.glob(".cache/environments/*/__pycache__/outer.*.pyc"))
+    assert pins_in(folder) == ["inner==1.0", "outer==1.0"]
+    assert list(archive.folder.glob(".cache/environments/**/__pycache__/outer.*.pyc"))
     record = archive.record()
     assert '#     "inner==1.0",' in record["implementations"]["broken"]["source"]
 
@@ -140,7 +154,7 @@ def test_an_address_is_neither_fetched_nor_built(archive, index, server, source_
     family(archive, FILES, keys=KEYS)
     assert "`x` was included as a URL dependency" in archive.run("build", status=1).stderr
     with pytest.raises(ContentError, match="is not a package's name and version"):
-        packages.resolve([needed], "", Options())
+        packages.resolve(Environment("", (needed,)), "", Options())
     assert server.asked == []
 
 
@@ -156,9 +170,10 @@ def test_a_hand_written_lock_is_never_replaced(archive, index, lock):
 
 def test_our_own_lock_follows_the_pins(archive, index):
     path = family(archive, FILES, keys=KEYS) / "requirements.lock"
-    path.write_text(packages.lock_text(("outer==0.9",), ["outer==0.9"]))
+    path.write_text("# Locked for: outer==0.9\nouter==0.9\n")
     archive.run("check")
-    assert path.read_text() == "# Locked for: outer==1.0\ninner==1.0\nouter==1.0\n"
+    assert path.read_text().startswith("# Locked for: outer==1.0\n")
+    assert pins_in(path.parent) == ["inner==1.0", "outer==1.0"]
 
 
 def simple_index(folder, version):
@@ -170,7 +185,7 @@ def simple_index(folder, version):
 
 def test_the_users_indexes_are_used_and_no_folders_project(tmp_path, server, monkeypatch):
     def found(wanted="lone"):
-        return packages.resolve([wanted], "", Options())
+        return packages.resolve(Environment("", (wanted,)), "", Options()).requires
 
     for version in "1234":
         simple_index(tmp_path / version, version)
@@ -213,7 +228,7 @@ def test_the_certificate_is_the_one_that_pip_would_use(tmp_path, monkeypatch):
     ]:
         monkeypatch.setenv(variable, str(value))
         with pytest.raises(ContentError, match=used):  # uv finds no such file
-            packages.resolve(["lone"], "", Options())
+            packages.resolve(Environment("", ("lone",)), "", Options())
 
 
 def test_numpy_runs_under_the_default_limits(archive, index):
@@ -232,3 +247,131 @@ def test_numpy_runs_under_the_default_limits(archive, index):
     family(archive, files, keys=f'requires = ["numpy=={numpy.version}"]')
     archive.run("build")
     assert (archive.outcomes("broken"), archive.outcomes("fixed")) == (["wrong"], ["passed"])
+
+
+def test_pth_files_and_scripts_work_in_the_sandbox_and_its_subprocesses(archive, index, tmp_path):
+    need(confinement.has_namespaces(), "bubblewrap")
+    files = {
+        "tool.pth": "import sys; print('noise', file=sys.stderr); sys.marked = 'yes'\n",
+        "tool.py": "import sys\ndef main(): print(sys.marked)",
+        "tool-1.dist-info/entry_points.txt": "[console_scripts]\ntool = tool:main\n",
+    }
+    wheel(index, "tool", "1", files)
+    test = """
+        import subprocess, sys, sysconfig, solver
+        def test_all():
+            assert sys.marked == "yes"
+            script = sysconfig.get_path("scripts") + "/tool"
+            code = ["-I", "-c", "import tool; tool.main()"]
+            for command in (["tool"], [script], [sys.executable, *code], ["python", *code]):
+                assert subprocess.check_output(command) == b"yes\\n"
+        def test_fault(): assert solver.x, (sys.executable, sys.prefix, sys.path)
+    """
+    files = {"broken.py": "x = 0", "fixed.py": "x = 1", "test_a.py": test}
+    family(archive, files, keys='requires = ["tool==1"]')
+    archive.run("build")
+    assert archive.outcomes("broken") == ["passed", "wrong"]
+    assert ".cache" not in json.dumps(archive.record())
+
+
+def test_a_wheel_cannot_write_through_the_link_to_python(archive, index, tmp_path):
+    """The interpreter is a copy, in case it could."""
+    python = tmp_path / "base/bin/python3"
+    python.parent.mkdir(parents=True)
+    shutil.copy(builders_python().command[0], python)
+    (tmp_path / "base/lib").symlink_to(Path(sys.base_prefix, "lib"))
+    before = python.read_bytes()
+    for number, place in enumerate(["data/bin/python", "scripts/python"]):
+        wheel(index, "x", str(number), {f"x-{number}.data/{place}": "overwritten"})
+        with mock.patch.dict(os.environ, archive.env), contextlib.suppress(ContentError):
+            packages._make(Environment("", (f"x=={number}",)), str(python), tmp_path / place, "")
+        assert (tmp_path / place / "pyvenv.cfg").exists()
+        assert python.read_bytes() == before
+
+
+def test_a_lock_holds_for_other_systems_and_for_the_same_files_only(archive, index):
+    needs = "Requires-Dist: inner\nRequires-Dist: other; sys_platform == 'sunos5'\n"
+    wheel(index, "outer", "1.0", {"outer.py": "from inner import double"}, needs)
+    wheel(index, "other", "1.0", {"other.py": ""})
+    folder = family(archive, FILES, keys=KEYS)
+    archive.run("build")
+    assert pins_in(folder) == ["inner==1.0", "other==1.0 ; sys_platform == 'sunos5'", "outer==1.0"]
+    assert not list(archive.folder.glob(".cache/environments/**/other.py"))
+
+    wheel(index, "inner", "1.0", {"inner.py": "def double(n): return n + n"})
+    for command in (["check"], ["verify", "public", "--install"]):
+        said = archive.run(*command, "--cache", "other", status=1, UV_NO_CACHE="1").stderr
+        assert "Hash mismatch" in said
+
+
+def test_a_lock_is_for_this_system_if_another_cannot_have_its_packages(archive, index):
+    needs = "Requires-Dist: inner\nRequires-Dist: absent; sys_platform == 'sunos5'\n"
+    wheel(index, "outer", "1.0", {"outer.py": "from inner import double"}, needs)
+    folder = family(archive, FILES, keys=KEYS)
+    assert "the lock is for this one" in archive.run("check").stderr
+    assert pins_in(folder) == ["inner==1.0", "outer==1.0"]
+
+
+def test_a_lock_without_hashes_installs_and_stays(archive, index):
+    path = family(archive, FILES, keys=KEYS) / "requirements.lock"
+    path.write_text(lock := "# Locked for: outer==1.0\ninner==1.0\nouter==1.0\n")
+    archive.run("build")
+    assert path.read_text() == lock
+    assert "hashes" not in archive.record()
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        {"requires": ["outer==1.0 ; os_name != '' --no-binary x"]},
+        {"requires": ['outer==1.0 ; os_name != ""']},
+        {"hashes": {"outer==1.0": ["sha256:00\n./x-1"]}},
+    ],
+)
+def test_a_marker_or_a_hash_brings_nothing_else(archive, index, stated):
+    archive.add_record(foreign_record(**{"requires": ["outer==1.0"], **stated}))
+    assert "`requires` has more than pins" in archive.run("build", "--install", status=1).stderr
+
+
+def test_versions_are_those_of_a_day_and_a_lock_keeps_them(tmp_path, server, monkeypatch):
+    def publish(name, years, needs=""):
+        (folder := tmp_path / "simple" / name).mkdir(parents=True)
+        links = ""
+        for year in years:
+            wheel(folder, name, year, {f"{name}.py": ""}, needs)
+            file = f"{name}-{year}-py3-none-any.whl"
+            links += f'<a href="{file}" data-upload-time="{year}-01-01T00:00:00Z">{file}</a>'
+        (folder / "index.html").write_text(links)
+
+    publish("outer", ["2020", "2024"], "Requires-Dist: inner\n")
+    publish("inner", ["2020", "2024"])
+    publish("unused", ["2020"])
+    simple_index(tmp_path / "simple", "1")
+    monkeypatch.setenv("PIP_INDEX_URL", f"{server.url}/simple")
+    day = datetime(2022, 1, 1, tzinfo=UTC)
+    resolved = packages.resolve(Environment("", ("outer", "unused")), "", Options(), day)
+    assert resolved.requires == ("inner==2020", "outer==2020", "unused==2020")
+    locked = packages.lock(Environment("", ("outer==2020",)), "", Options(), resolved.requires)
+    assert locked.requires == ("inner==2020", "outer==2020")
+    with pytest.raises(ContentError, match="could not get lone") as caught:  # it has no time
+        packages.resolve(Environment("", ("lone",)), "", Options(), day)
+    print(caught.value.problems)
+
+
+def test_a_missing_python_is_downloaded_only_with_install(archive, server, tmp_path):
+    """uv is offered a version that no machine has, at an address where there is nothing."""
+    need(sys.platform == "linux", "Linux")
+    family(archive, FILES, keys='python = "3.98"')
+    key = f"cpython-3.98.0-{sys.platform}-{platform.machine()}-gnu"
+    offer = {"name": "cpython", "os": "linux", "libc": "gnu", "major": 3, "minor": 98, "patch": 0}
+    offer |= {"arch": {"family": platform.machine()}, "url": f"{server.url}/python.tar.gz"}
+    (tmp_path / "offers.json").write_text(json.dumps({key: offer}))
+    archive.env["UV_PYTHON_DOWNLOADS_JSON_URL"] = str(tmp_path / "offers.json")
+    archive.env["UV_PYTHON_INSTALL_DIR"] = str(tmp_path / "pythons")
+
+    said = archive.run("check", status=3).stderr
+    assert "case.md needs Python 3.98, which is not installed" in said
+    assert "--install" in said
+    assert server.asked == []
+    assert "uv could not download it" in archive.run("check", "--install", status=3).stderr
+    assert "/python.tar.gz" in server.asked

@@ -42,13 +42,14 @@ from site_builder.common.git import GitError
 from site_builder.content.family_files import unfit_files
 from site_builder.content.file_names import LOCK_FILE, SHARED, is_held
 from site_builder.content.keys import read_keys
+from site_builder.content.locks import lock_text
 from site_builder.content.secrets import is_public_address, looks_secret
 from site_builder.content.source import Part
 from site_builder.content.stages import path_clashes
 from site_builder.content.text import read_text
 from site_builder.judge import verdict
 from site_builder.judge.verdict import COMMIT_KEY
-from site_builder.model import File, Site, Tree
+from site_builder.model import Environment, File, Site, Tree
 from site_builder.options import Options
 from site_builder.pipeline import examine
 from site_builder.problems import GET_NAMESPACES, Denied, UsageError, errors
@@ -56,8 +57,6 @@ from site_builder.sandbox.python_jobs import close_sandboxes
 from site_builder.suites import environments
 from site_builder.suites.pytest_tests import PytestTests
 from site_builder.work.cache import ResultCache
-from site_builder.content.locks import lock_text
-from site_builder.model import Environment
 
 # The case.md of a draft. Of a commit's message it takes only the subject, without people.
 
