@@ -39,6 +39,10 @@ jobs:
           key: results-${{ github.sha }}
           restore-keys: results-
       - run: python -m pip install "."
+      - name: Install the Pythons that families name
+        run: |
+          grep -rhoP --include=case.md --include='*.json' '^ ?"?python"? *[=:] *\W\K3\.\d+(?![.\d])' content |
+            sort -u | xargs -r python -m uv python install --no-bin
       - name: Install Pyodide, if site.toml names a copy that is not in the repository
         run: |
           setting='import sys, tomllib; print(tomllib.loads(sys.stdin.buffer.read().decode("utf-8-sig"))["pyodide"])'
@@ -88,6 +92,10 @@ jobs:
       - id: pages
         uses: actions/configure-pages@v6
       - run: python -m pip install "."
+      - name: Install the Pythons that families name
+        run: |
+          grep -rhoP --include=case.md --include='*.json' '^ ?"?python"? *[=:] *\W\K3\.\d+(?![.\d])' content |
+            sort -u | xargs -r python -m uv python install --no-bin
       - name: Install Pyodide, if site.toml names a copy that is not in the repository
         run: |
           setting='import sys, tomllib; print(tomllib.loads(sys.stdin.buffer.read().decode("utf-8-sig"))["pyodide"])'

@@ -22,6 +22,7 @@ STARTER = PACKAGE / "starter"
 COPY = ".builder"
 COPY_NOTE = f"{COPY}/FINGERPRINT"
 WORKFLOW = ".github/workflows/pages.yml"
+DRAFTS_WORKFLOW = ".github/workflows/drafts.yml"
 # It lies in the content folder, where it overrules the repository's own file and leaves that alone.
 ATTRIBUTES = ".gitattributes"
 KEEP_BYTES = b"* -text"
@@ -48,8 +49,8 @@ packages = ["site_builder"]
 """
 
 
-def workflow(source: str, python: str) -> str:
-    text = (STARTER / "pages.yml").read_text(encoding="utf-8")
+def workflow(source: str, python: str, path: str = WORKFLOW) -> str:
+    text = (STARTER / Path(path).name).read_text(encoding="utf-8")
     text = text.replace("PYTHON_MINOR", python).replace("PYODIDE_VERSION", PYODIDE_VERSION)
     return text.replace("BUILDER_SOURCE", source)
 
@@ -143,7 +144,8 @@ def init(folder: Path, source: str | None) -> str:
     files |= {} if source else builder_copy()
     source = source or f"./{COPY}"
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    files[WORKFLOW] = workflow(source, python).encode()
+    for path in (WORKFLOW, DRAFTS_WORKFLOW):
+        files[path] = workflow(source, python, path).encode()
     files[".gitignore"] = (STARTER / "gitignore.txt").read_bytes()
     for name, data in files.items():
         if not os.path.lexists(folder / name):  # a repository's own .gitignore stays as it is

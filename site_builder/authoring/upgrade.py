@@ -134,7 +134,7 @@ def refresh(folder: Path, dry_run: bool) -> Iterator[str]:
         fresh = init.workflow(wanted, min(pythons))
         digest = hashlib.sha256(_shape(text).encode()).hexdigest()
         if digest in OLD_WORKFLOWS and len(sources) == len(pythons) == 1:
-            wants_copy = wanted == own_source
+            wants_copy, sources = wanted == own_source, {wanted}
             if not dry_run:
                 replace_file(path.resolve(), fresh.encode())
             yield f"{'Would refresh' if dry_run else 'Refreshed'} {shown(path)}."
@@ -143,6 +143,13 @@ def refresh(folder: Path, dry_run: bool) -> Iterator[str]:
                 f"{shown(path)} was edited, and stays. Compare it with the one that `init` writes "
                 "in an empty folder."
             )
+        drafts = folder / init.DRAFTS_WORKFLOW
+        if not os.path.lexists(drafts):
+            if not dry_run:
+                added = init.workflow(min(sources), min(pythons), init.DRAFTS_WORKFLOW)
+                create_file(drafts, added.encode())
+            verb = "Would add" if dry_run else "Added"
+            yield f"{verb} {shown(drafts)}, which is off until you name a project."
     if wants_copy:
         yield from _refresh_copy(folder, dry_run)
 
