@@ -239,7 +239,8 @@ def resolve(
 ) -> Environment:
     """Exact versions, for this machine, of any requirements and of all that they depend on.
 
-    With `as_of`, uv takes only files that an index says were uploaded by then.
+    With `as_of`, uv takes only files that an index says were uploaded by then, and so none from
+    an index that gives no times.
     """
     if not wanted.requires:
         return wanted
@@ -280,18 +281,17 @@ def _make(environment: Environment, python: str, folder: Path, blamed: str) -> N
     """Once it has packages, its own `python` would run their .pth files, and is not started."""
     bare = [python, "-I", "-S"]
     try:
-        _uv(
-            ["venv", "--relocatable", "--no-python-downloads", f"--python={python}", str(folder)],
-            {},
-        )
+        # `uv venv` would link to a name that follows uv's upgrades, which the sandbox cannot see.
+        subprocess.run([*bare, "-m", "venv", "--without-pip", folder], check=True)
         description = subprocess.check_output([*bare, installation.__file__])
-    except (UvError, subprocess.CalledProcessError) as error:
-        raise MachineError(f"No environment could be made with {python}: {error}") from None
+    except subprocess.CalledProcessError:
+        raise MachineError(f"{python} cannot make a virtual environment.") from None
+    with open(folder / "pyvenv.cfg", "a") as settings:
+        settings.write("relocatable = true\n")  # so uv writes scripts that survive the renaming
     if environment.requires:
         command = [*INSTALL, f"--python={folder}", "--requirements=lock.txt"]
-        _uv_pip(
-            command, {"lock.txt": locks.requirements(environment)}, environment.requires, blamed
-        )
+        files = {"lock.txt": locks.requirements(environment)}
+        _uv_pip(command, files, environment.requires, blamed)
     replace_file(folder / environments.DESCRIPTION, description)
     # The sandbox can keep no bytecode. A file that does not compile is left for its import to tell.
     subprocess.run([*bare, "-m", "compileall", "-qq", folder], capture_output=True, check=False)

@@ -353,9 +353,8 @@ def test_versions_are_those_of_a_day_and_a_lock_keeps_them(tmp_path, server, mon
     assert resolved.requires == ("inner==2020", "outer==2020", "unused==2020")
     locked = packages.lock(Environment("", ("outer==2020",)), "", Options(), resolved.requires)
     assert locked.requires == ("inner==2020", "outer==2020")
-    with pytest.raises(ContentError, match="could not get lone") as caught:  # it has no time
+    with pytest.raises(ContentError, match="filtered by `exclude-newer`"):  # it has no time
         packages.resolve(Environment("", ("lone",)), "", Options(), day)
-    print(caught.value.problems)
 
 
 def test_a_missing_python_is_downloaded_only_with_install(archive, server, tmp_path):
