@@ -232,7 +232,7 @@ class StagedSite:
         return [each.summary for _, each in self.families if not each.summary.withdrawn]
 
     def planned_listings(self) -> "PlannedFiles":
-        from site_builder.benchmark.tasks import is_gzipped_on_site
+        from site_builder.benchmark.formats import is_gzipped_on_site
         from site_builder.render.listings import planned_pages
 
         summaries = [published.summary for _, published in self.families]

@@ -463,13 +463,13 @@ class SiteFiles:
     @cached_property
     def _export_files(self) -> set[str]:
         """Those that every export has."""
-        from site_builder.benchmark import tasks
+        from site_builder.benchmark import formats
 
         theme = self.frame.theme
-        gzipped = tasks.is_gzipped_on_site(theme, sum(source.listed for source in self.sources))
+        gzipped = formats.is_gzipped_on_site(theme, sum(source.listed for source in self.sources))
         paths: set[str] = set()
         with contextlib.suppress(ContentError):  # the build reports a template's fault
-            paths.update(f"export/{name}" for name, _ in tasks.export_files(theme, [], gzipped))
+            paths.update(f"export/{name}" for name, _ in formats.export_files(theme, [], gzipped))
         return paths
 
     def _summary(self, position: int) -> Summary:
