@@ -243,6 +243,8 @@ class StagedSite:
     def export_files(self) -> Files:
         from site_builder.benchmark import formats
 
+        if not self.archive.site.export:
+            return ()
         exported = [published.task for _, published in self.families if published.task]
         gzipped = formats.is_gzipped_on_site(self.frame.theme, len(self._listed()))
         files = formats.export_files(self.frame.theme, exported, gzipped)

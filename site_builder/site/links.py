@@ -403,7 +403,7 @@ class SiteFiles:
         if target.startswith(("cases/", "categories/", "tags/")) and self._may_lack_records:
             return None
         if target.startswith("export/"):
-            exists = target in self._export_files
+            exists = self.frame.theme.site.export and target in self._export_files
         else:
             exists = not case_id and not self._listings.isdisjoint(paths)
         return None if exists else NO_FILE
