@@ -148,8 +148,8 @@ def init(folder: Path, source: str | None) -> str:
         files |= builder_copy()
         source = f"./{COPY}"
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    for path in (WORKFLOW, DRAFTS_WORKFLOW):
-        files[path] = workflow(source, python, path).encode()
+    for name in (WORKFLOW, DRAFTS_WORKFLOW):
+        files[name] = workflow(source, python, name).encode()
     files[".gitignore"] = (STARTER / "gitignore.txt").read_bytes()
     for name, data in files.items():
         if not os.path.lexists(folder / name):  # a repository's own .gitignore stays as it is
