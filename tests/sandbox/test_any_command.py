@@ -10,10 +10,10 @@ from driver import need
 from running_tools import ask
 from sandboxes import BOTH, LANDLOCK, NAMESPACES, oldest_python
 
-from site_builder.model import Limits
+from site_builder.model import Environment, Limits
 from site_builder.sandbox import confinement
 from site_builder.sandbox.runtime import Runtime
-from site_builder.suites import python
+from site_builder.suites import environments
 
 LIMITS = Limits(20.0, 1024)
 NODE = """\
@@ -64,14 +64,14 @@ def test_the_warm_process_on_a_python_3_8_in_a_temporary_folder(layer, tmp_path,
     shutil.copytree(f"{prefix}/lib/python3.8", tmp_path / "py/lib/python3.8", ignore=unused)
     copy = shutil.copy(program, tmp_path / "py")
     subprocess.run(["chmod", "-R", "a+rX", tmp_path / "py"], check=True)
-    usual = python._runtime((), "", 0)
+    usual = environments.runtime(Environment(), (), 0)
     other = dataclasses.replace(
         usual,
         command=(copy,),
         readable=(str(tmp_path / "py"), f"{prefix}/lib"),
         environment={**usual.environment, "LD_LIBRARY_PATH": f"{prefix}/lib"},
     )
-    monkeypatch.setattr(python, "_runtime", lambda *_: other)
+    monkeypatch.setattr(environments, "runtime", lambda *_: other)
     body = "import os, sys, uuid\nreturn [sys.version[:4], os.__file__, os.getppid()]"
     first, second = ask(body), ask(body)
     assert first.actual[:2] == ["3.8.", str(tmp_path / "py/lib/python3.8/os.py")], first

@@ -19,7 +19,7 @@ from site_builder.common.files import TEMPORARY_PREFIX, TemporaryFolder
 from site_builder.model import Limits
 from site_builder.problems import MachineError
 from site_builder.sandbox import confinement, policy, runtime
-from site_builder.suites import python
+from site_builder.suites import environments
 from site_builder.suites.calls import Calls
 
 DEFAULT = Calls(limits=Limits(20.0, 512))
@@ -45,10 +45,10 @@ except MachineError as error:
 @pytest.fixture
 def new_runtime():
     """For a test that changes what the builder finds out only once."""
-    for found in (runtime.builders_python, python._runtime):
+    for found in (runtime.builders_python, environments._runtime):
         found.cache_clear()
     yield
-    for found in (runtime.builders_python, python._runtime):
+    for found in (runtime.builders_python, environments._runtime):
         found.cache_clear()
 
 
@@ -149,7 +149,7 @@ return repr(concurrent.futures.ThreadPoolExecutor().submit(deeper, 0).exception(
 def test_numpy_fits_in_the_default_limits_beside_a_hundred_threads(layer, monkeypatch):
     packages = str(Path(msgspec.__file__).parents[1])
     lent = dataclasses.replace(DEFAULT.runtime, readable=(*DEFAULT.runtime.readable, packages))
-    monkeypatch.setattr(python, "_runtime", lambda *_: lent)
+    monkeypatch.setattr(environments, "runtime", lambda *_: lent)
     start = f"import sys\nsys.path.append({packages!r})\nimport numpy\n"
     product = "return int((numpy.ones((300, 300)) @ numpy.ones((300, 300))).max())"
     assert ask(start + THREADS + product, DEFAULT).actual == 300
