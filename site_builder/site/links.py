@@ -451,14 +451,14 @@ class SiteFiles:
         """The pages that the site has whatever its families are, so that none need be loaded."""
         from site_builder.render.listings import planned_pages
 
-        return planned_pages(self.frame.theme, self.linker.linked_pages(), [])
+        return planned_pages(self.frame.theme, self.linker.linked_pages(), [], False)
 
     @cached_property
     def _listings(self) -> set[str]:
         from site_builder.render.listings import planned_pages
 
         summaries = [self._summary(position) for position in range(len(self.sources))]
-        return set(planned_pages(self.frame.theme, [], summaries))
+        return set(planned_pages(self.frame.theme, [], summaries, False))
 
     @cached_property
     def _export_files(self) -> set[str]:
