@@ -73,7 +73,9 @@ def _runs_of(
 ) -> Iterator[tuple[str, Run, bool]]:
     """For each case that has this stage: its id, the run, and whether that was in the cache."""
     variants = [(plan, suite) for plan, suite in variants if name in plan.stages]
-    _check_syntax(variants[0][0].stages[name])
+    first, _ = variants[0]
+    if not first.about.python:  # another Python may have syntax that the builder's lacks
+        _check_syntax(first.stages[name])
     shared = _in_one_process(variants, name, results)
     for index, (plan, suite) in enumerate(variants):
         stage = plan.stages[name]

@@ -78,7 +78,7 @@ def test_another_python_gets_a_pytest_that_suits_it(archive, oldest):
 def test_a_function_on_another_python_needs_no_lock_and_no_install(archive, oldest):
     files = {
         "broken.py": "def solve(text): return text.removeprefix('a')",
-        "fixed.py": "def solve(text): return text[1:]",
+        "fixed.py": "def solve(text): return [text[1:] for _ in 'x' if lambda: 1][0]",  # only 3.8
         "fixtures.py": "def fixtures(_): return [('prefix', ('ab',), 'b')]",
     }
     folder = family(archive, files, keys='variants = 1\npython = "3.8"')
