@@ -44,7 +44,7 @@ def _did(verb: str, dry_run: bool) -> str:
     """The first words of a line that reports a step."""
     if dry_run:
         return f"Would {verb}"
-    return {"edit": "Edited", "refresh": "Refreshed", "set": "Set"}[verb]
+    return {"add": "Added", "edit": "Edited", "refresh": "Refreshed", "set": "Set"}[verb]
 
 
 def _parsed(text: str) -> dict[str, Any] | None:
@@ -134,7 +134,7 @@ def refresh(folder: Path, dry_run: bool) -> Iterator[str]:
         fresh = init.workflow(wanted, min(pythons))
         digest = hashlib.sha256(_shape(text).encode()).hexdigest()
         if digest in OLD_WORKFLOWS and len(sources) == len(pythons) == 1:
-            wants_copy = wanted == copy_source
+            wants_copy, sources = wanted == copy_source, {wanted}
             if not dry_run:
                 replace_file(path.resolve(), fresh.encode())
             yield f"{_did('refresh', dry_run)} {shown(path)}."
@@ -143,6 +143,12 @@ def refresh(folder: Path, dry_run: bool) -> Iterator[str]:
                 f"{shown(path)} was edited, and stays. Compare it with the one that `init` writes "
                 "in an empty folder."
             )
+        drafts = folder / init.DRAFTS_WORKFLOW
+        if not os.path.lexists(drafts):
+            if not dry_run:
+                added = init.workflow(min(sources), min(pythons), init.DRAFTS_WORKFLOW)
+                create_file(drafts, added.encode())
+            yield f"{_did('add', dry_run)} {shown(drafts)}, which is off until you name a project."
     if wants_copy:
         yield from _refresh_copy(folder, dry_run)
 

@@ -98,11 +98,11 @@ def _exported_test_warnings(case: Case, task: Task, results: ResultCache) -> lis
     program = f"{row['prompt']}{row['canonical_solution']}\n{row['test']}\n"
     program += f"check({row['entry_point']})\n"
     fixtures = len(row["FAIL_TO_PASS"]) + len(row["PASS_TO_PASS"])
-    per_fixture, requires = case.suite.limits, case.suite.requires
+    per_fixture = case.suite.limits
     allowed = Limits(
         float(min(per_fixture.seconds * fixtures, limits.SECONDS)), per_fixture.memory_mb
     )
-    inputs = (program, allowed, requires)
+    inputs = (program, allowed, case.suite.environment)
     failure, _ = results.get(f"{HELD}exported-test", inputs, str, lambda: failure_of(*inputs))
     if not failure:
         return []

@@ -86,6 +86,8 @@ def checked_part(case: Case) -> dict[str, Any]:
     stages = {name: _stage(case, run.stage) for name, run in case.runs.items()}
     rules = {key: value for key, value in case.suite.rules.items() if key not in FROM_THE_RECORDS}
     rules["requires"] = case.about.requires
+    if case.about.python:  # the browser has its own
+        rules["requires"] = (f"Python {case.about.python}", *case.about.requires)
     return {"rules": rules, "program": case.suite.program, "stages": stages}
 
 

@@ -25,7 +25,6 @@ OVERVIEWS = {
     "home.html": "index.html",
     "topics.html": "categories/index.html",
     "search.html": "search/index.html",
-    "export.html": "export/index.html",
 }
 
 PlannedFiles = dict[str, Callable[[], bytes]]  # each file's path, and what makes it
@@ -175,6 +174,8 @@ def _browsable(
     plan: PlannedFiles = {}
     for template, path in OVERVIEWS.items():
         plan |= _page(theme, template, path, **overview)
+    if theme.site.export:
+        plan |= _page(theme, "export.html", "export/index.html", **overview)
     plan |= _listing(theme, Group("All failures", "archive", listed), "Archive")
     for kind, groups in (("Category", categories), ("Tag", tags)):
         for group in groups:

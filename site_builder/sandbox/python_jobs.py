@@ -48,7 +48,7 @@ class Python(NamedTuple):
 
     runtime: Runtime
     preloads: tuple[str, ...]
-    packages: tuple[str, ...] = ()  # folders whose .pth files count
+    is_virtual: bool = False  # it is that of a virtual environment, whose .pth files count
     copy: int = 0  # forks of one warm process agree even on addresses, and those of two do not
 
 
@@ -86,7 +86,7 @@ _local = threading.local()  # `started` has this thread's interpreters, the long
 
 def _runtime(python: Python, news: int) -> Runtime:
     """`news` is the warm process's pipe, or 0 for an interpreter that does one job."""
-    settings = {"news": news, "preloads": (), "packages": python.packages}
+    settings = {"news": news, "preloads": (), "is_virtual": python.is_virtual}
     if news:
         settings["preloads"] = python.preloads
     runtime = python.runtime
