@@ -32,7 +32,9 @@ def examine(
     try:
         family = load_family(parts, site)
     except ContentError as error:
-        unloaded = Examined(Family("", place, [], held=False), Ran(), results, show_held, place, held)
+        unloaded = Examined(
+            Family("", place, [], held=False), Ran(), results, show_held, place, held
+        )
         unloaded.report(error.problems)
         return unloaded
 
