@@ -1,7 +1,8 @@
 # Runs the cases on four machines, and publishes the default branch to GitHub Pages.
 # Use it in place of the .github/workflows/pages.yml that `init` writes, and copy BUILDER and
 # PYTHON from there. In the repository's settings, set Pages > Source to "GitHub Actions".
-# If site.toml sets `pyodide`, also copy the step that installs it, into each job but `deploy`.
+# If site.toml sets `pyodide`, or a family sets `python`, also copy the step that installs it, into
+# each job but `deploy`.
 #
 # `build --merge-cache` believes the results that it is given. Only those of the default branch's
 # own run can reach the site, because:

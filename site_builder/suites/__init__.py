@@ -1,1 +1,1 @@
-"""The kinds of fixtures. Each is a subclass of `Suite` (model/suite.py), listed in table.py."""
+"""The kinds of fixtures. Each is a subclass of `Suite` (model/case.py), listed in table.py."""
