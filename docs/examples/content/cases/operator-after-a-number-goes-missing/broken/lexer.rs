@@ -1,0 +1,19 @@
+pub fn tokens(text: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    let mut chars = text.chars();
+    while let Some(first) = chars.next() {
+        let mut token = first.to_string();
+        if first.is_ascii_alphanumeric() {
+            token.extend(chars.by_ref().take_while(|&c| same_run(first, c)));
+        }
+        if !first.is_whitespace() {
+            found.push(token);
+        }
+    }
+    found
+}
+
+fn same_run(first: char, next: char) -> bool {
+    (first.is_ascii_digit() && next.is_ascii_digit())
+        || (first.is_ascii_alphabetic() && next.is_ascii_alphabetic())
+}

@@ -1,0 +1,294 @@
+"""Fixtures that are the tests in the report of a command, in any language."""
+
+import os
+import posixpath
+import re
+import time
+from collections.abc import Generator, Sequence
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from site_builder.common import limits
+from site_builder.common.visible import visible
+from site_builder.model import (
+    HELD,
+    Cache,
+    Family,
+    Limits,
+    Note,
+    Observation,
+    Plan,
+    Result,
+    Role,
+    Site,
+    Stage,
+    Suite,
+    TestDetail,
+    Tree,
+    Unrunnable,
+    Variants,
+)
+from site_builder.model.case import now
+from site_builder.problems import ContentError, Kind, Problem, refuse
+from site_builder.runner import reports
+from site_builder.sandbox import confinement
+from site_builder.sandbox.runtime import Runtime, builders_python
+from site_builder.suites import scripts, toolchains
+from site_builder.suites.toolchains import NPM_LOCK
+
+DEFAULT_LIMITS = Limits(seconds=60.0, memory_mb=2048)  # for the whole command, with its compiler
+TEST_PATH = re.compile(
+    r"(^|/)(tests?|specs?|testdata|held-out|__tests__|__mocks__|(tap-|__)snapshots(__)?)/"
+    r"|(^|[/._-])(test|spec)(-d)?\.\w+$"
+)
+# The parts of a message that change from run to run, or that only tell of the test runner.
+NOISE = re.compile(
+    r"(?m)^\s*(at |❯ |duration_ms: ).*\n?|^stack: [|>]-?\n(  .*\n?)*|^goroutine \d+ (?s:.*)"
+    r"|\b0x[0-9a-f]{6,}"
+)
+LONGEST_MESSAGE = 1000
+
+
+class Finished(Struct, frozen=True):
+    """One run of the command, with no path of this machine in it."""
+
+    tests: dict[str, dict[str, str]]  # as runner/reports.py reads them
+    ending: str
+    is_over_a_limit: bool
+    output: str
+    seconds: float
+    observed_at: str
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name, test in self.tests.items() if test["outcome"] != "skipped"]
+
+
+def _last_line(lines: list[str], first: int) -> int:
+    """Where the statement that starts on this line ends, by its indentation."""
+    depth = len(lines[first - 1]) - len(lines[first - 1].lstrip())
+    last = first
+    for number, line in enumerate(lines[first:], first + 1):
+        if line[: depth + 1].strip() not in ("", "{"):
+            return number if line.lstrip()[0] in "})]" and last > first else last
+        if line.strip():
+            last = number
+    return last
+
+
+def _declarations(test: dict[str, str]) -> list[str]:
+    """Patterns for the line that declares a test, the surest first.
+
+    Runners put the names of suites before a test's own, and that of a subtest after it.
+    """
+    patterns = []
+    for name in (test["name"], test["group"]):
+        words = name[:200].split(" ")
+        for start in range(len(words)):
+            ending = " ".join(words[start:])
+            if ending and (start == 0 or len(ending) > 8 or words[start - 1] == ">"):
+                patterns.append(f"[\"'`]{re.escape(ending)}[\"'`]")
+        function = re.escape(name.partition("/")[0].rpartition("::")[2])
+        patterns.append(rf"\b(func|fn|def|void|int) {function}\(")
+    return patterns
+
+
+def detail_of(test: dict[str, str], texts: dict[str, str]) -> TestDetail:
+    """Reports seldom say where a test is, so its name is sought in the files of the tests."""
+    message = ""
+    if test["outcome"] != "passed":
+        message = NOISE.sub("", test["message"][: 20 * LONGEST_MESSAGE]).strip()[:LONGEST_MESSAGE]
+    failed_lines = {}
+    for path in texts:
+        name = re.escape(posixpath.basename(path))
+        found = re.findall(rf"(?<![\w.-]){name}(?::|\n *line: )(\d{{1,7}})", test["message"])
+        if found and message:
+            failed_lines[path] = [int(number) for number in found]
+
+    places = []
+    for pattern in _declarations(test):
+        for path in failed_lines or texts:
+            for found in re.finditer(pattern, texts[path]):
+                first = texts[path].count("\n", 0, found.start()) + 1
+                last = _last_line(texts[path].split("\n"), first)
+                inside = [line for line in failed_lines.get(path, ()) if first <= line <= last]
+                if inside:
+                    return TestDetail(path, first, last, inside[0], message=message)
+                places.append(TestDetail(path, first, last, message=message))
+        if len(places) == 1 and not failed_lines:
+            return places[0]
+    for path, (line, *_) in failed_lines.items():
+        if 0 < line <= texts[path].count("\n") and len(places) != 1:
+            return TestDetail(path, line, _last_line(texts[path].split("\n"), line), line, message=message)
+    if failed_lines and places:
+        return places[0]
+    return TestDetail("", 0, 0, message=message)
+
+
+class Command(Suite, frozen=True, kw_only=True):
+    command: str
+    report: str  # its format
+    programs: dict[str, str]  # the version of each tool, so that a new one gives new results
+    npm_packages: str = ""  # the folder in the cache that has them
+    required: tuple[str, ...] = ()  # the tests that count. Each fails unless the report passes it
+    added_folder: str = ""  # without `required`, the tests count that this folder adds
+
+    language = ""
+    noun = "test"
+    forgeable = True
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        return {
+            "command": self.command,
+            "report": self.report,
+            "tools": list(self.programs),
+            "npm": bool(self.npm_packages),
+            "required": list(self.required),
+            **super().rules,
+        }
+
+    @property
+    def runtime(self) -> Runtime:
+        base = toolchains.runtime(list(self.programs), self.npm_packages)
+        return toolchains.with_words(base, *builders_python().command)
+
+    def tools(self) -> dict[str, str]:
+        return self.programs
+
+    def finish(self, tree: Tree) -> Finished:
+        """Run the command once."""
+        started = time.perf_counter()
+        base = toolchains.runtime(list(self.programs), self.npm_packages)
+        if "go" in self.programs:
+            toolchains.warm_go_cache(tree)
+        shell = toolchains.with_words(base, "/bin/sh", "-c", reports.LINK_PACKAGES + self.command)
+        done = confinement.run(shell, tree, self.limits)
+        report, output = done.report.decode(errors="replace"), done.output.decode(errors="replace")
+        for path in sorted(done.aliases, key=len, reverse=True):
+            # Without its brackets, which would end a tag of XML.
+            report = report.replace(path, done.aliases[path].strip("<>"))
+            output = output.replace(path, done.aliases[path])
+        return Finished(
+            reports.tests_in(self.report, report),
+            reports.odd_ending(self.report, report, done.exit_code),
+            done.stopped == "limit",
+            output.strip() or report.strip(),
+            time.perf_counter() - started,
+            now(),
+        )
+
+    def judged(self, finished: Finished, tree: Tree, names: Sequence[str]) -> list[Observation]:
+        if finished.is_over_a_limit:
+            cause = "the command goes over the limit on memory, processes, disk or output"
+            raise Unrunnable(cause, {"$stopped": "limit"}, Note(), "Mend it, or raise `limits`.")
+        try:
+            rows = reports.verdicts(names, finished.tests, finished.ending)
+        except reports.NoVerdict as error:
+            why = "timeout" if finished.ending == reports.LATE else "crashed"
+            said = visible(" ".join(reports.legible(finished.output[:600]).split()))
+            remedy = "Mend the code, or let `command` write its report to $REPORT."
+            raise Unrunnable(str(error), {"$stopped": why}, Note(message=said), remedy) from None
+        texts = {
+            path: data.decode(errors="replace")
+            for path, data in tree.items()
+            if TEST_PATH.search(path)
+        }
+        observations = []
+        for row in rows:
+            unreported = reports.reported_test("", row["check"], row["outcome"], row["actual"])
+            detail = detail_of(finished.tests.get(row["check"], unreported), texts)
+            observations.append(Observation(input=None, note=Note(test=detail), **row))
+        return observations
+
+    def _added_tests(self, finished: Finished, tree: Tree) -> list[str]:
+        """With all their namesakes, since which of two gets the plain name depends on the order."""
+        start = f"{self.added_folder}/"
+        before = self.finish({path: tree[path] for path in tree if not path.startswith(start)})
+        added = {finished.tests[name]["name"] for name in finished.tests.keys() - before.tests}
+        if finished.tests and not added:
+            remedy = f"Let it run those in {start} too, where that folder is there."
+            raise Unrunnable("`command` runs none of these tests", "failed", Note(), remedy)
+        return [name for name in finished.names if finished.tests[name]["name"] in added]
+
+    def run(self, tree: Tree, only: Sequence[str] = ()) -> Generator[Observation, None, None]:
+        finished = self.finish(tree)
+        names = only or self.required or self._added_tests(finished, tree)
+        yield from self.judged(finished, tree, names)
+
+    def _finished(self, stage: Stage, cache: Cache) -> tuple[Finished, bool]:
+        def finish() -> Finished:
+            finished = self.finish(stage.tree)
+            return replace(finished, output=finished.output[:LONGEST_MESSAGE])
+
+        slot = f"{stage.name}/command/{self.repetition}/{self.hash_seed}"
+        if stage.role is Role.REPAIR:
+            slot = HELD + slot
+        return cache.get(slot, (replace(self, required=()), stage.tree), Finished, finish)
+
+    def result(self, plan: Plan, stage: Stage, cache: Cache) -> tuple[Result, bool]:
+        finished, is_reused = self._finished(stage, cache)
+        try:
+            rows = self.judged(finished, stage.tree, self.required)
+        except Unrunnable as error:
+            raise error.in_stage(stage) from None
+        if not rows:
+            raise refuse(plan.origin.path, "every test is skipped", "Add one that runs.")
+        return Result.of(rows, finished.seconds, finished.observed_at), is_reused
+
+    def script(self, case_id: str, stage: Stage) -> str:
+        return scripts.for_command(case_id, stage, self.rules)
+
+    def of_tests(self, tests: Sequence[str], doctests: bool, required: bool = False) -> "Command":
+        if required:
+            return replace(self, required=tuple(tests), added_folder="")
+        return replace(self, required=(), added_folder=tests[0])
+
+    def _all_tests(self, plan: Plan, is_held: bool, cache: Cache) -> tuple[str, ...]:
+        """Those that any stage reports, so that none can pass by ending early.
+
+        A held repair adds none, since the public record must not depend on it.
+        """
+        names: dict[str, None] = {}
+        for stage in plan.stages.values():
+            reported = dict.fromkeys(self._finished(stage, cache)[0].names)
+            if is_held and stage.role is Role.REPAIR and reported.keys() - names:
+                cause = "the held repair runs tests that no public stage reports"
+                raise refuse(plan.origin.path, cause, "Name them all in `tests = [...]`.")
+            names |= reported
+        if len(names) > limits.FIXTURES:
+            cause = f"it has {len(names):,} tests, over the limit of {limits.FIXTURES:,}"
+            raise refuse(plan.origin.path, cause, "Choose some with `tests = [...]`.")
+        return tuple(names)
+
+    @classmethod
+    def of(cls, command: str, report: str, tools: Sequence[str], tree: Tree) -> "Command":
+        """The suite for this machine's tools, and for the lock in the tree."""
+        toolchains.runtime(tools)  # it names what this machine lacks
+        return cls(
+            limits=DEFAULT_LIMITS,
+            command=command,
+            report=report,
+            programs={name: toolchains.version(name) for name in tools},
+            npm_packages=toolchains.npm_folder(tree[NPM_LOCK]) if NPM_LOCK in tree else "",
+        )
+
+    @classmethod
+    def variants(cls, plans: list[Plan], family: Family, site: Site, cache: Cache) -> Variants:
+        cases: list[tuple[Plan, Suite]] = []
+        for plan in plans:
+            about, stage, where = plan.about, next(iter(plan.stages.values())), plan.origin
+            shared = {p: stage.tree[p] for p, at in stage.places.items() if at == f"shared/{p}"}
+            suite = cls.of(about.command, about.report, about.tools, shared)
+            suite = replace(suite, limits=about.limits or DEFAULT_LIMITS)
+            if suite.npm_packages and not os.path.isdir(suite.npm_packages):
+                cause = f"the packages of its {NPM_LOCK} are not installed"
+                remedy = "If you trust them, run the command again with --install."
+                raise ContentError(Problem(where.path, cause, remedy, kind=Kind.NOT_INSTALLED))
+            tests = about.tests or suite._all_tests(plan, family.held, cache)
+            # The record names them, so that it can be checked without a held repair.
+            named = replace(plan, about=replace(about, tests=tests))
+            cases.append((named, replace(suite, required=tuple(dict.fromkeys(tests)))))
+        return Variants(cases)
