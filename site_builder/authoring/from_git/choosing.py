@@ -18,35 +18,18 @@ from site_builder.authoring.from_git.project import Metadata
 from site_builder.authoring.from_git.repository import FAILURE, REPAIR, UnfitError, Versions
 from site_builder.common import limits
 from site_builder.content.folder import has_doctests
-from site_builder.model import Tree
+from site_builder.model import Environment, Tree
 from site_builder.options import Options
 from site_builder.problems import ContentError, Denied
 from site_builder.suites.pytest_tests import SKIPPED, CollectionError, PytestTests, TestReply
 from site_builder.version import PACKAGE
 from site_builder.work import packages
 
-CONTROLS = 5
-HASH_SEEDS = (1, 2, 0)  # the last is that of a build
-INSTALLING_ROUNDS = 8  # a file shows only the first module that it lacks
+# Run a project's tests in the sandbox, on one version of it.
+
+
 MOST_TESTS = 50_000  # in the files that are searched for one commit
 DENIED = "denied"  # it failed after the sandbox had refused it something, which is no verdict
-
-# Well-known modules whose package has quite another name.
-PACKAGE_OF = {
-    "PIL": "pillow",
-    "attr": "attrs",
-    "bs4": "beautifulsoup4",
-    "cv2": "opencv-python",
-    "dateutil": "python-dateutil",
-    "pkg_resources": "setuptools",
-    "sklearn": "scikit-learn",
-    "yaml": "pyyaml",
-}
-# Plugins that only report on tests, or change how they are run.
-IDLE_PLUGINS = re.compile(
-    r"pytest-(?:cov|codspeed|xdist|timeout|random.*|rerunfailures|sugar|runner|html|forked|"
-    r"flake8|black|mypy|ruff|pep8|checkdocs|enabler|github.*)"
-)
 
 
 class Tested(NamedTuple):
@@ -117,6 +100,27 @@ def run(tree: Tree, selection: Sequence[str], suite: PytestTests) -> Trial:
     return trial
 
 
+# Which packages would provide the modules that tests lack, and installing them when asked to.
+
+
+# Well-known modules whose package has quite another name.
+PACKAGE_OF = {
+    "PIL": "pillow",
+    "attr": "attrs",
+    "bs4": "beautifulsoup4",
+    "cv2": "opencv-python",
+    "dateutil": "python-dateutil",
+    "pkg_resources": "setuptools",
+    "sklearn": "scikit-learn",
+    "yaml": "pyyaml",
+}
+# Plugins that only report on tests, or change how they are run.
+IDLE_PLUGINS = re.compile(
+    r"pytest-(?:cov|codspeed|xdist|timeout|random.*|rerunfailures|sugar|runner|html|forked|"
+    r"flake8|black|mypy|ruff|pep8|checkdocs|enabler|github.*)"
+)
+
+
 class Pinned(NamedTuple):
     pins: tuple[str, ...] = ()  # for `requires`
     locked: tuple[str, ...] = ()  # with all that they depend on
@@ -144,11 +148,8 @@ def providers(modules: Iterable[str], metadata: Metadata, guess: bool = False) -
         if re.fullmatch(r"[A-Za-z]\w*[A-Za-z0-9]", module, re.ASCII):
             names = _spellings(module)
             known = [declared[name] for name in names if name in declared]
-            if known:
-                found.add(known[0])
-            elif guess:
-                found.add(names[0])
-    itself = {canonicalize_name(metadata.name), *packages.BUILDERS_OWN}
+            found.update(known[:1] or names[:guess])
+    itself = {canonicalize_name(metadata.name), "pytest", "pluggy", "iniconfig"}
     return {each for each in found if Requirement(each).name not in itself}
 
 
@@ -170,8 +171,10 @@ class Installer:
     def provide(self, wanted: set[str]) -> Pinned:
         if (key := frozenset(wanted)) not in self._found:
             try:
-                locked = packages.resolve(sorted(wanted), "", self.options)
-                packages.install(locked, "", self.options)
+                asked = Environment("", tuple(sorted(wanted)))
+                environment = packages.resolve(asked, "", self.options)
+                packages.install(environment, "", self.options)
+                locked = environment.requires
             except ContentError as error:
                 raise UnfitError(error.problems[0].cause) from None
             names = {Requirement(each).name for each in wanted}
@@ -180,6 +183,12 @@ class Installer:
         return self._found[key]
 
 
+# Choose a draft's fixtures: the tests that a fix made pass, and some that always did.
+
+
+CONTROLS = 5
+HASH_SEEDS = (1, 2, 0)  # the last is that of a build
+INSTALLING_ROUNDS = 8  # a file shows only the first module that it lacks
 Trials = dict[str, Trial]  # by stage
 
 
@@ -195,10 +204,10 @@ class Chosen(NamedTuple):
 def _survey(versions: Versions, suite: PytestTests) -> Trials:
     """The repair runs only the tests that may be chosen."""
     wrong = {name: tree for name, tree in versions.trees.items() if name != REPAIR}
-    trials = {name: run(tree, versions.test_files, suite) for name, tree in wrong.items()}
-    failing = list(dict.fromkeys(name for trial in trials.values() for name in trial.failing))
-    wanted = failing + _nearest(trials[FAILURE], failing, 3 * CONTROLS)
-    return trials | {REPAIR: run(versions.trees[REPAIR], wanted, suite)}
+    found = {name: run(tree, versions.test_files, suite) for name, tree in wrong.items()}
+    failing = list(dict.fromkeys(name for trial in found.values() for name in trial.failing))
+    wanted = failing + _nearest(found[FAILURE], failing, 3 * CONTROLS)
+    return found | {REPAIR: run(versions.trees[REPAIR], wanted, suite)}
 
 
 def _nearest(trial: Trial, failing: list[str], count: int) -> list[str]:
@@ -210,37 +219,38 @@ def _nearest(trial: Trial, failing: list[str], count: int) -> list[str]:
         after = bisect.bisect(marks, place[name])
         return min(abs(mark - place[name]) for mark in marks[max(after - 1, 0) : after + 1])
 
-    if not marks:
-        return []
-    passing = set(trial.passing) - set(failing)
-    return sorted(passing, key=lambda name: (distance(name), name))[:count]
+    return (
+        sorted(set(trial.passing) - set(failing), key=lambda name: (distance(name), name))[:count]
+        if marks
+        else []
+    )
 
 
-def _mended(trials: Trials, stage: str) -> list[str]:
+def _mended(found: Trials, stage: str) -> list[str]:
     """The tests that fail on this stage and pass on the repair, and that no stage skips."""
-    everywhere = set.intersection(*({*each.passing, *each.failing} for each in trials.values()))
-    passing = everywhere.intersection(trials[REPAIR].passing)
-    return [name for name in trials[stage].failing if name in passing]
+    everywhere = set.intersection(*({*each.passing, *each.failing} for each in found.values()))
+    passing = everywhere.intersection(found[REPAIR].passing)
+    return [name for name in found[stage].failing if name in passing]
 
 
-def _lacking(trials: Trials, metadata: Metadata) -> tuple[set[str], set[str]]:
+def _lacking(found: Trials, metadata: Metadata) -> tuple[set[str], set[str]]:
     """The packages that the tests cannot start without, and those that might make more run."""
-    missing = [error.missing for trial in trials.values() for error in trial.errors]
+    missing = [error.missing for trial in found.values() for error in trial.errors]
     helpful: set[str] = set()
-    if trials[REPAIR].failing or trials[FAILURE].having("skipped"):
-        absent = (module for trial in trials.values() for module in trial.absent)
+    if found[REPAIR].failing or found[FAILURE].having("skipped"):
+        absent = (module for trial in found.values() for module in trial.absent)
         helpful = providers(absent, metadata)
-    if trials[REPAIR].failing:
+    if found[REPAIR].failing:
         helpful |= plugins(metadata)
     return providers(missing, metadata, guess=True), helpful
 
 
-def _why_none(trials: Trials) -> str:
+def _why_none(found: Trials) -> str:
     """Why no test is mended. Raises Denied if this machine cannot tell whether one is."""
-    for trial in trials.values():
+    for trial in found.values():
         if trial.denied:
             raise Denied(trial.denied)
-    before, after = trials[FAILURE], trials[REPAIR]
+    before, after = found[FAILURE], found[REPAIR]
     for error in before.errors:
         return f"pytest cannot collect {error.path or 'the tests'} before it: {error.message}"
     for error in after.errors:
@@ -261,60 +271,60 @@ def _survey_with_packages(
     wanted: set[str] = set()
     pinned = Pinned()
     for _ in range(INSTALLING_ROUNDS):
-        trials = _survey(versions, replace(suite, requires=pinned.locked))
-        needed, helpful = (each - wanted for each in _lacking(trials, metadata))
-        works = bool(_mended(trials, FAILURE))
+        found = _survey(versions, replace(suite, environment=Environment("", pinned.locked)))
+        needed, helpful = (each - wanted for each in _lacking(found, metadata))
+        works = bool(_mended(found, FAILURE))
         more = needed or (set() if works else helpful)
         if not more or (works and not installer.options.install):
             break
         if not installer.options.install:
-            need = "its tests need" if needed else f"{_why_none(trials)}; its tests may need"
+            need = "its tests need" if needed else f"{_why_none(found)}; its tests may need"
             raise UnfitError(f"{need} {', '.join(sorted(more))}, which --install would install")
         wanted |= more
         pinned = installer.provide(wanted)
-    return trials, pinned
+    return found, pinned
 
 
 def _only(trial: Trial, names: list[str]) -> Trial:
     return dataclasses.replace(trial, tests={name: trial.tests[name] for name in names})
 
 
-def _without_local_names(trials: Trials, options: Options) -> Trials:
+def _without_local_names(found: Trials, options: Options) -> Trials:
     """Leave out tests with a path of this machine in their names, which case.md would publish."""
     places = [sys.executable, sysconfig.get_path("stdlib"), sysconfig.get_path("purelib")]
     places += [str(PACKAGE), str(options.cache_folder.resolve())]
     kept = {}
-    for stage, trial in trials.items():
+    for stage, trial in found.items():
         names = [name for name in trial.tests if not any(place in name for place in places)]
         kept[stage] = _only(trial, names)
     return kept
 
 
-def _candidates(trials: Trials, versions: Versions, suite: PytestTests) -> list[str]:
-    if not _mended(trials, FAILURE):
-        raise UnfitError(_why_none(trials))
-    mended = [name for stage in versions.trees for name in _mended(trials, stage)]
+def _candidates(found: Trials, versions: Versions, suite: PytestTests) -> list[str]:
+    if not _mended(found, FAILURE):
+        raise UnfitError(_why_none(found))
+    mended = [name for stage in versions.trees for name in _mended(found, stage)]
     mended = list(dict.fromkeys(mended))[: limits.FIXTURES - CONTROLS]
-    steady = set.intersection(*(set(trial.passing) for trial in trials.values()))
+    steady = set.intersection(*(set(trial.passing) for trial in found.values()))
     controls = []
-    for name in _nearest(trials[FAILURE], mended, len(trials[FAILURE].tests)):
+    for name in _nearest(found[FAILURE], mended, len(found[FAILURE].tests)):
         if name in steady:
-            replies = [trial.tests[name].reply for trial in trials.values()]
+            replies = [trial.tests[name].reply for trial in found.values()]
             is_quick = all(reply.cpu < suite.limits.seconds / 8 for reply in replies)
             # One that gets over a denial would leave the failures after it in doubt.
             if is_quick and not any(reply.denied for reply in replies):
                 controls.append(name)
     chosen = {*mended, *controls[:CONTROLS]}
-    return [name for name in trials[FAILURE].tests if name in chosen]
+    return [name for name in found[FAILURE].tests if name in chosen]
 
 
-def _check_roles(trials: Trials, versions: Versions, dropped: list[str]) -> None:
-    if not _mended(trials, FAILURE):
+def _check_roles(found: Trials, versions: Versions, dropped: list[str]) -> None:
+    if not _mended(found, FAILURE):
         raise UnfitError(f"{dropped[0]} gives different outcomes from one run to the next")
     for stage, commit in versions.commits.items():
-        if stage != REPAIR and not _mended(trials, stage):
-            if trials[stage].denied:
-                raise Denied(trials[stage].denied)
+        if stage != REPAIR and not _mended(found, stage):
+            if found[stage].denied:
+                raise Denied(found[stage].denied)
             raise UnfitError(f"the attempt {commit.short} fails none of its tests")
 
 
@@ -330,7 +340,7 @@ def choose(
             raise UnfitError(
                 f"pytest cannot collect the tests on {where}: {trial.errors[0].message}"
             )
-    suite = replace(suite, requires=pinned.locked)
+    suite = replace(suite, environment=Environment("", pinned.locked))
     tests, dropped = _candidates(first, versions, suite), list[str]()
     _check_roles(first, versions, dropped)
     seeds = list(HASH_SEEDS)
