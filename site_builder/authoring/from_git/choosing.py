@@ -1,362 +1,225 @@
 """Choose a draft's fixtures: the tests that a fix made pass, and some that always did."""
 
 import bisect
-import dataclasses
-import re
-import sys
-import sysconfig
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from msgspec.structs import replace
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
-
-from site_builder.authoring.from_git.project import Metadata
-from site_builder.authoring.from_git.repository import FAILURE, REPAIR, UnfitError, Versions
-from site_builder.common import limits
-from site_builder.content.folder import has_doctests
-from site_builder.model import Environment, Tree
-from site_builder.options import Options
-from site_builder.problems import ContentError, Denied
-from site_builder.suites.pytest_tests import SKIPPED, CollectionError, PytestTests, TestReply
-from site_builder.version import PACKAGE
-from site_builder.work import packages
-
-# Run a project's tests in the sandbox, on one version of it.
-
-
-MOST_TESTS = 50_000  # in the files that are searched for one commit
-DENIED = "denied"  # it failed after the sandbox had refused it something, which is no verdict
-
-
-class Tested(NamedTuple):
-    outcome: str
-    reply: TestReply
-
-
-@dataclass
-class Trial:
-    tests: dict[str, Tested] = field(default_factory=dict)  # in pytest's order
-    errors: list[CollectionError] = field(default_factory=list)
-    denied: str = ""  # what was refused before a test failed or could not be collected
-    opened: set[str] = field(default_factory=set)
-    sought: set[str] = field(default_factory=set)  # a test asked whether they exist, or what as
-    absent: set[str] = field(default_factory=set)  # the modules that were looked for in vain
-
-    def verdict(self, name: str) -> tuple[str, object]:
-        """All of a test's result that enters a digest."""
-        found = self.tests.get(name)
-        return (found.outcome, found.reply.actual) if found else (SKIPPED, SKIPPED)
-
-    def having(self, *outcomes: str) -> list[str]:
-        return [name for name, test in self.tests.items() if test.outcome in outcomes]
-
-    @property
-    def passing(self) -> list[str]:
-        return self.having("passed")
-
-    @property
-    def failing(self) -> list[str]:
-        return self.having("wrong", "raised", "timeout", "limit", "crashed")
-
-    def note_files(self, reply: TestReply) -> None:
-        self.opened.update(reply.opened)
-        self.sought.update(reply.sought)
-        self.absent.update(reply.absent)
-
-
-def _session(trial: Trial, suite: PytestTests, tree: Tree) -> list[str]:
-    """Add results up to the first test that is denied something, and give the tests after it.
-
-    A denial casts doubt on every later failure in its process, so those need another.
-    """
-    with suite.session(tree, watch=True) as (collected, results):
-        trial.note_files(collected)
-        trial.errors += [error for error in collected.errors if error not in trial.errors]
-        if collected.errors:
-            trial.denied = trial.denied or collected.denied
-        for done, (name, reply) in enumerate(islice(results, MOST_TESTS), 1):
-            trial.note_files(reply)
-            outcome = SKIPPED
-            if reply.actual != SKIPPED:
-                outcome = suite.judged(name, replace(reply, denied="")).outcome
-            if reply.denied and outcome not in ("passed", SKIPPED):
-                outcome, trial.denied = DENIED, trial.denied or reply.denied
-            trial.tests[name] = Tested(outcome, reply)
-            if reply.denied and not collected.denied:
-                return collected.names[done:MOST_TESTS]
-    return []
-
-
-def run(tree: Tree, selection: Sequence[str], suite: PytestTests) -> Trial:
-    """`suite` gives the limits, the packages and the hash seed."""
-    doctests = has_doctests(tuple(selection), tree)
-    trial = Trial()
-    while selection:
-        selection = _session(trial, suite.of_tests(selection, doctests), tree)
-    return trial
-
-
-# Which packages would provide the modules that tests lack, and installing them when asked to.
-
-
-# Well-known modules whose package has quite another name.
-PACKAGE_OF = {
-    "PIL": "pillow",
-    "attr": "attrs",
-    "bs4": "beautifulsoup4",
-    "cv2": "opencv-python",
-    "dateutil": "python-dateutil",
-    "pkg_resources": "setuptools",
-    "sklearn": "scikit-learn",
-    "yaml": "pyyaml",
-}
-# Plugins that only report on tests, or change how they are run.
-IDLE_PLUGINS = re.compile(
-    r"pytest-(?:cov|codspeed|xdist|timeout|random.*|rerunfailures|sugar|runner|html|forked|"
-    r"flake8|black|mypy|ruff|pep8|checkdocs|enabler|github.*)"
+from site_builder.authoring.from_git.repository import UnfitError
+from site_builder.authoring.from_git.toolchain import (
+    DENIED,
+    FAILURE,
+    REPAIR,
+    Toolchain,
+    Trial,
+    Versions,
 )
-
-
-class Pinned(NamedTuple):
-    pins: tuple[str, ...] = ()  # for `requires`
-    locked: tuple[str, ...] = ()  # with all that they depend on
-
-    def undeclared(self, metadata: Metadata) -> list[str]:
-        declared = metadata.requirements()
-        return [pin for pin in self.pins if _name_in(pin) not in declared]
-
-
-def _name_in(pin: str) -> str:
-    return canonicalize_name(pin.partition("=")[0])
-
-
-def _spellings(module: str) -> list[str]:
-    name = canonicalize_name(module)
-    return [PACKAGE_OF.get(module, name), f"python-{name}", f"py{name}", f"{name}-python"]
-
-
-def providers(modules: Iterable[str], metadata: Metadata, guess: bool = False) -> set[str]:
-    """Requirements that the project declares. With `guess`, others go by the module's name."""
-    declared = metadata.requirements()
-    own = {name.removesuffix(".py") for path in metadata.tree for name in path.split("/")[:2]}
-    found = set()
-    for module in {each.partition(".")[0] for each in modules} - own - sys.stdlib_module_names:
-        if re.fullmatch(r"[A-Za-z]\w*[A-Za-z0-9]", module, re.ASCII):
-            names = _spellings(module)
-            known = [declared[name] for name in names if name in declared]
-            found.update(known[:1] or names[:guess])
-    itself = {canonicalize_name(metadata.name), "pytest", "pluggy", "iniconfig"}
-    return {each for each in found if Requirement(each).name not in itself}
-
-
-def plugins(metadata: Metadata) -> set[str]:
-    return {
-        requirement
-        for name, requirement in metadata.requirements().items()
-        if name.startswith("pytest-") and not IDLE_PLUGINS.fullmatch(name)
-    }
-
-
-class Installer:
-    """It looks each set of requirements up once, however many commits need it."""
-
-    def __init__(self, options: Options) -> None:
-        self.options = options
-        self._found: dict[frozenset[str], Pinned] = {}
-
-    def provide(self, wanted: set[str]) -> Pinned:
-        if (key := frozenset(wanted)) not in self._found:
-            try:
-                asked = Environment("", tuple(sorted(wanted)))
-                environment = packages.resolve(asked, "", self.options)
-                packages.install(environment, "", self.options)
-                locked = environment.requires
-            except ContentError as error:
-                raise UnfitError(error.problems[0].cause) from None
-            names = {Requirement(each).name for each in wanted}
-            pins = (pin for pin in locked if _name_in(pin) in names)
-            self._found[key] = Pinned(tuple(pins), locked)
-        return self._found[key]
-
-
-# Choose a draft's fixtures: the tests that a fix made pass, and some that always did.
-
+from site_builder.common import limits
+from site_builder.model import Limits, Tree
+from site_builder.problems import Denied
 
 CONTROLS = 5
-HASH_SEEDS = (1, 2, 0)  # the last is that of a build
-INSTALLING_ROUNDS = 8  # a file shows only the first module that it lacks
+SEEDS = (1, 2)  # the survey has had that of a build
+LONGER = (1, 5, 25)  # the multiples of the site's time limit that a slow test is tried with
+HEADROOM = 6  # a build warns of a test that takes a quarter of its time
+
 Trials = dict[str, Trial]  # by stage
 
 
 class Chosen(NamedTuple):
+    versions: Versions  # as the toolchain has set them up
+    toolchain: Toolchain
     tests: list[str]
-    trials: Trials  # of exactly those
-    suite: PytestTests  # with the limits and packages under which they ran
-    pinned: Pinned
-    dropped: list[str]  # those whose outcome varied
-    denied: list[str]  # those that cannot be judged without namespaces
+    limits: Limits
+    trials: Trials  # of exactly those tests
+    notices: list[str]
+
+    def gives_the_same(self, trees: dict[str, Tree]) -> bool:
+        """Whether the tests end as they did, on these trees and with the toolchain as it is now."""
+        for stage, before in self.trials.items():
+            now = self.toolchain.trial(trees[stage], self.tests, self.limits)
+            if now.errors or any(now.verdict(name) != before.verdict(name) for name in self.tests):
+                return False
+        return True
 
 
-def _survey(versions: Versions, suite: PytestTests) -> Trials:
-    """The repair runs only the tests that may be chosen."""
-    wrong = {name: tree for name, tree in versions.trees.items() if name != REPAIR}
-    found = {name: run(tree, versions.test_files, suite) for name, tree in wrong.items()}
-    failing = list(dict.fromkeys(name for trial in found.values() for name in trial.failing))
-    wanted = failing + _nearest(found[FAILURE], failing, 3 * CONTROLS)
-    return found | {REPAIR: run(versions.trees[REPAIR], wanted, suite)}
-
-
-def _nearest(trial: Trial, failing: list[str], count: int) -> list[str]:
-    """The passing tests that stand closest to these, and so most likely test the same thing."""
+def _nearest(trial: Trial, failing: list[str]) -> list[str]:
+    """The passing tests, starting with those that most likely test the same thing as these."""
     place = {name: index for index, name in enumerate(trial.tests)}
     marks = sorted(place[name] for name in failing if name in place)
+    if not marks:
+        return []
 
-    def distance(name: str) -> int:
+    def distance(name: str) -> tuple[int, str]:
         after = bisect.bisect(marks, place[name])
-        return min(abs(mark - place[name]) for mark in marks[max(after - 1, 0) : after + 1])
+        return min(abs(mark - place[name]) for mark in marks[max(after - 1, 0) : after + 1]), name
 
-    return (
-        sorted(set(trial.passing) - set(failing), key=lambda name: (distance(name), name))[:count]
-        if marks
-        else []
-    )
+    return sorted(set(trial.passing) - set(failing), key=distance)
 
 
-def _mended(found: Trials, stage: str) -> list[str]:
+def _mended(trials: Trials, stage: str) -> list[str]:
     """The tests that fail on this stage and pass on the repair, and that no stage skips."""
-    everywhere = set.intersection(*({*each.passing, *each.failing} for each in found.values()))
-    passing = everywhere.intersection(found[REPAIR].passing)
-    return [name for name in found[stage].failing if name in passing]
+    passing = set(trials[REPAIR].passing)
+    for trial in trials.values():
+        passing &= {*trial.passing, *trial.failing}
+    return [name for name in trials[stage].failing if name in passing]
 
 
-def _lacking(found: Trials, metadata: Metadata) -> tuple[set[str], set[str]]:
-    """The packages that the tests cannot start without, and those that might make more run."""
-    missing = [error.missing for trial in found.values() for error in trial.errors]
-    helpful: set[str] = set()
-    if found[REPAIR].failing or found[FAILURE].having("skipped"):
-        absent = (module for trial in found.values() for module in trial.absent)
-        helpful = providers(absent, metadata)
-    if found[REPAIR].failing:
-        helpful |= plugins(metadata)
-    return providers(missing, metadata, guess=True), helpful
+def _run(versions: Versions, toolchain: Toolchain, tests: Sequence[str], within: Limits) -> Trials:
+    """The repair runs only the tests that may be chosen."""
+    trials = {}
+    for stage, tree in versions.trees.items():
+        if stage != REPAIR:
+            trials[stage] = toolchain.trial(tree, tests, within)
+    failing = list(dict.fromkeys(name for trial in trials.values() for name in trial.failing))
+    wanted = failing + _nearest(trials[FAILURE], failing)[: 3 * CONTROLS]
+    trials[REPAIR] = toolchain.trial(versions.trees[REPAIR], wanted, within) if wanted else Trial()
+    return trials
 
 
-def _why_none(found: Trials) -> str:
+def _short_of_room(trials: Trials, within: Limits) -> list[str]:
+    """The tests that were stopped, unless the repair passes them with plenty of time to spare."""
+    repair = trials[REPAIR]
+    stopped = {name for trial in trials.values() for name in trial.having("timeout", "limit")}
+    quick = {name for name in repair.passing if repair.tests[name].cpu * HEADROOM < within.seconds}
+    hopeless = set(repair.having("wrong", "raised", "crashed"))
+    return [name for name in repair.tests if name in stopped - quick - hopeless]
+
+
+def _survey(versions: Versions, toolchain: Toolchain) -> tuple[Trials, dict[str, Limits]]:
+    """Each test's results, and the limits under which it gave them."""
+    trials: Trials = {}
+    used: dict[str, Limits] = {}
+    tests, memory = versions.tests, toolchain.limits.memory_mb
+    for multiple in LONGER:
+        within = Limits(min(multiple * toolchain.limits.seconds, limits.SECONDS), memory)
+        latest = _run(versions, toolchain, tests, within)
+        if any(trial.is_cut_short for trial in latest.values()):
+            trials = latest if tests is versions.tests else trials
+            continue
+        for stage, trial in latest.items():
+            if tests is versions.tests:
+                trials[stage] = trial
+            trials[stage].tests.update(trial.tests)
+            used.update(dict.fromkeys(trial.tests, within))
+        tests = _short_of_room(latest, within)
+        if not tests or (multiple > 1 and _mended(trials, FAILURE)):
+            break
+        if latest[REPAIR].having("limit"):
+            memory = min(4 * memory, limits.MEMORY_MB)
+    return trials, used
+
+
+def _fitting(trials: Trials, tests: list[str], used: list[Limits]) -> Limits:
+    """Limits that leave room on a slower machine. Loading the tests gets five times as long."""
+    needs = []
+    for trial in trials.values():
+        needs.append(trial.loading_cpu / 10)
+        needs += [trial.tests[name].cpu for name in tests if trial.tests[name].outcome != "timeout"]
+    seconds = max(HEADROOM * max(needs), *(within.seconds for within in used))
+    if seconds > used[0].seconds:
+        seconds = min(math.ceil(seconds), limits.SECONDS)
+    return Limits(seconds, max(within.memory_mb for within in used))
+
+
+def _why_none(trials: Trials, versions: Versions, toolchain: Toolchain) -> str:
     """Why no test is mended. Raises Denied if this machine cannot tell whether one is."""
-    for trial in found.values():
+    for trial in trials.values():
         if trial.denied:
             raise Denied(trial.denied)
-    before, after = found[FAILURE], found[REPAIR]
-    for error in before.errors:
-        return f"pytest cannot collect {error.path or 'the tests'} before it: {error.message}"
-    for error in after.errors:
-        return f"pytest cannot collect {error.path or 'the tests'} on it: {error.message}"
+    before, after = trials[FAILURE], trials[REPAIR]
+    errors = after.errors
+    if before.errors and not errors:
+        errors = toolchain.trial(versions.trees[REPAIR], versions.tests, toolchain.limits).errors
+        if not errors:
+            return (
+                f"its tests load only after it, as those of a new feature do. Before it, "
+                f"{before.errors[0]}. Bring a test that loads on both sides with --add-test"
+            )
+    if errors:
+        return f"{errors[0].rstrip('.')}. {toolchain.advice()}"
     for name in after.failing:
         if name in before.failing:
-            outcome, reply = after.tests[name]
-            how = (reply.note.test and reply.note.test.message) or outcome
-            return f"no test goes from failing to passing, and {name} still fails: {how}"
+            test = after.tests[name]
+            how, advice = test.message or test.outcome, toolchain.advice()
+            if test.outcome in ("timeout", "limit"):
+                advice = "If it needs more, raise [limits] in site.toml."
+            return f"no test goes from failing to passing, and {name} still fails: {how}. {advice}"
+    tried = ", ".join(versions.tests[:3]) + (" and more" if len(versions.tests) > 3 else "")
+    others = "Name others with --tests, or bring one with --add-test."
+    if not before.tests:
+        return f"there is no test in {tried}. {others}"
     if not before.passing and not before.failing:
-        return "none of its tests runs"
-    return "no test goes from failing to passing"
+        return f"every test in {tried} is skipped. {toolchain.advice()}"
+    return f"no test goes from failing to passing. Those in {tried} were tried. {others}"
 
 
-def _survey_with_packages(
-    versions: Versions, metadata: Metadata, suite: PytestTests, installer: Installer
-) -> tuple[Trials, Pinned]:
-    wanted: set[str] = set()
-    pinned = Pinned()
-    for _ in range(INSTALLING_ROUNDS):
-        found = _survey(versions, replace(suite, environment=Environment("", pinned.locked)))
-        needed, helpful = (each - wanted for each in _lacking(found, metadata))
-        works = bool(_mended(found, FAILURE))
-        more = needed or (set() if works else helpful)
-        if not more or (works and not installer.options.install):
-            break
-        if not installer.options.install:
-            need = "its tests need" if needed else f"{_why_none(found)}; its tests may need"
-            raise UnfitError(f"{need} {', '.join(sorted(more))}, which --install would install")
-        wanted |= more
-        pinned = installer.provide(wanted)
-    return found, pinned
-
-
-def _only(trial: Trial, names: list[str]) -> Trial:
-    return dataclasses.replace(trial, tests={name: trial.tests[name] for name in names})
-
-
-def _without_local_names(found: Trials, options: Options) -> Trials:
-    """Leave out tests with a path of this machine in their names, which case.md would publish."""
-    places = [sys.executable, sysconfig.get_path("stdlib"), sysconfig.get_path("purelib")]
-    places += [str(PACKAGE), str(options.cache_folder.resolve())]
-    kept = {}
-    for stage, trial in found.items():
-        names = [name for name in trial.tests if not any(place in name for place in places)]
-        kept[stage] = _only(trial, names)
-    return kept
-
-
-def _candidates(found: Trials, versions: Versions, suite: PytestTests) -> list[str]:
-    if not _mended(found, FAILURE):
-        raise UnfitError(_why_none(found))
-    mended = [name for stage in versions.trees for name in _mended(found, stage)]
+def _candidates(trials: Trials, seconds: float) -> list[str]:
+    mended = [name for stage in trials for name in _mended(trials, stage)]
     mended = list(dict.fromkeys(mended))[: limits.FIXTURES - CONTROLS]
-    steady = set.intersection(*(set(trial.passing) for trial in found.values()))
+    steady = set.intersection(*(set(trial.passing) for trial in trials.values()))
     controls = []
-    for name in _nearest(found[FAILURE], mended, len(found[FAILURE].tests)):
+    for name in _nearest(trials[FAILURE], mended):
         if name in steady:
-            replies = [trial.tests[name].reply for trial in found.values()]
-            is_quick = all(reply.cpu < suite.limits.seconds / 8 for reply in replies)
+            results = [trial.tests[name] for trial in trials.values()]
             # One that gets over a denial would leave the failures after it in doubt.
-            if is_quick and not any(reply.denied for reply in replies):
+            if all(test.cpu < seconds / 8 and not test.was_denied for test in results):
                 controls.append(name)
     chosen = {*mended, *controls[:CONTROLS]}
-    return [name for name in found[FAILURE].tests if name in chosen]
+    return [name for name in trials[FAILURE].tests if name in chosen]
 
 
-def _check_roles(found: Trials, versions: Versions, dropped: list[str]) -> None:
-    if not _mended(found, FAILURE):
-        raise UnfitError(f"{dropped[0]} gives different outcomes from one run to the next")
+def _check_roles(trials: Trials, versions: Versions, tests: list[str], dropped: list[str]) -> None:
     for stage, commit in versions.commits.items():
-        if stage != REPAIR and not _mended(found, stage):
-            if found[stage].denied:
-                raise Denied(found[stage].denied)
-            raise UnfitError(f"the attempt {commit.short} fails none of its tests")
-
-
-def choose(
-    versions: Versions, metadata: Metadata, suite: PytestTests, installer: Installer
-) -> Chosen:
-    """Each chosen test gives the same in every run, with and without the tests around it."""
-    first, pinned = _survey_with_packages(versions, metadata, suite, installer)
-    first = _without_local_names(first, installer.options)
-    for stage, trial in first.items():
-        if trial.errors and not trial.tests and stage not in (FAILURE, REPAIR):
-            where = f"the attempt {versions.commits[stage].short}"
+        trial = trials[stage]
+        if stage not in (FAILURE, REPAIR) and trial.errors and not trial.tests:
+            raise UnfitError(f"on the attempt {commit.short}, {trial.errors[0]}")
+    for stage, commit in versions.commits.items():
+        if stage == REPAIR or set(_mended(trials, stage)) & set(tests):
+            continue
+        if stage == FAILURE:
             raise UnfitError(
-                f"pytest cannot collect the tests on {where}: {trial.errors[0].message}"
+                f"{dropped[0]} gives different outcomes from one run to the next, or without the "
+                "tests around it. Bring a steady one with --add-test"
             )
-    suite = replace(suite, environment=Environment("", pinned.locked))
-    tests, dropped = _candidates(first, versions, suite), list[str]()
-    _check_roles(first, versions, dropped)
-    seeds = list(HASH_SEEDS)
+        if trials[stage].denied:
+            raise Denied(trials[stage].denied)
+        raise UnfitError(f"the attempt {commit.short} fails none of its tests")
+
+
+def choose(untouched: Versions, toolchain: Toolchain) -> Chosen:
+    """Each chosen test gives the same in every run, with and without the tests around it."""
+    for versions in toolchain.setups(untouched):
+        survey, used = _survey(versions, toolchain)
+        wrong = {stage: survey[stage] for stage in (FAILURE, REPAIR)}
+        if _mended(wrong, FAILURE):
+            break
+    else:
+        raise UnfitError(_why_none(survey, versions, toolchain))
+    tests = _candidates(survey, toolchain.limits.seconds)
+    _check_roles(survey, versions, tests, _mended(wrong, FAILURE))
+    within = _fitting(survey, tests, [toolchain.limits, *(used[name] for name in tests)])
+
+    dropped: list[str] = []
+    seeds = list(SEEDS)
     while seeds:
-        seeded = replace(suite, hash_seed=seeds.pop(0))
-        again = {name: run(tree, tests, seeded) for name, tree in versions.trees.items()}
+        seed, trials = seeds.pop(), {}
+        for stage, tree in versions.trees.items():
+            trials[stage] = toolchain.trial(tree, tests, within, seed)
         varying = [
             name
             for name in tests
-            if any(again[stage].verdict(name) != first[stage].verdict(name) for stage in first)
+            if any(trials[stage].verdict(name) != survey[stage].verdict(name) for stage in survey)
         ]
         if varying:
             dropped += varying
             tests = [name for name in tests if name not in varying]
-            seeds = list(HASH_SEEDS)  # the others may have depended on these
-            kept = {stage: _only(trial, tests) for stage, trial in first.items()}
-            _check_roles(kept, versions, dropped)
-    denied = {name for trial in first.values() for name in trial.having(DENIED)}
-    return Chosen(tests, again, suite, pinned, dropped, sorted(denied))
+            seeds = list(SEEDS)  # the others may have depended on these
+            _check_roles(survey, versions, tests, dropped)
+
+    denied = {name for trial in survey.values() for name in trial.having(DENIED)}
+    notices = [f"Left out {name}, whose outcome varies." for name in dropped]
+    notices += [f"Left out {name}, which needs namespaces." for name in sorted(denied)]
+    chosen = Chosen(versions, toolchain, tests, within, trials, notices)
+    toolchain.narrow(versions, [*trials.values()], lambda: chosen.gives_the_same(versions.trees))
+    return chosen

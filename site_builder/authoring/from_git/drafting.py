@@ -5,61 +5,47 @@ import posixpath
 import re
 import shutil
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+import msgspec
+
 from site_builder.archive import Archive
 from site_builder.authoring.from_git import project, repository
-from site_builder.authoring.from_git.choosing import Chosen, Installer, choose
+from site_builder.authoring.from_git.choosing import Chosen, choose
 from site_builder.authoring.from_git.needed_files import (
     Forms,
     cut_down,
     needed_files,
     refuse_secrets,
 )
-from site_builder.authoring.from_git.project import (
-    Metadata,
-    licence_files,
-    licence_name,
-    with_stand_ins,
-)
-from site_builder.authoring.from_git.repository import (
-    FAILURE,
-    REPAIR,
-    Commit,
-    Repository,
-    UnfitError,
-    Versions,
-    is_range,
-    versions_of,
-)
+from site_builder.authoring.from_git.repository import Commit, Repository, UnfitError, is_range
+from site_builder.authoring.from_git.toolchain import FAILURE, REPAIR, Request, Versions
+from site_builder.authoring.from_git.versions import versions_of
 from site_builder.authoring.new import adding_to, create_folder, folder_name, front_matter, next_id
 from site_builder.common import ids, limits
 from site_builder.common.files import shown
 from site_builder.common.git import GitError
 from site_builder.content.family_files import unfit_files
-from site_builder.content.file_names import LOCK_FILE, SHARED, is_held
+from site_builder.content.file_names import SHARED, is_held
 from site_builder.content.keys import read_keys
 from site_builder.content.secrets import is_public_address, looks_secret
 from site_builder.content.source import Part
 from site_builder.content.stages import path_clashes
 from site_builder.content.text import read_text
 from site_builder.judge import verdict
-from site_builder.judge.verdict import COMMIT_KEY
 from site_builder.model import File, Site, Tree
 from site_builder.options import Options
 from site_builder.pipeline import examine
-from site_builder.problems import GET_NAMESPACES, Denied, UsageError, errors
+from site_builder.problems import GET_NAMESPACES, ContentError, Denied, UsageError, errors
 from site_builder.sandbox.python_jobs import close_sandboxes
 from site_builder.suites import environments
-from site_builder.suites.pytest_tests import PytestTests
 from site_builder.work.cache import ResultCache
-from site_builder.content.locks import lock_text
-from site_builder.model import Environment
 
 REPAIR_NOTE = "repair.md"
+UPSTREAM_KEY = "upstream"  # in [extra]: the project that the page credits
 TITLE_LENGTH = 120
 FORGE_HOSTS = ("github.com", "gitlab.com", "codeberg.org", "bitbucket.org")
 FORGE = re.compile(r"https://(?:github\.com|gitlab\.com|codeberg\.org)/[\w.-]+/[\w.-]+")
@@ -69,6 +55,9 @@ PEOPLE = re.compile(
     r"|<?[\w.+-]+@[\w-]+(?:\.[\w-]+)+>?|\(?\b(?:by|from|cc) @[\w-]+\)?"
 )
 REQUEST_NUMBER = re.compile(r"(?i) \((?:(?:fix(?:es)? )?#|issue ?#?)\d+\)|^fix(?:es)? #\d+: ")
+SIGNATURE = re.compile(r"(?im)^\s*(?:[\w-]+-(?:by|to)|cc|author|from):.*$")
+CLOSES = re.compile(r"(?i)\b(?:close|fix|resolve)(?:e?[sd])?:? +(?:issue +)?((?:[\w./-]*#|gh-)\d+)")
+NOTE_LENGTH = 4000
 UNWRITTEN = """
 ## Root cause
 
@@ -85,6 +74,15 @@ FILL IN: Say why the earlier fix was not enough.
 """
 
 
+def _without_people(text: str, commit: Commit) -> str:
+    text = PEOPLE.sub("", text)
+    for person in filter(None, commit.people):
+        # A name of one word may be a word of the text too, as in "Fix the test".
+        lead = r"(?:(?:by|from) )?" if " " in person or "@" in person else r"(?:by |from |@)"
+        text = re.sub(rf"(?i)(?<!\w){lead}{re.escape(person)}(?!\w)", "", text)
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
 def _title_of(repository: Repository, commit: Commit) -> str:
     lines = [line for line in commit.message[:10_000].split("\n") if line.strip()]
     if len(commit.parents) > 1 and lines and lines[0].startswith("Merge "):  # it names a branch
@@ -93,13 +91,9 @@ def _title_of(repository: Repository, commit: Commit) -> str:
             return _title_of(repository, repository.commit(commit.parents[1]))
         lines = lines[1:]
     subject = "".join(lines[:1])
-    title = PEOPLE.sub("", " ".join(subject[:1000].split()))
-    for person in filter(None, commit.people):
-        # A name of one word may be a word of the subject too, as in "Fix the test".
-        lead = r"(?:(?:by|from) )?" if " " in person or "@" in person else r"(?:by |from |@)"
-        title = re.sub(rf"(?i)(?<!\w){lead}{re.escape(person)}(?!\w)", "", title)
+    title = _without_people(" ".join(subject[:1000].split()), commit)
     title = REQUEST_NUMBER.sub("", title).replace("`", "")  # a title is not Markdown
-    title = "".join(c if c.isprintable() else " " for c in re.sub(r" [(\[]\s*[)\]]", "", title))
+    title = re.sub(r" [(\[]\s*[)\]]", "", title)
     title = " ".join(title.split()).strip(" ,;:-").removesuffix(".")
     if len(title) > TITLE_LENGTH:
         title = title[: TITLE_LENGTH - 1].rsplit(" ", 1)[0] + "…"
@@ -122,47 +116,38 @@ def _web_page(remote: str) -> str:
     return page if is_public_address(page) and re.fullmatch(r"[\w:/.~%+-]+", page) else ""
 
 
-def _source_of(repository: Repository, metadata: Metadata, commit: Commit) -> str:
-    named = [each for key in ("repository", "urls", "url") for each in metadata.field(key)]
-    stated = [found[0] for each in named if (found := FORGE.match(each))]
-    stated = [each for each in stated if "/sponsors/" not in each]
-    page = next(filter(None, map(_web_page, [repository.origin, *stated])), "")
-    return page and f"{page}/commit/{commit.id}"
+def _project_page(repository: Repository, links: list[str]) -> str:
+    stated = [link[0] for link in map(FORGE.match, links) if link and "/sponsors/" not in link[0]]
+    return next(filter(None, map(_web_page, [repository.origin, *stated])), "")
 
 
-def _body(versions: Versions, chosen: Chosen, project: str, held: bool) -> str:
-    count = len(chosen.trials[FAILURE].failing)
-    tests, fail, passes = f"{count:,} tests", "fail", "pass"
-    if count == 1:
-        tests, fail, passes = "One test", "fails", "passes"
-    owner = f"`{project}`" if project else "the project"
-    abstract = f"{tests} of {owner} {fail}"
-    if not held:  # even the commit before the fix leads a reader to it
-        before, fix = versions.commits[FAILURE], versions.commits[REPAIR]
-        abstract += f" at commit `{before.short}`, and {passes} at `{fix.short}`"
-    abstract += ".\n<!-- Replace this abstract with what a user would see go wrong. -->\n"
-    return abstract + UNWRITTEN.format(
-        attempts=UNWRITTEN_ATTEMPTS if len(versions.commits) > 2 else ""
-    )
-
-
-def _case_text(
-    keys: dict[str, object], versions: Versions, metadata: Metadata, chosen: Chosen, held: bool
-) -> str:
-    """`keys` are those that do not depend on the tests."""
-    fix = versions.commits[REPAIR]
-    keys = keys | {
-        "date": fix.date,
-        "license": licence_name(metadata),
-        "format": 2,
-        "draft": True,
-        "requires": chosen.pinned.pins,
-        "tests": chosen.tests,
-        "extra": {COMMIT_KEY: fix.id},
+def _writers_notes(versions: Versions) -> str:
+    """What the project wrote of the fix, as comments, which no page or record has."""
+    fix, trees = versions.commits[REPAIR], versions.trees
+    message = fix.message[:NOTE_LENGTH]
+    notes = {
+        "The commit's message goes on": SIGNATURE.sub("", message.strip().partition("\n")[2]),
+        "It closes": ", ".join(dict.fromkeys(CLOSES.findall(message))),
+        "Its changelog says": project.changelog_entry(trees[FAILURE], trees[REPAIR]),
     }
-    if held:
-        del keys["source"], keys["date"], keys["extra"]
-    return front_matter(keys) + _body(versions, chosen, metadata.name, held)
+    comments = ""
+    for heading, note in notes.items():
+        lines = (_without_people(line, fix).rstrip() for line in note[:NOTE_LENGTH].splitlines())
+        text = "\n".join(lines).strip("\n").replace("-->", "-- >").replace("FILL IN:", "Fill in:")
+        if text:
+            comments += f"\n<!-- {heading}:\n{text}\n-->\n"
+    return comments
+
+
+def _body(chosen: Chosen, notes: str) -> str:
+    count, name = len(chosen.trials[FAILURE].failing), chosen.toolchain.name
+    tests = "One test" if count == 1 else f"{count:,} tests"
+    abstract = (
+        f"FILL IN: Write the abstract: what a user would see go wrong. {tests} of "
+        f"{f'`{name}`' if name else 'the project'} failed before the fix.\n"
+    )
+    attempts = UNWRITTEN_ATTEMPTS if len(chosen.versions.commits) > 2 else ""
+    return abstract + notes + UNWRITTEN.format(attempts=attempts)
 
 
 def _overlay(trees: dict[str, Tree], sources: list[str]) -> Tree:
@@ -171,8 +156,8 @@ def _overlay(trees: dict[str, Tree], sources: list[str]) -> Tree:
     if any(tree.keys() <= same for tree in trees.values()):
         # The fix only adds or removes files, and a stage is a folder with at least one.
         near = posixpath.dirname(sources[0])
-        code = (path for path in sorted(same) if path.endswith(".py"))
-        same.discard(min(code, key=lambda path: posixpath.dirname(path) != near))
+        code = (path for path in sorted(same) if path.endswith(Path(sources[0]).suffix))
+        same.discard(min([*code] or same, key=lambda path: posixpath.dirname(path) != near))
     files = {f"{SHARED}/{path}": first[path] for path in sorted(same)}
     for stage, tree in trees.items():
         files |= {f"{stage}/{path}": data for path, data in tree.items() if path not in same}
@@ -182,7 +167,7 @@ def _overlay(trees: dict[str, Tree], sources: list[str]) -> Tree:
 def _lay_out(versions: Versions, forms: Forms) -> Tree:
     """The family's files by their paths in it. Every stage gets the repair's licence files."""
     trees = {stage: cut_down(tree, forms) for stage, tree in versions.trees.items()}
-    notices = {path: trees[REPAIR][path] for path in licence_files(trees[REPAIR])}
+    notices = {path: trees[REPAIR][path] for path in project.licence_files(trees[REPAIR])}
     return _overlay({stage: tree | notices for stage, tree in trees.items()}, versions.sources)
 
 
@@ -242,14 +227,9 @@ def _fault(files: Tree, include: list[str], chosen: Chosen, site: Site) -> str:
     return ""
 
 
-def _notices(chosen: Chosen, metadata: Metadata) -> list[str]:
-    notices = [f"Left out {name}, whose outcome varies." for name in chosen.dropped]
-    notices += [f"Left out {name}, which needs namespaces." for name in chosen.denied]
-    notices += [
-        f"The project does not declare {pin}: check that it is the package that its tests mean."
-        for pin in chosen.pinned.undeclared(metadata)
-    ]
-    if (licence := project.licence_name(metadata)) == project.UNNAMED:
+def _notices(chosen: Chosen, licence: str) -> list[str]:
+    notices = chosen.notices + chosen.toolchain.notices
+    if licence == project.UNNAMED:
         notices.append("Its licence is not a well-known one: read it, and set `license`.")
     elif licence == project.NOT_STATED:
         notices.append("The project states no licence: ask its owner before you publish its code.")
@@ -268,18 +248,12 @@ def _to_include(files: Tree, included: set[str], versions: Versions) -> list[str
 
 class Drafter:
     def __init__(
-        self,
-        archive: Archive,
-        history: Repository,
-        category: str,
-        included: Sequence[str],
-        private: Path | None,
+        self, archive: Archive, history: Repository, request: Request, private: Path | None
     ) -> None:
-        self.archive, self.history, self.category = archive, history, category
-        self.included = {posixpath.normpath(path) for path in included}
+        self.archive, self.history, self.request = archive, history, request
+        self.included = {posixpath.normpath(path) for path in request.included}
         self.private = private
         self.held = bool(private) or archive.site.repair == "members"
-        self.installer = Installer(archive.options)
         self.known = _known_commits(archive)
         self.names = {source.name for source in archive.sources}
         self.id = next_id(archive)
@@ -304,64 +278,65 @@ class Drafter:
             raise
         return held_folder
 
-    def draft(self, commit: Commit, attempts: list[Commit]) -> Draft:
+    def draft(self, commit: Commit) -> Draft:
         if commit.id in self.known:
             raise UnfitError(f"it is in the archive already, as {self.known[commit.id]}")
-        site, versions = self.archive.site, versions_of(self.history, commit, attempts)
-        metadata = Metadata(versions.trees[REPAIR])
-        for stage, tree in versions.trees.items():
-            versions.trees[stage] = with_stand_ins(tree, metadata, versions.sources)
-        suite = PytestTests(limits=site.limits, tests=())
-        chosen = choose(versions, metadata, suite, self.installer)
-        forms = needed_files(versions, chosen)
+        site, options = self.archive.site, self.archive.options
+        chosen = choose(*versions_of(self.history, commit, self.request, options, site.limits))
+        versions, toolchain = chosen.versions, chosen.toolchain
+        forms = needed_files(chosen)
         refuse_secrets(versions, forms, self.included)
-        files = _lay_out(versions, forms)
+        files = _lay_out(versions, forms) | toolchain.files()
         include = _to_include(files, self.included, versions)
 
-        link = _source_of(self.history, metadata, commit)
+        page, notes = _project_page(self.history, toolchain.links), _writers_notes(versions)
+        link = page and f"{page}/commit/{commit.id}"
+        title = _title_of(self.history, commit)
         if self.held:
-            title = f"A bug in {metadata.name or 'a project'}"
-        else:
-            title = _title_of(self.history, commit)
+            title = f"A bug in {toolchain.name or 'a project'}"
         folder = self._free_folder(title)
+        licence = project.licence_name(toolchain.licences, toolchain.tree)
         keys: dict[str, object] = {
             "id": self.id,
             "family": folder.name,
             "title": title,
-            "category": self.category or metadata.name or "Real bugs",
-            "source": link,
+            "category": self.request.category or toolchain.name or "Real bugs",
+            "license": licence,
+            "format": 2,
+            "draft": True,
             "include": include,
+            **toolchain.keys(),
+            "tests": chosen.tests,
         }
-        if self.held:
-            files[REPAIR_NOTE] = verdict.note_of(commit.id, link).encode()
+        if chosen.limits != site.limits:
+            keys["limits"] = msgspec.to_builtins(chosen.limits)
+        extra = {UPSTREAM_KEY: toolchain.name} if toolchain.name else {}
+        if self.held:  # even its day would lead a reader to the fix
+            files[REPAIR_NOTE] = (verdict.note_of(commit.id, link) + notes).encode()
+            notes = ""
             if site.repair != "members":
                 keys["repair"] = "members"
-        files["case.md"] = _case_text(keys, versions, metadata, chosen, self.held).encode()
-        if chosen.pinned.pins:
-            pinned = Environment("", chosen.pinned.pins)
-            files[LOCK_FILE] = lock_text(pinned, chosen.suite.environment).encode()
+        else:
+            keys |= {"source": link, "date": commit.date}
+            extra[verdict.COMMIT_KEY] = commit.id
+        files["case.md"] = (front_matter(keys | {"extra": extra}) + _body(chosen, notes)).encode()
         if fault := _fault(files, include, chosen, site):
             raise UnfitError(fault)
 
         held_folder = self._write(folder, files)
         mended = len(chosen.trials[FAILURE].failing)
-        controls, notices = len(chosen.tests) - mended, _notices(chosen, metadata)
+        controls, notices = len(chosen.tests) - mended, _notices(chosen, licence)
         made = Draft(folder, self.id, mended, controls, notices, forms, held_folder)
         self.id = ids.shifted(self.id, 1)
         return made
 
 
-def drafts_from(
-    options: Options,
-    place: str,
-    revision: str,
-    attempts: Sequence[str],
-    category: str,
-    included: Sequence[str],
-) -> Iterator[Tried]:
+def drafts_from(options: Options, place: str, revision: str, request: Request) -> Iterator[Tried]:
     """Each commit's result, as soon as it is known."""
-    if attempts and is_range(revision):
-        raise UsageError("--attempt goes with one commit, and not with a range.")
+    if (request.attempts or request.added_test) and is_range(revision):
+        raise UsageError("--attempt and --add-test go with one commit, and not with a range.")
+    if request.added_test and not Path(request.added_test).is_file():
+        raise UsageError(f"--add-test names {request.added_test}, which is not a file.")
     private = options.private_folder
     if private and not private.exists():  # the first draft makes it
         options = dataclasses.replace(options, private=None)
@@ -369,18 +344,21 @@ def drafts_from(
         for notice in archive.report.notices:
             options.announce(notice)
         commits = history.between(revision) if is_range(revision) else [history.commit(revision)]
-        earlier = [history.commit(attempt) for attempt in dict.fromkeys(attempts)]
         environments.keep_in(options.cache_folder)
-        drafter = Drafter(archive, history, category, included, private)
+        drafter = Drafter(archive, history, request, private)
         try:
             for number, commit in enumerate(commits, 1):
                 tried = Tried(commit.short, (number, len(commits)), None)
                 try:
                     if is_range(revision) and len(commit.parents) > 1:
                         raise UnfitError("it is a merge, whose commits are tried one by one")
-                    tried = tried._replace(draft=drafter.draft(commit, earlier))
+                    tried = tried._replace(draft=drafter.draft(commit))
                 except UnfitError as error:
                     tried = tried._replace(reason=str(error))
+                except ContentError as error:
+                    if error.problems[0].path:
+                        raise
+                    tried = tried._replace(reason=error.problems[0].cause)  # it is about a package
                 except Denied as error:
                     if not is_range(revision):
                         raise Denied(error.tried, family=commit.short) from None

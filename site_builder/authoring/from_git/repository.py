@@ -1,4 +1,4 @@
-"""Read a repository's commits, and from a fix the files of each stage.
+"""Read a repository's commits, and their files as far as a family can hold them.
 
 It uses only git's plumbing, which runs no hook or filter and writes nothing.
 """
@@ -18,7 +18,7 @@ from site_builder.common.files import temporary_folder
 from site_builder.common.git import GitError, git
 from site_builder.content.record_files import ODD_PATH
 from site_builder.content.secrets import is_litter
-from site_builder.model import STAGE_NAMES, Role, Tree
+from site_builder.model import Tree
 from site_builder.options import Options
 from site_builder.problems import UsageError
 
@@ -26,16 +26,12 @@ ADDRESS = re.compile(r"(?:https?|ssh|git|file)://.+|[\w.-]+@[\w.-]+:.+")
 # The account and the query of an address, either of which may hold a token. So may an account
 # that was pasted with a slash in it, or without the scheme before it.
 CREDENTIALS = re.compile(r"(?<=://)[^/\s]\S*@|^(?!\w+://)[^/\s]*@|\?[^\s']+")
-PERSON = re.compile(r"(.*?) ?<(.*)> (-?\d+) ([+-]\d\d)(\d\d)")
+PERSON = re.compile(r"(.*?) ?<(.*)> (-?\d+) ([+-]\d{4})")
 # A partial clone would otherwise fetch what it lacks, and so change.
 READ_ONLY = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_NO_REPLACE_OBJECTS": "1"}
 LINK_MODE = b"120000"
 PATH_BYTES = 1000
 
-FAILURE, ATTEMPT, REPAIR = (STAGE_NAMES[role] for role in Role)
-TEST_FOLDER = re.compile(r"(?:^|/)(?:(?:\w+[_-])?tests?|unittests?|test_?data)(?=/)|^testing(?=/)")
-TEST_MODULE = re.compile(r"test_.*\.py|.*_tests?\.py|tests?\.py")
-NOT_THE_PROGRAM = re.compile(r"(?:docs?|examples?|benchmarks?)/.*|setup\.py|noxfile\.py")
 
 
 class UnfitError(Exception):
@@ -46,7 +42,8 @@ class Commit(NamedTuple):
     id: str
     parents: list[str]
     message: str
-    date: datetime.date | None
+    date: datetime.date | None  # its author's
+    committed: datetime.datetime | None
     people: list[str]  # the names and addresses of its author and committer
 
     @property
@@ -68,13 +65,13 @@ def is_range(revision: str) -> bool:
     return ".." in revision
 
 
-def _day(person: re.Match[str] | None) -> datetime.date | None:
-    """In the author's own time zone, as `git log` shows it."""
-    with contextlib.suppress(OverflowError, ValueError, OSError):
-        if person:
-            zone = datetime.datetime.strptime(person[4] + person[5], "%z").tzinfo
-            return datetime.datetime.fromtimestamp(int(person[3]), zone).date()
-    return None
+def _moment(person: re.Match[str]) -> datetime.datetime | None:
+    """In that person's own time zone, as `git log` shows it."""
+    try:
+        zone = datetime.datetime.strptime(person[4], "%z").tzinfo
+        return datetime.datetime.fromtimestamp(int(person[3]), zone)
+    except (OverflowError, ValueError, OSError):
+        return None
 
 
 def _parse_commit(commit_id: str, data: bytes) -> Commit:
@@ -86,11 +83,13 @@ def _parse_commit(commit_id: str, data: bytes) -> Commit:
     head, _, message = text.partition("\n\n")
     lines = re.findall(r"(?m)^(?:author|committer) (.*)", head)
     people = list(filter(None, map(PERSON.fullmatch, lines)))
+    written, committed, *_ = [*map(_moment, people), None, None]
     return Commit(
         commit_id,
         re.findall(r"(?m)^parent ([0-9a-f]+)$", head),
         message,
-        _day(people[0] if people else None),
+        written.date() if written else None,
+        committed,
         [name for person in people for name in (person[2], person[1])],
     )
 
@@ -98,13 +97,19 @@ def _parse_commit(commit_id: str, data: bytes) -> Commit:
 class Repository:
     def __init__(self, folder: str, name: str) -> None:
         self.folder, self.name = folder, name
+        # Left to itself, git would take a repository around the folder, and may refuse a bare one.
+        self._place = {"GIT_CEILING_DIRECTORIES": os.path.dirname(os.path.realpath(folder))}
+        if os.path.isfile(os.path.join(folder, "HEAD")):
+            if not os.path.lexists(os.path.join(folder, ".git")):
+                self._place = {"GIT_DIR": "."}
         try:
             self._git("rev-parse", "--git-dir")
         except GitError as error:
-            raise UsageError(f"{name} cannot be read: {error}.") from None
+            cause = str(error).partition(" (or any of the parent")[0]
+            raise UsageError(f"{name} cannot be read: {cause}. Name a repository's top.") from None
 
     def _git(self, *arguments: str, given: bytes = b"") -> bytes:
-        return git(self.folder, *arguments, given=given, **READ_ONLY)
+        return git(self.folder, *arguments, given=given, **READ_ONLY, **self._place)
 
     @property
     def origin(self) -> str:
@@ -162,15 +167,27 @@ class Repository:
     def is_ancestor(self, earlier: Commit, later: Commit) -> bool:
         return not self._git("rev-list", "--max-count=1", earlier.id, f"^{later.id}", "--")
 
+    def last_tag(self, commit: Commit) -> str:
+        """The nearest tag before it that has a version's number, or nothing."""
+        try:
+            tag = self._git("describe", "--tags", "--abbrev=0", "--match=*[0-9].[0-9]*", commit.id)
+        except GitError:
+            return ""
+        return os.fsdecode(tag).strip()
+
     def entries(self, commit: Commit) -> dict[str, Entry]:
         """Its files and links by their paths, which may be anything. Submodules are left out."""
         entries = {}
+        walk = ("rev-list", "--objects", "--no-object-names", "--missing=print", "--no-walk")
+        if b"?" in self._git(*walk, commit.id, "--"):
+            raise UnfitError(
+                f"this partial clone lacks files of {commit.short}. Run `git fetch --refetch "
+                "--no-filter` there, or give the repository's address in place of the folder"
+            )
         for line in self._git("ls-tree", "-rlz", "--full-tree", commit.id).split(b"\0")[:-1]:
             facts, _, path = line.partition(b"\t")
             mode, kind, blob, size = facts.split()
             if kind == b"blob":
-                if not size.isdigit():
-                    raise UnfitError("this partial clone lacks some of its files")
                 entry = Entry(blob.decode(), int(size), mode == LINK_MODE)
                 entries[path.decode(errors="surrogateescape")] = entry
         return entries
@@ -218,7 +235,7 @@ def folders_of(path: str) -> list[str]:
     return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
 
 
-def _can_hold(path: str) -> bool:
+def can_hold(path: str) -> bool:
     names = path.split("/")
     return (
         path.isprintable()
@@ -237,7 +254,7 @@ def _without_clashes(files: Listing) -> Listing:
     return {path: entry for path, entry in files.items() if path not in folders}
 
 
-def _listing(repository: Repository, commit: Commit) -> Listing:
+def listing(repository: Repository, commit: Commit) -> Listing:
     """A link stands for the files of the same commit that it leads to. No other is followed."""
     entries = repository.entries(commit)
     files = {path: entry for path, entry in entries.items() if not entry.is_link}
@@ -255,7 +272,7 @@ def _listing(repository: Repository, commit: Commit) -> Listing:
     kept = {
         unicodedata.normalize("NFC", path): entry
         for path, entry in (files | copies).items()
-        if _can_hold(path) and entry.size <= limits.FILE_BYTES
+        if can_hold(path) and entry.size <= limits.FILE_BYTES
     }
     _check_size(kept)
     return _without_clashes(kept)
@@ -268,116 +285,12 @@ def _check_size(files: Listing) -> None:
         raise UnfitError(f"its files are over the limit of {limits.COMMIT_BYTES // limits.MIB} MiB")
 
 
-def _changed(before: Listing, after: Listing) -> list[str]:
+def changed(before: Listing, after: Listing) -> list[str]:
     old = {(path, entry.blob) for path, entry in before.items()}
     new = {(path, entry.blob) for path, entry in after.items()}
     return sorted({path for path, _ in old ^ new})
 
 
-def _read(repository: Repository, listings: dict[str, Listing]) -> dict[str, Tree]:
-    blobs = repository.objects(
-        entry.blob for files in listings.values() for entry in files.values()
-    )
-    return {
-        name: {path: blobs[entry.blob] for path, entry in sorted(files.items())}
-        for name, files in listings.items()
-    }
-
-
-class Versions(NamedTuple):
-    commits: dict[str, Commit]  # these two by the name of the stage
-    trees: dict[str, Tree]
-    sources: list[str]  # the files of the program that the fix changed
-    test_files: list[str]  # where to look for the tests that it made pass
-    link_targets: dict[str, set[str]]  # for a file that stands for a link, what that leads to
-    left_out: set[str]  # files of the commits that no family can hold
-
-    def names_of(self, path: str) -> set[str]:
-        return {path, *self.link_targets.get(path, ())}
-
-
-def is_test_module(path: str) -> bool:
-    return bool(TEST_MODULE.fullmatch(posixpath.basename(path)))
-
-
-def _belongs_to_tests(path: str) -> bool:
-    return bool(
-        is_test_module(path)
-        or posixpath.basename(path) == "conftest.py"
-        or TEST_FOLDER.search(path)
-    )
-
-
-def _is_source(path: str, files: Listing) -> bool:
-    """Code, or data in a package."""
-    packaged = any(f"{folder}/__init__.py" in files for folder in folders_of(path))
-    is_code = path.endswith(".py") and not NOT_THE_PROGRAM.fullmatch(path)
-    return (is_code or packaged) and not _belongs_to_tests(path)
-
-
-def _test_files(changes: list[str], sources: list[str], files: Listing) -> list[str]:
-    """Those that changed, and those near a helper that did. Failing that, the sources' own."""
-    modules = [path for path in sorted(files) if is_test_module(path)]
-    found = set(changes) & set(modules)
-    for helper in (path for path in changes if _belongs_to_tests(path) and path not in found):
-        if helper.endswith(".py") and is_test_module(helper):
-            continue  # the commit removed it
-        for start in [*(f"{folder}/" for folder in reversed(folders_of(helper))), ""]:
-            if near := [path for path in modules if path.startswith(start)]:
-                found.update(near)
-                break
-    names = {f"test_{posixpath.basename(path).lstrip('_')}" for path in sources}
-    namesakes = [path for path in modules if posixpath.basename(path) in names]
-    return sorted(found) or namesakes or modules
-
-
-def _before_attempts(repository: Repository, parent: Commit, attempts: list[Commit]) -> Commit:
-    """The last version that has none of the attempts in it."""
-    start = parent
-    for attempt in attempts:
-        if repository.is_ancestor(attempt, start):
-            earlier = repository.parent(attempt)
-            old, new, now = (_listing(repository, at) for at in (earlier, attempt, start))
-            tried = [path for path in _changed(old, new) if _is_source(path, old | new)]
-            if any(now.get(path) != old.get(path) for path in tried):  # it was not reverted
-                start = earlier
-    return start
-
-
-def versions_of(repository: Repository, fix: Commit, attempts: list[Commit]) -> Versions:
-    if any(attempt.id == fix.id for attempt in attempts):
-        raise UnfitError("it cannot be its own attempt")
-    commits = {FAILURE: _before_attempts(repository, repository.parent(fix), attempts)}
-    for number, attempt in enumerate(attempts, 1):
-        commits[ATTEMPT if number == 1 else f"{ATTEMPT}-{number}"] = attempt
-    commits[REPAIR] = fix
-    listings = {name: _listing(repository, commit) for name, commit in commits.items()}
-    before, after = listings[FAILURE], listings[REPAIR]
-    changes, known = _changed(before, after), before | after
-    sources = [path for path in changes if _is_source(path, known)]
-    if not sources and not any(map(is_test_module, changes)):  # the fault may be a helper's own
-        sources = [path for path in changes if _belongs_to_tests(path) and path.endswith(".py")]
-    if not sources:
-        only_tests = any(map(_belongs_to_tests, changes))
-        raise UnfitError("it changes only tests" if only_tests else "it changes no Python code")
-    if not (test_files := _test_files(changes, sources, after)):
-        raise UnfitError("the project has no tests")
-
-    def is_shared(path: str) -> bool:
-        return _belongs_to_tests(path) and path not in sources
-
-    link_targets: dict[str, set[str]] = {}
-    left_out: set[str] = set()
-    for name, files in listings.items():
-        folders = {folder for path in files for folder in folders_of(path)}
-        left_out |= repository.entries(commits[name]).keys() - files.keys() - folders
-        for path, entry in files.items():
-            if entry.copy_of:
-                link_targets.setdefault(path, set()).add(entry.copy_of)
-
-    tests = {path: entry for path, entry in after.items() if is_shared(path)}
-    for name, files in listings.items():
-        code = {path: entry for path, entry in files.items() if not is_shared(path)}
-        listings[name] = _without_clashes(code | tests)
-    trees = _read(repository, listings)
-    return Versions(commits, trees, sources, test_files, link_targets, left_out)
+def read(repository: Repository, files: Listing) -> Tree:
+    blobs = repository.objects(entry.blob for entry in files.values())
+    return {path: blobs[entry.blob] for path, entry in sorted(files.items())}
