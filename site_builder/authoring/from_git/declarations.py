@@ -185,7 +185,9 @@ class Declarations:
         lines = [*self.dependencies, *(line for name in chosen for line in groups.pop(name, ()))]
         return list(self._expanded(lines, groups))
 
-    def _expanded(self, lines: Iterable[str], unread: dict[str, list[str]]) -> Iterator[Requirement]:
+    def _expanded(
+        self, lines: Iterable[str], unread: dict[str, list[str]]
+    ) -> Iterator[Requirement]:
         """A line may stand for other groups or files, each of which is read once."""
         for line in lines:
             line = re.split(r"\s(?:[#\\]|--hash)", line)[0].strip()
@@ -212,7 +214,10 @@ class Declarations:
             if re.fullmatch(r"\w[\w-]*", key) and not IDLE_SETTING.fullmatch(key):
                 settings[key] = _words_of(value) if key in WORDS else list(lines_of(value))
         settings["addopts"] = _without_idle_options(settings.get("addopts", []))
-        for key, idle in (("filterwarnings", IDLE_WARNING.search), ("required_plugins", TOOLS.match)):
+        for key, idle in (
+            ("filterwarnings", IDLE_WARNING.search),
+            ("required_plugins", TOOLS.match),
+        ):
             settings[key] = [line for line in settings.get(key, []) if not idle(line)]
         return settings
 

@@ -20,7 +20,7 @@ from packaging.utils import canonicalize_name
 
 from site_builder.authoring.from_git.declarations import Declarations, lines_of
 from site_builder.authoring.from_git.project import text_of
-from site_builder.authoring.from_git.repository import UnfitError, can_hold, folders_of
+from site_builder.authoring.from_git.repository import can_hold, folders_of
 from site_builder.authoring.from_git.toolchain import (
     DENIED,
     REPAIR,
@@ -287,7 +287,9 @@ class Python(Toolchain):
                 if reply.denied and outcome not in ("passed", SKIPPED):
                     outcome, trial.denied = DENIED, trial.denied or reply.denied
                 detail = reply.note.test or TestDetail("", 0, 0)
-                message = detail.message or f"{detail.left} {detail.operator} {detail.right}".strip()
+                message = (
+                    detail.message or f"{detail.left} {detail.operator} {detail.right}".strip()
+                )
                 was_denied = bool(reply.denied)
                 trial.tests[name] = Tested(outcome, reply.actual, reply.cpu, message, was_denied)
                 if was_denied and not collected.denied:

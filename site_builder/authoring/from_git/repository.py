@@ -33,7 +33,6 @@ LINK_MODE = b"120000"
 PATH_BYTES = 1000
 
 
-
 class UnfitError(Exception):
     """Its text completes a sentence about the commit, such as "it has no parent"."""
 
@@ -99,9 +98,8 @@ class Repository:
         self.folder, self.name = folder, name
         # Left to itself, git would take a repository around the folder, and may refuse a bare one.
         self._place = {"GIT_CEILING_DIRECTORIES": os.path.dirname(os.path.realpath(folder))}
-        if os.path.isfile(os.path.join(folder, "HEAD")):
-            if not os.path.lexists(os.path.join(folder, ".git")):
-                self._place = {"GIT_DIR": "."}
+        if os.path.isfile(f"{folder}/HEAD") and not os.path.lexists(f"{folder}/.git"):
+            self._place = {"GIT_DIR": "."}
         try:
             self._git("rev-parse", "--git-dir")
         except GitError as error:
