@@ -105,20 +105,19 @@ def parser() -> argparse.ArgumentParser:
         help="a repository's path or address, and the commit of a fix or a range A..B",
     )
     add = new.add_argument
-    add(
-        "--attempt",
-        metavar="REV",
-        action="append",
-        default=[],
-        help="with --from-git: an earlier fix that did not work; may be repeated",
-    )
-    add(
-        "--include",
-        metavar="PATH",
-        action="append",
-        default=[],
-        help="with --from-git: publish this file although it looks like a secret; may be repeated",
-    )
+    for option, name, value, purpose in (
+        ("--attempt", "attempts", "REV", "an earlier fix that did not work"),
+        ("--include", "included", "PATH", "publish this file although it looks like a secret"),
+        ("--tests", "tests", "PATH", "look for the fix's tests in this file or folder"),
+        ("--with", "requirements", "REQUIREMENT", "install and pin this package"),
+    ):
+        purpose = f"with --from-git: {purpose}; may be repeated"
+        add(option, dest=name, metavar=value, action="append", default=[], help=purpose)
+    for option, name, value, purpose in (
+        ("--python", "python", "VERSION", "run the tests on this Python, such as 3.9"),
+        ("--add-test", "added_test", "FILE", "a test of your own, for a fix that came with none"),
+    ):
+        add(option, dest=name, metavar=value, default="", help=f"with --from-git: {purpose}")
     add("--category", metavar="NAME", default="", help="the category to list it under")
 
     summary = "move an archive to format 2, and list each outcome that changes"

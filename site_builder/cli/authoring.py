@@ -8,6 +8,7 @@ from pathlib import Path
 from site_builder.authoring.from_git.drafting import Draft, Tried, drafts_from
 from site_builder.authoring.from_git.needed_files import Form
 from site_builder.authoring.from_git.repository import is_range
+from site_builder.authoring.from_git.toolchain import Request
 from site_builder.cli import terminal
 from site_builder.cli.terminal import counted, say, tell
 from site_builder.common.files import shown
@@ -15,7 +16,7 @@ from site_builder.common.visible import visible
 from site_builder.members import commands
 from site_builder.problems import Problem, UsageError, errors
 
-REASON_LENGTH = 400
+REASON_LENGTH = 4000
 REMARKS = {Form.WHOLE: "", Form.EMPTY: " (an empty stand-in)", Form.BLANK: " (a blank stand-in)"}
 
 
@@ -33,10 +34,11 @@ def init(arguments: argparse.Namespace) -> int:
 
 
 def new(arguments: argparse.Namespace) -> int:
+    request = Request(**{name: getattr(arguments, name) for name in Request._fields})
     if arguments.from_git:
-        return _from_git(arguments)
-    if arguments.attempt or arguments.include:
-        raise UsageError("--attempt and --include go with --from-git.")
+        return _from_git(arguments, request)
+    if any(request._replace(category="")):
+        raise UsageError("Those options go with --from-git, and not with a title.")
     from site_builder.authoring.new import new_family
 
     with terminal.options(arguments) as options:
@@ -46,14 +48,11 @@ def new(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _from_git(arguments: argparse.Namespace) -> int:
+def _from_git(arguments: argparse.Namespace, request: Request) -> int:
     place, revision = arguments.from_git
     many, made, total = is_range(revision), [], 0
     with terminal.options(arguments) as options:
-        results = drafts_from(
-            options, place, revision, arguments.attempt, arguments.category, arguments.include
-        )
-        for tried in results:
+        for tried in drafts_from(options, place, revision, request):
             number, total = tried.place
             if many:
                 say(f"[{number}/{total}] {_sentence(tried)}")

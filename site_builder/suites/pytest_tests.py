@@ -53,7 +53,7 @@ class TestReply(Reply, frozen=True, kw_only=True):
     errors: list[CollectionError] = []
     opened: list[str] = []  # these three come from watching.py
     sought: list[str] = []
-    absent: list[str] = []
+    imported: list[str] = []
 
 
 class Session(NamedTuple):
@@ -98,7 +98,7 @@ class PytestTests(PythonSuite, frozen=True, kw_only=True):
     def session(self, tree: Tree, **job: Any) -> Iterator[Session]:
         """Collect the tests, and run those that could be collected, skipped ones included.
 
-        With `watch=True`, the replies tell which files were used and which modules were absent.
+        With `watch=True`, the replies tell which files were used and which modules were imported.
         """
         job["aliases"] = self.runtime.aliases
         with contextlib.closing(self.replies(job, tree, TestReply)) as replies:

@@ -1,4 +1,4 @@
-"""Runs in the sandbox: note which files the tests open or look for, and which modules they lack."""
+"""Runs in the sandbox: note which files the tests open or look for, and which modules they load."""
 
 from __future__ import annotations
 
@@ -32,11 +32,10 @@ class Watcher:
         self.top = os.getcwd() + os.sep
         self.opened: set[str] = set()
         self.sought: set[str] = set()
-        self.absent: set[str] = set()
+        self.imported: set[str] = set()
         self.listed: set[str] = set()
         self.access_times: dict[str, int] = {}  # from before a program was started
         sys.addaudithook(self._heard)
-        sys.meta_path.append(self)
         self._watch_stat()
 
     def _inside(self, given: Any) -> list[str]:
@@ -83,11 +82,6 @@ class Watcher:
                 able.add(stat)
         os.stat = stat
 
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        """As the last finder, it is asked only for what no other has."""
-        if name.isidentifier():
-            self.absent.add(name)
-
     def news(self) -> dict[str, list[str]]:
         """What it has seen since it was last asked."""
         if self.access_times:
@@ -95,6 +89,8 @@ class Watcher:
             for path, time in self._access_times().items():
                 if before.get(path, time) != time:
                     self.opened.update(self._inside(path))
-        seen = {"opened": self.opened, "sought": self.sought, "absent": self.absent}
-        self.opened, self.sought, self.absent = set(), set(), set()
+        imported = {name.partition(".")[0] for name in list(sys.modules)} - self.imported
+        self.imported |= imported
+        seen = {"opened": self.opened, "sought": self.sought, "imported": imported}
+        self.opened, self.sought = set(), set()
         return {kind: sorted(names) for kind, names in seen.items()}
