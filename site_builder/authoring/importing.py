@@ -40,7 +40,6 @@ from site_builder.content.source import RECORD, Part
 from site_builder.content.stages import DISTRUST
 from site_builder.content.structured import parse_json
 from site_builder.content.text import (
-    encoding_of,
     read_bytes,
     read_file,
     read_text,
@@ -90,7 +89,7 @@ def _read(path: Path, problems: list[Problem]) -> Iterator[Incoming]:
         if any(is_project(each.data) for each in found):
             _require_intact(unwrapped(files), name)
         yield from (each._replace(bundle=bundle) for each in found)
-    elif start.decode(encoding_of(start), errors="replace").lstrip()[:1] in ("{", "[", ""):
+    elif start.decode(json.detect_encoding(start), errors="replace").lstrip()[:1] in ("{", "[", ""):
         records = ((piece.line, data) for piece, data, _ in record_files.pieces(str(path)))
         yield from json_records(records, name, problems)
     elif is_page_text(text := read_text(path)):
@@ -156,12 +155,13 @@ def identity_of(data: Any) -> str:
 def _provide_packages(
     data: dict[str, Any], origin: File, options: Options, problems: list[Problem]
 ) -> None:
-    needed = data.get("requires", ())
+    environment = msgspec.convert(data, About).environment
     environments.keep_in(options.cache_folder)
     if options.install:
-        packages.install(needed, origin.path, options)
-    elif needed and not environments.is_installed(needed):
-        cause = f"{data['id']} cannot be built until these are installed: {', '.join(needed)}"
+        packages.install(environment, origin.path, options)
+    elif environment.requires and not environments.is_installed(environment):
+        needed = ", ".join(environment.requires)
+        cause = f"{data['id']} cannot be built until these are installed: {needed}"
         remedy = "If you trust them, import it again with --install."
         problems.append(Problem(origin.path, cause, remedy, origin.line, warning=True))
 
