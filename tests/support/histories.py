@@ -6,6 +6,7 @@ import tomllib
 import zipfile
 
 AUTHOR, ADDRESS = "Quillon Testauthor", "quillon@example.org"
+DATE = "2024-02-29T23:30:00-0800"
 BROKEN = "def pages(total, size):\n    return total // size\n"
 ATTEMPT = "def pages(total, size):\n    return total // size + 1\n"
 FIXED = "def pages(total, size):\n    return -(-total // size)\n"
@@ -25,7 +26,11 @@ class History:
 
     def git(self, *arguments):
         env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_AUTHOR_DATE": "2024-02-29T23:30:00-0800"}
+        env |= {
+            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_AUTHOR_DATE": DATE,
+            "GIT_COMMITTER_DATE": DATE,
+        }
         person = ("-c", f"user.name={AUTHOR}", "-c", f"user.email={ADDRESS}")
         command = ["git", *person, "-C", self.folder, *arguments]
         return subprocess.check_output(command, env=env, text=True).strip()
@@ -49,6 +54,13 @@ def draft(archive, history, *arguments):
     archive.run("new", "--from-git", history.folder, "HEAD", *arguments)
     (folder,) = (archive.content / "cases").iterdir()
     return folder
+
+
+def refusal(archive, history, *arguments):
+    """Why the newest commit gives no draft."""
+    said = archive.run("new", "--from-git", history.folder, "HEAD", *arguments, status=1).stderr
+    assert not list(archive.content.glob("cases/*"))
+    return said
 
 
 def everything_in(*folders):

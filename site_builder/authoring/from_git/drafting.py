@@ -31,7 +31,6 @@ from site_builder.common.git import GitError
 from site_builder.content.family_files import unfit_files
 from site_builder.content.file_names import SHARED, is_held
 from site_builder.content.keys import read_keys
-from site_builder.content.locks import lock_text
 from site_builder.content.secrets import is_public_address, looks_secret
 from site_builder.content.source import Part
 from site_builder.content.stages import path_clashes

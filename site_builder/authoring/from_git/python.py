@@ -298,6 +298,8 @@ class Python(Toolchain):
             trial.opened.update(reply.opened)
             trial.sought.update(reply.sought)
             trial.imported.update(reply.imported)
+        # Pytest reads these only to say that pytest.ini overrules them.
+        trial.opened -= set(SETTINGS_FILES) - {"pytest.ini"}
         return collected.names[len(replies) - 1 : MOST_TESTS] if replies[-1].denied else []
 
     def advice(self) -> str:

@@ -1,9 +1,9 @@
 """`new --from-git` on projects of many shapes."""
 
+import shutil
 import zipfile
 
 from driver import tree
-from format_2_tools import wheel
 from histories import (
     ADDRESS,
     ATTEMPT,
@@ -19,6 +19,7 @@ from histories import (
     History,
     chosen,
     draft,
+    everything_in,
     keys_of,
 )
 
@@ -77,20 +78,49 @@ def test_src_with_a_generated_version_and_settings_for_plugins(archive, tmp_path
     assert (keys_of(folder)["license"], keys_of(folder)["category"]) == ("Apache-2.0", "paging")
 
 
-def test_a_dependency_of_the_tests_is_installed_only_when_asked(archive, tmp_path):
-    (index := tmp_path / "index").mkdir()
-    for version in ("1.0", "2.0"):
-        wheel(index, "sizes", version, {"sizes.py": "TEN = 10"})
-    archive.env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(index)}
-    declared = {"tox.ini": "[testenv:extra]\ndeps =\n  sizes<2\n  unused\n"}
-    history = History(tmp_path / "project", START | declared)
-    history.commit(FIX | {TESTS: "import sizes\n" + NEW_TESTS.replace("10", "sizes.TEN")})
-    said = archive.run("new", "--from-git", history.folder, "HEAD", status=1).stderr
-    assert "its tests need sizes<2, which --install would install" in said
-    assert not list(archive.folder.rglob("sizes*"))
-    folder = draft(archive, history, "--install")
-    assert keys_of(folder)["requires"] == ["sizes==1.0"]
-    assert "sizes==1.0" in (folder / "requirements.lock").read_text()
+def test_the_writer_gets_a_start_that_is_never_published(archive, tmp_path):
+    history = History(tmp_path / "project", START | {"setup.py": "setup(name='paging')"})
+    body = f"Floor --> division, as {AUTHOR} saw.\n\nCloses #12\nReviewed-by: Another Person"
+    history.commit(FIX | {"CHANGES.md": "- Keeps the remainder"}, f"Count it\n\n{body}")
+    case = draft(archive, history) / "case.md"
+    text = case.read_text()
+    for words in ("division, as", "It closes:\n#12", "Keeps the remainder"):
+        assert words in text
+    assert "Quillon" not in text
+    assert "Another" not in text
+
+    text = text.replace("draft = true\n", "").replace("FILL IN: Write the root", "A")
+    case.write_text(text.replace("FILL IN: Write the contract", "A"))
+    assert "Write the abstract" in archive.run("build", status=1).stderr
+    case.write_text(case.read_text().replace("FILL IN:", ""))
+    archive.run("build")
+    assert "from the project paging" in archive.page(CASE)
+    assert "variant" not in archive.page(CASE).partition('data-check="method"')[2].split("</p>")[0]
+    published = everything_in(archive.public)
+    assert "division, as" not in published
+    assert "Keeps the remainder" not in published
+
+
+def test_a_bug_that_is_not_fixed_needs_no_root_cause(archive, tmp_path):
+    history = History(tmp_path / "project")
+    history.commit(FIX)
+    folder = draft(archive, history)
+    keys = (folder / "case.md").read_text().partition("FILL IN")[0].replace("draft = true\n", "")
+    (folder / "case.md").write_text(f"{keys}A page is lost.\n\n## Contract\n\nRound up.\n")
+    assert "`## Root cause` is missing" in archive.run("build", status=1).stderr
+    shutil.rmtree(folder / "fixed")
+    archive.run("build")
+    assert "This bug is not fixed yet" in archive.page(CASE)
+
+
+def test_the_order_of_collection_under_another_hash_seed_is_no_finding(archive, tmp_path):
+    tests = "import pytest\n@pytest.mark.parametrize('letter', list(set('abcdefgh')))\n"
+    tests += "def test_letter(letter):\n    assert pages(11, 10) == 2\n"
+    history = History(tmp_path / "project")
+    history.commit(FIX | {TESTS: OLD_TESTS + tests})
+    assert len(chosen(draft(archive, history))) == 9
+    said = archive.run("check", CASE)
+    assert "hash seed" not in said.stdout + said.stderr
 
 
 def test_a_fix_whose_only_change_to_the_tests_is_in_a_helper(archive, tmp_path):

@@ -19,6 +19,7 @@ from histories import (
     draft,
     everything_in,
     keys_of,
+    refusal,
 )
 
 from site_builder.authoring.from_git import needed_files, repository
@@ -26,6 +27,7 @@ from site_builder.options import Options
 
 PRIVATE = "not-for-readers"
 SUBJECT = "Negate twice to round up"
+EXPLANATION = "Floor division lost the remainder."
 CONFTEST = "tests/conftest.py"
 USUAL = {"case.md", f"broken/{CODE}", f"fixed/{CODE}", "shared/paging/__init__.py"}
 USUAL |= {f"shared/{TESTS}", f"shared/{CONFTEST}"}
@@ -33,18 +35,12 @@ USUAL |= {f"shared/{TESTS}", f"shared/{CONFTEST}"}
 
 def fixed_with(tmp_path, files):
     history = History(tmp_path / "project", START | files)
-    history.fix = history.commit(FIX, SUBJECT)
+    history.fix = history.commit(FIX, f"{SUBJECT}\n\n{EXPLANATION}")
     return history
 
 
 def beyond_the_usual(folder):
     return {name: data for name, data in tree(folder).items() if name not in USUAL}
-
-
-def refusal(archive, history, *arguments):
-    said = archive.run("new", "--from-git", history.folder, "HEAD", *arguments, status=1).stderr
-    assert not tree(archive.content / "cases")
-    return said
 
 
 def test_a_file_that_is_only_looked_for_gets_an_empty_stand_in(archive, tmp_path):
@@ -233,6 +229,8 @@ def test_nothing_public_names_a_fix_that_the_site_holds(archive, history):
     folder = draft(archive, history)
     note = (folder / "repair.md").read_text()
     assert SUBJECT not in everything_in(folder)
+    assert EXPLANATION in note
+    assert EXPLANATION not in (folder / "case.md").read_text()
     assert f"https://example.org/lib/paging/commit/{history.fix}" in note
     archive.run("build", "--drafts", SITE_BUILDER_SECRET=SECRET)
     assert_unnamed(history, archive.public)
@@ -268,6 +266,8 @@ def test_a_fix_that_was_drafted_before_it_was_held_is_a_problem_until_it_is_unna
     assert_unnamed(history, archive.public)
 
     lines = (folder / "case.md").read_text().split("\n")
+    earlier_abstract = f"One test fails, and passes at `{history.fix[:7]}`."
+    lines.insert(lines.index("+++", 1) + 1, earlier_abstract)
     for place, start in [("`source`", "source"), ("`extra.commit`", "extra"), ("abstract", "One")]:
         said = archive.run("build", "--drafts", status=1).stderr
         assert place in said

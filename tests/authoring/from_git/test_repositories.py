@@ -2,7 +2,19 @@
 
 import pytest
 from driver import tree
-from histories import CODE, FIX, FIXED, NEW_TESTS, START, TESTS, History, chosen, draft, keys_of
+from histories import (
+    CODE,
+    FIX,
+    FIXED,
+    NEW_TESTS,
+    START,
+    TESTS,
+    History,
+    chosen,
+    draft,
+    keys_of,
+    refusal,
+)
 
 from site_builder.common import limits
 
@@ -84,6 +96,26 @@ def test_a_shallow_clone_says_how_to_get_the_rest(archive, history, tmp_path):
     assert "git fetch --unshallow" in archive.run(*command, "HEAD~1", status=2).stderr
 
 
+def test_a_partial_clone_says_how_to_get_the_rest(archive, history, tmp_path):
+    history.commit(FIX)
+    history.git("config", "uploadpack.allowFilter", "true")
+    history.git(
+        "clone", "--quiet", "--filter=blob:none", history.folder.as_uri(), tmp_path / "part"
+    )
+    history.folder = tmp_path / "part"
+    assert "Run `git fetch --refetch --no-filter`" in refusal(archive, history)
+    history.git("fetch", "--quiet", "--refetch", "--no-filter")
+    assert chosen(draft(archive, history)) == ["test_full", "test_partial"]
+
+
+def test_a_bare_repository_is_read_where_git_wants_it_named(archive, history, tmp_path):
+    (tmp_path / "gitconfig").write_text("[safe]\nbareRepository = explicit\n")
+    archive.env |= {"GIT_CONFIG_GLOBAL": str(tmp_path / "gitconfig")}
+    for place in (history.folder.as_uri(), history.folder / ".git"):
+        said = archive.run("new", "--from-git", place, "HEAD", status=1).stderr
+        assert "it has no parent" in said
+
+
 def test_wrong_usage(archive, history, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "COMMITS", 1)
     history.commit(FIX)
@@ -97,6 +129,8 @@ def test_wrong_usage(archive, history, tmp_path, monkeypatch):
         ((history.folder, f"HEAD:{CODE}"), "has no commit"),
         ((history.folder, "HEAD", "A title"), "not allowed with"),
         ((archive.content, "HEAD"), "cannot be read"),
+        ((history.folder / "paging", "HEAD"), "not a git repository"),
+        ((history.folder, "HEAD", "--add-test", "absent.py"), "is not a file"),
         ((tmp_path / "absent", "HEAD"), "neither a folder nor"),
         (((tmp_path / "absent").as_uri(), "HEAD"), "cannot be cloned"),
     ]:
