@@ -403,7 +403,7 @@ class SiteFiles:
         if target.startswith(("cases/", "categories/", "tags/")) and self._may_lack_records:
             return None
         if target.startswith("export/"):
-            exists = target in self._export_files
+            exists = self.frame.theme.site.export and target in self._export_files
         else:
             exists = not case_id and not self._listings.isdisjoint(paths)
         return None if exists else NO_FILE
@@ -451,25 +451,25 @@ class SiteFiles:
         """The pages that the site has whatever its families are, so that none need be loaded."""
         from site_builder.render.listings import planned_pages
 
-        return planned_pages(self.frame.theme, self.linker.linked_pages(), [])
+        return planned_pages(self.frame.theme, self.linker.linked_pages(), [], False)
 
     @cached_property
     def _listings(self) -> set[str]:
         from site_builder.render.listings import planned_pages
 
         summaries = [self._summary(position) for position in range(len(self.sources))]
-        return set(planned_pages(self.frame.theme, [], summaries))
+        return set(planned_pages(self.frame.theme, [], summaries, False))
 
     @cached_property
     def _export_files(self) -> set[str]:
         """Those that every export has."""
-        from site_builder.benchmark import tasks
+        from site_builder.benchmark import formats
 
         theme = self.frame.theme
-        gzipped = tasks.is_gzipped_on_site(theme, sum(source.listed for source in self.sources))
+        gzipped = formats.is_gzipped_on_site(theme, sum(source.listed for source in self.sources))
         paths: set[str] = set()
         with contextlib.suppress(ContentError):  # the build reports a template's fault
-            paths.update(f"export/{name}" for name, _ in tasks.export_files(theme, [], gzipped))
+            paths.update(f"export/{name}" for name, _ in formats.export_files(theme, [], gzipped))
         return paths
 
     def _summary(self, position: int) -> Summary:

@@ -16,8 +16,9 @@ from site_builder.problems import ContentError
 TOGETHER = """
 import sys, time
 from site_builder import cli
-from site_builder.cli import authoring
 from site_builder.authoring import importing, new
+from site_builder.cli import authoring
+from site_builder.members import commands
 print(flush=True)
 sys.stdin.read()
 sys.addaudithook(lambda event, _: event == "os.rename" and time.sleep(0.1))
