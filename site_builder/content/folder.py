@@ -45,6 +45,7 @@ from site_builder.model import (
     Stage,
     Tree,
     case_title,
+    role_of,
 )
 from site_builder.problems import ContentError, Kind, Problem, errors, refuse
 
@@ -60,6 +61,8 @@ KNOWN = {heading.lower(): heading for heading in ("", *HEADINGS)}
 MOST_COMPARED = 100  # of the author's headings, in the search for a misspelt one
 
 PLACEHOLDER = "FILL IN:"
+NOT_FIXED = "This bug is not fixed yet, and its root cause has not been written up."
+METHOD_OF_TESTS = "Each version of the code was run on each of the tests shown."
 
 
 class Prose(NamedTuple):
@@ -67,7 +70,7 @@ class Prose(NamedTuple):
     sections: tuple[Section, ...]  # those under headings of the author's choice
 
 
-def _read_prose(body: File, keys: Keys, problems: list[Problem]) -> Prose:
+def _read_prose(body: File, keys: Keys, is_fixed: bool, problems: list[Problem]) -> Prose:
     try:
         all_chapters = chapters(body, KNOWN)
     except ContentError as error:
@@ -81,6 +84,8 @@ def _read_prose(body: File, keys: Keys, problems: list[Problem]) -> Prose:
             problems.append(Problem(body.path, cause, "Keep one.", chapter.line))
         elif name is not None:
             known[name] = recorded(chapter.body.text)
+    if not is_fixed and not known.get("Root cause"):
+        known["Root cause"] = NOT_FIXED
     others = [chapter for chapter in all_chapters if chapter.name not in KNOWN]
     if not keys.draft:
         problems += _missing_prose(body, known, others)
@@ -278,7 +283,8 @@ def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
         if case.text.strip():  # an empty file is among the problems already
             problems += error.problems
         raise ContentError(*problems) from None
-    prose = _read_prose(body, keys, problems)
+    has_repair = any(role_of(stage_of(file) or "") is Role.REPAIR for file in contents.raw)
+    prose = _read_prose(body, keys, has_repair or keys.is_held(site), problems)
     if keys.draft:
         problems = [problem for problem in problems if not _is_unwritten_prose(problem)]
     first = _describe(keys, prose, site)
@@ -306,6 +312,10 @@ def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
     if tests:
         doctests = has_doctests(tests, failure.tree)
         first = replace(first, kind="tests", tests=tests, doctests=doctests)
+        if keys.variants == 1:  # what is usually said of variants would only puzzle a reader
+            first = replace(first, variant_policy=None)
+            if site.method == Site().method:
+                first = replace(first, method=METHOD_OF_TESTS)
     elif "fixtures.py" in files:
         kind = "project" if failure.places else "function"
         first = replace(first, kind=kind, accept=accept_code(files["fixtures.py"]))
