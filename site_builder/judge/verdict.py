@@ -229,9 +229,11 @@ def _first_change(name: str, first: Ran, second: Ran) -> tuple[Run, str] | None:
     for case in first.complete:
         if run := case.runs.get(name):
             other = again.get(case.about.id)
+            # By name, since tests whose parameters come from a set are collected in any order.
             rows = other.result.observations if other else []
-            for index, row in enumerate(run.result.observations):
-                if index >= len(rows) or identity(rows[index].recorded) != identity(row.recorded):
+            repeated = {(row.check, identity(row.recorded)) for row in rows}
+            for row in run.result.observations:
+                if (row.check, identity(row.recorded)) not in repeated:
                     return run, f"`{row.check}` of {case.about.id}"
     return None
 
