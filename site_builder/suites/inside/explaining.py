@@ -165,8 +165,9 @@ class Explainer:
         """Why pytest would not start, from what it printed: a conftest.py or its settings."""
         text = self._tidy(COLOUR.sub("", complaint[-LONGEST:]))
         lines = [line for line in text.split("\n") if line.strip()]
-        told = [line for line in lines if line.startswith("E ") or "error" in line.lower()]
-        message = re.sub(r"^E\s+", "", (told or lines or ["pytest did not start"])[-1]).strip()
+        raised = [line[1:].strip() for line in lines if line.startswith("E ")]
+        told = [line.strip() for line in lines if "error" in line.lower()]
+        message = "\n".join(raised or told[-1:] or lines[-1:]) or "pytest did not start"
         # A file with its line says most, and then the last file that is named at all.
         numbered = re.findall(r"([^\s'\"]+\.\w+)(?::|\", line )(\d+)", text)
         named = [(path, "1") for path in re.findall(r"[^\s'\"]+\.\w+", text)]
