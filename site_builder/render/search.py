@@ -1,5 +1,6 @@
 """The Pagefind index: one small page for each family."""
 
+import html
 import json
 import os
 import re
@@ -9,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from site_builder.common.files import temporary_folder
-from site_builder.common.visible import tamed
+from site_builder.common.visible import escape_controls
 from site_builder.model import Summary
 from site_builder.problems import MachineError
 from site_builder.render.theme import slug
@@ -31,12 +32,12 @@ END_OF_FIELD = "\n"
 
 
 def _spelled(characters: str) -> str:
-    return "".join(f" zq{str(ord(each)).translate(DIGITS)}q " for each in characters)
+    return "".join(f" zq{str(ord(char)).translate(DIGITS)}q " for char in characters)
 
 
 def _field(text: str) -> str:
-    plain = " ".join(unicodedata.normalize("NFC", tamed(text)).split())
-    spelled = re.sub(f" ?[{UNSPACED}]+ ?", lambda found: _spelled(found[0]), plain)
+    plain = " ".join(unicodedata.normalize("NFC", escape_controls(text)).split())
+    spelled = re.sub(f" ?[{UNSPACED}]+ ?", lambda match: _spelled(match[0]), plain)
     return spelled + _spelled(END_OF_FIELD)
 
 
@@ -46,8 +47,6 @@ def indexed_text(family: Summary) -> tuple[str, ...]:
 
 
 def document(family: Summary) -> str:
-    import html
-
     fields = (family.title, family.category, family.abstract, *family.search_text.split("\n"))
     title, *rest = (html.escape(_field(text)) for text in fields)
     return (

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from site_builder.common.files import shown
-from site_builder.common.visible import tamed, visible
+from site_builder.common.visible import escape_controls, visible
 from site_builder.content import markdown
 from site_builder.content.markdown import parse_parts
 from site_builder.judge.stages import change, changed_paths, lines_of, smallest_failure
@@ -36,8 +36,8 @@ from site_builder.values.showing import (
     show,
     show_arguments,
 )
-from site_builder.verify import marks
-from site_builder.verify.marks import (
+from site_builder.verifier import marks
+from site_builder.verifier.marks import (
     Check,
     IfShown,
     MarkedPage,
@@ -51,7 +51,7 @@ from site_builder.verify.marks import (
     table,
     words_around,
 )
-from site_builder.verify.records import Verification, Verified, python_note
+from site_builder.verifier.records import Verification, Verified, python_note
 
 FOLD_ABOVE, FOLDED_LENGTH = 220, 72
 WHOLE_LINK = "whole value"
@@ -225,7 +225,7 @@ class PageRules(NamedTuple):
 
 
 def _prose_2(texts: Sequence[str], kind: str) -> list[str]:
-    """Today's rules. Copy them to legacy/ before markdown.py gives other words for the same text."""
+    """Today's rules. Copy them to legacy/ before markdown.py words the same text otherwise."""
     return [as_html(markdown.parser(), tokens) for tokens in parse_parts(texts, kind)]
 
 
@@ -237,7 +237,7 @@ VERSIONS = {
 
 def _same_words(html: str) -> Check:
     def check(part: MarkedPart) -> bool:
-        page = MarkedPage(f'<div data-check="prose">{tamed(html)}</div>')
+        page = MarkedPage(f'<div data-check="prose">{escape_controls(html)}</div>')
         return part.text.split() == page.parts["prose"][0].text.split()
 
     return check
