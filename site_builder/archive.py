@@ -178,6 +178,8 @@ def _with_base_url(site: Site, base_url: str | None) -> Site:
 
 def _needs_packages(source: Source) -> bool:
     """Whether to install what it pins. Not for a withdrawn family that has no code left."""
+    if source.tools is not None:
+        return True
     has_code = not source.is_folder or any(name.endswith(".py") for name, _ in source.pieces)
     return not source.environment.is_bare and (source.listed or has_code)
 

@@ -19,7 +19,7 @@ from site_builder.benchmark.tasks import unusable
 from site_builder.common import ids, limits
 from site_builder.common.files import create_file, locked, read_if_present, shown
 from site_builder.content import record_files
-from site_builder.content.file_names import REPAIR_ENDING, SOLVER_FILES
+from site_builder.content.file_names import BUNDLE, REPAIR_ENDING, SOLVER_FILES
 from site_builder.content.folder import HEADINGS
 from site_builder.content.incoming import (
     Incoming,
@@ -60,7 +60,7 @@ from site_builder.sandbox.python_jobs import close_sandboxes
 from site_builder.suites import environments
 from site_builder.values.showing import fixture_source
 from site_builder.values.validity import definitions
-from site_builder.work import packages
+from site_builder.work import npm, packages
 from site_builder.work.cache import ResultCache
 
 FOLDER = "cases/imported"
@@ -198,6 +198,8 @@ def _write_records(
                 if not bundle:
                     cause = f"{data['id']} is a project, and its files are only in its bundle"
                     raise refuse(origin.path, cause, "Import the .zip from its page.", origin.line)
+                if data.get("command"):
+                    npm.provide([Part(BUNDLE, origin.path, 1, bundle)], options)
                 if hash(bundle) not in kept and not os.path.lexists(path):
                     create_file(path.with_suffix(".zip"), bundle)
                 kept.add(hash(bundle))

@@ -25,6 +25,8 @@ COLUMNS = {
     "retry_prompts": TEXTS,
     **dict.fromkeys(("entry_point", "test"), TEXT),
     **dict.fromkeys(("FAIL_TO_PASS", "PASS_TO_PASS"), TEXTS),
+    **dict.fromkeys(("command", "report"), TEXT),
+    "tools": TEXTS,
     "forgeable": "dtype: bool",
     **dict.fromkeys(("category", "evaluation_group", "split", "broken_solution"), TEXT),
     "date": "dtype: date32",  # as a string, the loader would add a time of day

@@ -57,6 +57,10 @@ def what_failed(detail: TestDetail) -> str:
     return compared if detail.operator else detail.message
 
 
+def _fenced_file(text: str, path: str) -> str:
+    return fenced(text, "python" if path.endswith(".py") else "")
+
+
 def _example(case: Case, run: Run, row: Observation) -> str:
     detail = row.note.test
     if not detail:
@@ -66,7 +70,7 @@ def _example(case: Case, run: Run, row: Observation) -> str:
     lines = run.stage.tree.get(detail.path, b"").decode(errors="replace").split("\n")
     source = "\n".join(lines[max(detail.first_line - 1, 0) : detail.last_line])
     failure = fenced(what_failed(detail) or show(row.actual), "text")
-    return f"{row.check}\n\n{fenced(source)}\nIt fails with:\n\n{failure}"
+    return f"{row.check}\n\n{_fenced_file(source, detail.path)}\nIt fails with:\n\n{failure}"
 
 
 def _code(case: Case) -> str:
@@ -78,14 +82,13 @@ def _code(case: Case) -> str:
     room = SHOWN_CHARACTERS - sum(len(texts[path]) for path in shown)
     rest = [path for path in stage.tree if path not in shown and not is_test_file(path)]
     for path in sorted(rest, key=lambda path: (len(stage.tree[path]), path)):
-        if path.endswith(".py") and 0 < len(texts.get(path, "")) <= room:
+        if case.suite.is_code(path) and 0 < len(texts.get(path, "")) <= room:
             shown.append(path)
             room -= len(texts[path])
     sections = []
     for path in sorted(shown):
         heading = f"{path} (it cannot be changed)" if workspace.locks(path) else path
-        language = "python" if path.endswith(".py") else ""
-        sections.append(f"{heading}\n\n{fenced(texts[path], language)}")
+        sections.append(f"{heading}\n\n{_fenced_file(texts[path], path)}")
     others = sorted(set(rest) - set(shown))
     if len(others) > LISTED_FILES:
         others[LISTED_FILES:] = ["and more"]

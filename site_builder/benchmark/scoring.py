@@ -145,7 +145,12 @@ def _run_new(archive: Archive, work: list[tuple[AnswerKey, Answer]]) -> dict[str
         for task_id, answers in new.items()
         for start in range(0, len(answers), size)
     ]
-    with closing(spread(grade_batch, batches, options, lambda batch: batch[0].held)) as graded:
+
+    def must_stay(batch: tuple[AnswerKey, list[Answer]]) -> bool:
+        key = batch[0]
+        return key.published[0].suite.needs_this_machine or (key.held and not options.send_held)
+
+    with closing(spread(grade_batch, batches, options, must_stay)) as graded:
         for index, grades in graded:
             key, answers = batches[index]
             caches[key.task_id].add([answer.changes for answer in answers], grades)

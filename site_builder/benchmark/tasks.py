@@ -48,8 +48,6 @@ def unusable(cases: list[Case]) -> str:
     """Why a family is no task, or nothing."""
     if cases[0].about.withdrawn is not None:
         return "it is withdrawn"
-    if cases[0].suite.language != "python":
-        return "its code is not Python"
     if any(row.indirect for case in cases for row in case.rows):
         return "its script does more than compare what `solve` returns"
     if not cases[0].bundled_files and len({case.failure.stage.solver.text for case in cases}) > 1:
@@ -147,6 +145,8 @@ def task_of(cases: list[Case]) -> Task | None:
         "canary": CANARY,
         **_code_columns(cases),
     }
+    if about.command:
+        task |= {"command": about.command, "report": about.report, "tools": about.tools}
     opening = "" if first.failure.stage.places else "calls"
     return Task(zlib.compress(msgspec.json.encode(task), 1), opening, split, creator, licence)
 

@@ -75,6 +75,7 @@ def workspace_of(case: Case, prompt: str) -> Workspace:
     checks = {detail.path for detail in case.failure.result.tests.values()}
     driver = f"{case.about.entry.rpartition(':')[0]}.py"  # a top-level module that drives the rest
     checks |= {driver} & set(stage.tree)
+    checks |= case.suite.files_of_tests(stage.tree)
     own = tuple(sorted(stage.own_paths))
     return Workspace(stage.tree, entry_name(case), prompt, True, own, tuple(sorted(checks)))
 

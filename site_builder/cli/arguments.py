@@ -110,14 +110,22 @@ def parser() -> argparse.ArgumentParser:
         ("--include", "included", "PATH", "publish this file although it looks like a secret"),
         ("--tests", "tests", "PATH", "look for the fix's tests in this file or folder"),
         ("--with", "requirements", "REQUIREMENT", "install and pin this package"),
+        ("--tool", "tools", "NAME", "a further program that --command needs"),
     ):
         purpose = f"with --from-git: {purpose}; may be repeated"
         add(option, dest=name, metavar=value, action="append", default=[], help=purpose)
     for option, name, value, purpose in (
         ("--python", "python", "VERSION", "run the tests on this Python, such as 3.9"),
         ("--add-test", "added_test", "FILE", "a test of your own, for a fix that came with none"),
+        ("--command", "command", "COMMAND", "it runs the tests, and writes the file $REPORT"),
     ):
         add(option, dest=name, metavar=value, default="", help=f"with --from-git: {purpose}")
+    add(
+        "--report",
+        choices=("junit", "tap", "go"),
+        default="",
+        help="with --command: the format of its report",
+    )
     add("--category", metavar="NAME", default="", help="the category to list it under")
 
     summary = "move an archive to format 2, and list each outcome that changes"

@@ -7,6 +7,7 @@ COLLECTION_BYTES = 64 * MIB  # records that are read whole: an array, UTF-16, or
 SOLVER_BYTES = 1 * MIB  # one file of code, or one script of another archive's record
 NESTING = 100  # of a record's free-form keys, and of a dotted key in TOML
 VARIANTS = 100
+COMMAND = 20_000  # characters
 FIXTURES = 1000  # in one variant
 PROJECT_FILES = 1000  # of one family
 PROJECT_BYTES = 32 * MIB

@@ -32,6 +32,7 @@ from site_builder.content.stages import Contents, accept_code, stages_in
 from site_builder.content.structured import line_of
 from site_builder.content.text import portable
 from site_builder.model import (
+    COMMAND_LIMITS,
     STAGE_NAMES,
     About,
     Environment,
@@ -151,7 +152,9 @@ def _describe(keys: Keys, prose: Prose, site: Site) -> About:
 def _limits_of(keys: Keys, site: Site) -> Limits | None:
     """The family's limits, filled in from the site's. None if they come to the default ones."""
     given = {key: value for key, value in msgspec.to_builtins(keys.limits or {}).items() if value}
-    merged = msgspec.structs.replace(site.limits, **given)
+    if keys.command:  # the site's are for one call
+        return replace(COMMAND_LIMITS, **given)
+    merged = replace(site.limits, **given)
     return None if merged == Limits() else Limits(float(merged.seconds), merged.memory_mb)
 
 
@@ -229,7 +232,8 @@ def _is_unwritten_prose(problem: Problem) -> bool:
 
 
 def _missing_files(path: str, contents: Contents) -> list[Problem]:
-    has_tests = contents.tests or re.search(r"(?m)^\W*tests\W*[=:]", contents.text["case.md"].text)
+    case = contents.text["case.md"]
+    has_tests = contents.tests or re.search(r"(?m)^\W*(tests|command)\W*[=:]", case.text)
     needed = {
         SOLVER_FILES[Role.FAILURE]: STAGE_NAMES[Role.FAILURE] in map(stage_of, contents.raw),
         "fixtures.py": "fixtures.py" in contents.text or has_tests,
@@ -300,16 +304,20 @@ def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
 
     provenance = {
         "created_by": keys.created_by or site.created_by or site.name,
-        "dependencies": ", ".join(keys.requires) or "Python standard library",
+        "dependencies": ", ".join(keys.requires or keys.tools) or "Python standard library",
         "family": keys.family,
         "license": keys.license or site.license,
         "split": "open-access",
     }
-    stages = stages_in(contents, is_project=bool(keys.tests))
+    stages = stages_in(contents, is_project=bool(keys.tests or keys.command))
     note, stages = _first_repair_note(contents, keys, stages)
     failure = stages[STAGE_NAMES[Role.FAILURE]]
-    tests = _selected_tests(keys, case, contents, failure.tree)
-    if tests:
+    if keys.command and "fixtures.py" in files:
+        cause = "the family has a `command` too, and only one of the two can give its fixtures"
+        raise refuse(files["fixtures.py"].path, cause, "Keep one.")
+    if keys.command:
+        first = replace(first, kind="command")
+    elif tests := _selected_tests(keys, case, contents, failure.tree):
         doctests = has_doctests(tests, failure.tree)
         first = replace(first, kind="tests", tests=tests, doctests=doctests)
         if keys.variants == 1:  # what is usually said of variants would only puzzle a reader

@@ -19,6 +19,7 @@ from site_builder.content.structured import line_of
 from site_builder.content.text import portable
 from site_builder.model import (
     DEFAULT_ENTRY,
+    REPORTS,
     About,
     Environment,
     File,
@@ -42,6 +43,8 @@ HASH = re.compile(r"(sha256|sha384|sha512|md5|blake2b):[0-9a-f]+")
 PYTHON_VERSION = re.compile(r"3\.([89]|[1-9][0-9])")
 PYTHON_HINT = 'Write its first two numbers, such as "3.9".'
 PIN_HINT = 'Give a name and an exact version, such as "numpy==2.3.4", and no address.'
+TOOL = re.compile(r"\w[\w.+-]{,99}", re.ASCII)
+REPORT_HINT = f"Name the format that it writes to $REPORT: {', '.join(REPORTS)}."
 LANGUAGE_HINT = 'Write one such as "de", "ar" or "pt-BR".'
 
 
@@ -79,6 +82,9 @@ class Keys(msgspec.Struct, frozen=True):
     entry: str = DEFAULT_ENTRY
     limits: FamilyLimits | None = None
     tests: tuple[str, ...] = ()
+    command: str = ""
+    report: str = ""
+    tools: tuple[str, ...] = ()
     python: str = ""
     requires: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
@@ -119,7 +125,7 @@ def read_keys(
         data["date"] = _day_of(data["date"])
     if site:
         data.setdefault("format", site.format)
-    if has_tests or data.get("tests"):
+    if has_tests or data.get("tests") or data.get("command"):
         data.setdefault("variants", 1)
     if site and site.variants:
         data.setdefault("variants", site.variants)
@@ -166,6 +172,8 @@ def check_about(about: About, file: File) -> list[Problem]:
     explained = about.replaced_by is None or about.withdrawn is not None
     python = not about.python or PYTHON_VERSION.fullmatch(about.python)
     pins = is_well_formed(about.environment)
+    command, tools = about.command, all(map(TOOL.fullmatch, about.tools))
+    is_plain = not command or (about.environment.is_bare and "\0" not in command)
     rules = [
         ("title", about.title.strip(), "is empty", "Name the failure."),
         ("category", about.category.strip(), "is empty", "Name one."),
@@ -176,6 +184,12 @@ def check_about(about: About, file: File) -> list[Problem]:
         ("entry", ENTRY.fullmatch(about.entry), "is no function's name", ENTRY_HINT),
         ("python", python, "is no version from 3.8 on", PYTHON_HINT),
         ("requires", pins, "has more than pins", PIN_HINT),
+        ("command", not command or about.report in REPORTS, "needs `report`", REPORT_HINT),
+        ("command", is_plain, "goes with no `python`, `requires` or NUL", "Remove that."),
+        ("command", len(command) <= limits.COMMAND, "is too long", "Move it into a script."),
+        ("report", command or not about.report, "needs `command`", "Add it."),
+        ("tools", command or not about.tools, "needs `command`", "Add it."),
+        ("tools", tools, "has more than names", 'Name programs of the PATH, such as "node".'),
         ("language", language, "is no language tag", LANGUAGE_HINT),
         ("replaced_by", successor, "is no case id", ids.HINT),
         ("replaced_by", explained, "needs `withdrawn`", "Say there why it was replaced."),

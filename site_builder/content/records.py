@@ -32,7 +32,7 @@ from site_builder.model import (
 from site_builder.problems import ContentError, Problem, refuse
 from site_builder.suites import anatomy
 
-KINDS = ("function", "project", "tests", "script")
+KINDS = ("function", "project", "tests", "command", "script")
 
 
 class StatedFile(msgspec.Struct, forbid_unknown_fields=True):
@@ -82,6 +82,8 @@ def parse_record(data: Any, file: File) -> Record:
         report(f"`implementations` has no `{failure}`", "Every case needs the failure.")
     if record.format == 3 and record.kind not in KINDS:
         report(f"the kind {record.kind[:80]!r} is not known", "Restore it, or upgrade the builder.")
+    if (record.kind == "command") != bool(record.command):
+        report("`command` and the kind `command` go only together", "Restore the record.")
     if record.variant is not None and not 0 < record.variant < 10**6:
         report("`variant` is out of range", "Number variants from 1.")
     if structured.too_deep([record.provenance, record.harness, record.member_only]):

@@ -21,7 +21,7 @@ from site_builder.content.file_names import (
     is_held,
 )
 from site_builder.content.hints import stray, unread
-from site_builder.content.keys import Keys, read_keys
+from site_builder.content.keys import TOOL, Keys, read_keys
 from site_builder.content.record_files import Header, Piece, pieces
 from site_builder.content.records import parse_record
 from site_builder.content.site_files import find
@@ -54,6 +54,11 @@ def _scripted_variant(piece: Piece, data: bytes) -> int:
 
 def _parts(paths: dict[str, str]) -> list[Part]:
     return [Part(name, shown(path), 1, read_bytes(path)) for name, path in paths.items()]
+
+
+def _tools(keys: Keys | Header) -> tuple[str, ...] | None:
+    """Loading reports those that are no names."""
+    return tuple(filter(TOOL.fullmatch, keys.tools)) if keys.command else None
 
 
 def _withdrawal(keys: Keys | Header) -> Withdrawal | None:
@@ -158,7 +163,7 @@ class Scan:
             keys.family, folder, keys.ids, keys.title, group, held, _withdrawal(keys), keys.id
         )
         source.draft, source.environment = keys.draft, locks.wanted(keys, has_tests)
-        source.include = keys.include
+        source.include, source.tools = keys.include, _tools(keys)
         targets = family_files.link_targets(folder, paths)
         if unfit := family_files.unfit_files(parts, folder, targets, keys.include):
             raise ContentError(*unfit)
@@ -215,6 +220,7 @@ class Scan:
             source.first_id = ids.first_of(header.id, header.variant)
         source.ids.append(header.id)
         source.environment = Environment(header.python, header.requires, header.hashes)
+        source.tools = _tools(header)
         source.add(RECORD, piece, data if piece.span is None else piece.read())
 
     def _repair(self, path: str, case_id: str) -> None:

@@ -43,6 +43,7 @@ class Source(msgspec.Struct, gc=False):
     first_id: str  # of variant 1, which a later variant's record may derive
     draft: bool = False
     environment: Environment = Environment()  # a folder's pins, or all the packages of a record
+    tools: tuple[str, ...] | None = None  # those of its command, if it has one
     include: tuple[str, ...] = ()  # the files that case.md asks to publish, whatever they look like
     pieces: list[tuple[str, Piece]] = []
     digests: list[bytes] = []

@@ -40,12 +40,12 @@ def lines_of(text: str) -> list[str]:
 
 
 def code_under_test(case: Case) -> dict[str, bytes]:
-    """The broken stage's Python files, without its tests."""
+    """The broken stage's code, without its tests."""
     tests = {detail.path for detail in case.failure.result.tests.values()}
     return {
         path: data
         for path, data in case.failure.stage.tree.items()
-        if path.endswith(".py") and path not in tests and not TEST_HELPER.search(path)
+        if case.suite.is_code(path) and path not in tests and not TEST_HELPER.search(path)
     }
 
 

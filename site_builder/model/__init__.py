@@ -19,12 +19,15 @@ from site_builder.model.case import (
     now,
 )
 from site_builder.model.family import (
+    COMMAND_LIMITS,
     DEFAULT_ENTRY,
     HELD,
     MEMBER_ONLY,
+    REPORTS,
     ROLES,
     SOLVER_FILE,
     STAGE_NAMES,
+    TEST_PATH,
     About,
     Claim,
     Environment,
@@ -61,12 +64,15 @@ from site_builder.model.shown import (
 )
 
 __all__ = [
+    "COMMAND_LIMITS",
     "DEFAULT_ENTRY",
     "HELD",
     "MEMBER_ONLY",
+    "REPORTS",
     "ROLES",
     "SOLVER_FILE",
     "STAGE_NAMES",
+    "TEST_PATH",
     "About",
     "Cache",
     "Case",

@@ -280,6 +280,19 @@ class Suite(Struct, frozen=True, kw_only=True, tag=True):
         """The Python that runs its script, with all that the script needs."""
         raise NotImplementedError
 
+    @property
+    def needs_this_machine(self) -> bool:
+        """Whether it runs with something that a cluster's workers do not have."""
+        return not self.environment.is_bare
+
+    def is_code(self, path: str) -> bool:
+        """Whether a file is in the language of the case."""
+        return path.endswith(".py")
+
+    def files_of_tests(self, tree: Tree) -> set[str]:
+        """Those that an answer may not change, beyond the ones that Python's customs show."""
+        return set()
+
     def tools(self) -> dict[str, str]:
         """The version of each tool that runs the fixtures, apart from Python."""
         return {}

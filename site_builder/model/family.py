@@ -54,6 +54,15 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     memory_mb: Megabytes = 512
 
 
+COMMAND_LIMITS = Limits(seconds=60.0, memory_mb=2048)  # for a whole command, with its compiler
+REPORTS = ("junit", "tap", "go")
+# Where tests and their data lie, by the customs of many languages.
+TEST_PATH = re.compile(
+    r"(^|/)(tests?|specs?|testdata|held-out|__tests__|__mocks__|(tap-|__)snapshots(__)?)/"
+    r"|(^|[/._-])(test|spec)(-d)?\.\w+$"
+)
+
+
 class Environment(Struct, frozen=True):
     """The Python that runs a family, and the packages that it has there."""
 
@@ -151,6 +160,9 @@ class About(Struct, frozen=True, kw_only=True, omit_defaults=True):
     accept: str = ""  # the code that decides where several answers are right
     tests: tuple[str, ...] = ()  # the node ids, files and folders that select its tests
     doctests: bool = False
+    command: str = ""  # these three run its tests, in any language
+    report: str = ""
+    tools: tuple[str, ...] = ()
     limits: Limits | None = None  # where they are not the default ones
     python: str = ""  # these three are its Environment
     requires: tuple[str, ...] = ()

@@ -64,7 +64,8 @@ class Summary(Struct, frozen=True):
     access: str
     withdrawn: bool
     example: tuple[str, str, str] | None  # a short failing call, its expected and its actual value
-    kind: str = "function"  # or "project", or "tests"
+    kind: str = "function"  # or "project", "tests" or "command"
+    programming_language: str = "Python"
     lines: int = 0  # of the broken code
     name: str = ""  # the family's, which outlasts a change of title
     draft: bool = False

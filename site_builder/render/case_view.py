@@ -148,6 +148,8 @@ class CaseParts:
     def _input(self, row: Observation) -> tuple[Markup, Markup]:
         """A fixture's arguments, without and with their names. For a test, its place, twice."""
         if test := row.note.test:
+            if not test.path:  # a report need not tell where it is
+                return Markup(), Markup()
             anchor = self.anchors.get((test.path, test.first_line))
             link = self.listings.link(self.case.failure.stage, test.path)
             if anchor:
@@ -320,6 +322,7 @@ def case_view(
         "function": function_name(about.entry),
         "licences": parts.listings.licences(),
         "requires": about.requires,
+        "command": visible(about.command, keep="\n"),
         "tests": list(zip(parts.anchors.values(), parts.tests.values(), strict=True)),
         "rules": case.suite.rules,
         "can_try": case.suite.language == "python" and not all(row.indirect for row in case.rows),

@@ -19,6 +19,7 @@ Line = tuple[Token, ...]
 CONTEXT = 2
 DEEPEST = 6  # the last level of indentation that the style sheet has a class for
 NARROWEST = 28  # characters that fit on a line of any screen
+NO_PROGRAM = re.compile(r"\.(configs|data|markup|special)$")  # the modules of these lexers
 LONGEST_COLOURED = 200_000  # characters of a file: some lexers take far longer on longer ones
 # By Pygments' kind of token. Classes in place of elements would make the code a third longer.
 ELEMENTS = {
@@ -43,6 +44,13 @@ def _lexer_class(file_name: str) -> Any:
     from pygments.lexers import find_lexer_class_for_filename  # a build may have no page to make
 
     return find_lexer_class_for_filename(file_name)
+
+
+def language_of(paths: list[str]) -> str:
+    """The programming language that most of these files are in, or nothing."""
+    lexers = filter(None, (_lexer_class(path.rpartition("/")[2]) for path in paths))
+    names = [lexer.name for lexer in lexers if not NO_PROGRAM.search(lexer.__module__)]
+    return max(names, key=names.count, default="")
 
 
 @cache

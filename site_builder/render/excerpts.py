@@ -126,7 +126,7 @@ class Listings:
         tests, listings, budget = self.case.failure.result.tests, {}, TESTS_BUDGET
         for row in sorted(self.case.rows, key=lambda row: row.passed):
             test = tests.get(row.check)
-            if test and budget > 0 and (test.path, test.first_line) not in listings:
+            if test and test.path and budget > 0 and (test.path, test.first_line) not in listings:
                 listings[test.path, test.first_line] = listing = self.of_test(test)
                 budget -= len(listing.html)
         return listings

@@ -12,6 +12,7 @@ from site_builder.judge.stages import code_under_test, smallest_failure
 from site_builder.model import Case, PublicFamily, Summary, Withdrawal, family_title
 from site_builder.render import prose
 from site_builder.render.case_view import case_view
+from site_builder.render.code import language_of
 from site_builder.render.excerpts import linked_files
 from site_builder.render.records import Record, case_bundle, case_files, case_record, family_bundle
 from site_builder.render.theme import Theme
@@ -179,6 +180,8 @@ def summary(theme: Theme, public: PublicFamily) -> Summary:
         withdrawn=about.withdrawn is not None,
         example=example if row.input and len("".join(example)) <= LONGEST_EXAMPLE else None,
         kind=case.about.kind,
+        programming_language=case.suite.language.title()
+        or language_of(case.failure.stage.own_paths),
         lines=sum(len(data.strip().splitlines()) for data in code_under_test(case).values()),
         name=about.family,
         draft=about.draft,

@@ -2,7 +2,7 @@
 
 import math
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -80,11 +80,22 @@ def _groups(kind: str, listed: list[Summary], everyone: list[Summary]) -> list[G
     return sorted(groups.values(), key=lambda group: (group.name.casefold(), group.folder))
 
 
+def _languages(listed: list[Summary]) -> list[Group]:
+    """The programming languages, where there are several to choose from."""
+    groups = []
+    for name in sorted({family.programming_language for family in listed} - {""}):
+        families = [family for family in listed if family.programming_language == name]
+        groups.append(Group(name, f"archive/{slug(name)}", families))
+    return groups if len(groups) > 1 else []
+
+
 def _page(theme: Theme, template: str, path: str, **variables: Any) -> PlannedFiles:
     return {path: partial(theme.render, template, path, **variables)}
 
 
-def _listing(theme: Theme, group: Group, kind: str) -> PlannedFiles:
+def _listing(
+    theme: Theme, group: Group, kind: str, languages: Sequence[Group] = ()
+) -> PlannedFiles:
     count = max(math.ceil(len(group.families) / PER_PAGE), 1)
     paths = [f"{group.folder}/index.html"]
     paths += [f"{group.folder}/{number}/index.html" for number in range(2, count + 1)]
@@ -97,6 +108,7 @@ def _listing(theme: Theme, group: Group, kind: str) -> PlannedFiles:
             path,
             heading=group.name,
             kind=kind,
+            languages=languages,
             total=len(group.families),
             families=group.families[index * PER_PAGE : (index + 1) * PER_PAGE],
             number=index + 1,
@@ -161,7 +173,9 @@ def _browsable(
 ) -> PlannedFiles:
     listed = [family for family in families if not family.withdrawn]
     categories, tags = (_groups(kind, listed, families) for kind in ("categories", "tags"))
+    languages = _languages(listed)
     overview = {
+        "languages": languages,
         "categories": [group for group in categories if group.families],
         "tags": [group for group in tags if group.families],
         "export_is_gzipped": export_is_gzipped,
@@ -176,7 +190,9 @@ def _browsable(
         plan |= _page(theme, template, path, **overview)
     if theme.site.export:
         plan |= _page(theme, "export.html", "export/index.html", **overview)
-    plan |= _listing(theme, Group("All failures", "archive", listed), "Archive")
+    plan |= _listing(theme, Group("All failures", "archive", listed), "Archive", languages)
+    for group in languages:
+        plan |= _listing(theme, group, "Programming language", languages)
     for kind, groups in (("Category", categories), ("Tag", tags)):
         for group in groups:
             plan |= _listing(theme, group, kind)

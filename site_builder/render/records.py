@@ -160,6 +160,8 @@ def case_bundle(record: Record, files: dict[str, bytes], project: dict[str, byte
 
 def _needs(record: Record) -> str:
     python = record.get("python") or f"{OLDEST_BUILDER} or later"
+    if record.get("command"):
+        return "needs " + ", ".join([f"Python {python}", "sh", *record.get("tools", ())])
     if record.get("requires") or record["provenance"].get("tools"):
         return f"needs Python {python} and packages: `uv run` in place of `python` gets them"
     return f"needs only Python {python}"

@@ -43,16 +43,19 @@ def _field(text: str) -> str:
 
 def indexed_text(family: Summary) -> tuple[str, ...]:
     """All that the index holds of a family."""
-    return family.ids[0], family.title, family.category, family.abstract, family.search_text
+    texts = family.title, family.category, family.abstract, family.search_text
+    return family.ids[0], family.programming_language, *texts
 
 
 def document(family: Summary) -> str:
     fields = (family.title, family.category, family.abstract, *family.search_text.split("\n"))
     title, *rest = (html.escape(_field(text)) for text in fields)
+    language = slug(family.programming_language)
     return (
         f'<html><meta charset="utf-8"><body><p><b data-pagefind-weight="7">{title}</b>'
         f"{''.join(rest)}</p>"
         f'<p data-pagefind-filter="topic" data-pagefind-ignore>{slug(family.category)}</p>'
+        f'<p data-pagefind-filter="language" data-pagefind-ignore>{language}</p>'
         "</body></html>"
     )
 

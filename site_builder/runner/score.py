@@ -5,7 +5,7 @@ import sys
 import types
 from typing import Any
 
-from site_builder.runner.script import accepting, observation, observations
+from site_builder.runner.script import accepting, observation
 
 
 def check_candidate(candidate: Any, names: Any, rules: Any, fixtures: Any) -> None:
@@ -46,16 +46,16 @@ def repaired_files(given: pathlib.Path, stage: Any) -> Any:
     return {**files, **laid, **tests}
 
 
-def rows_of_part(number: int, part: Any, files: Any) -> Any:
+def rows_of_part(number: int, part: Any, files: Any, observe: Any) -> Any:
     """Other tests than the required ones run too, as in a build, but they do not count."""
     rules = part["rules"]
-    rows = observations(rules, {**files, **part["files"]}, str(number))
+    rows = observe(rules, {**files, **part["files"]}, str(number))
     if "required" in rules:
         return [row for row in rows if row["check"] in rules["required"]]
     return rows
 
 
-def score(stage: Any, parts: Any) -> None:
+def score(stage: Any, parts: Any, observe: Any) -> None:
     """Each part is one variant's fixtures, or the held-out ones, and has a process of its own."""
     if len(sys.argv) != 2:
         misused(sys.modules["__main__"].__doc__ or "")
@@ -68,7 +68,7 @@ def score(stage: Any, parts: Any) -> None:
         for number, part in enumerate(parts):
             if part["group"] == group:
                 try:
-                    rows += rows_of_part(number, part, files)
+                    rows += rows_of_part(number, part, files, observe)
                 except SystemExit as stop:  # the code does not load
                     print(stop, file=sys.stderr)
                     print(f"invalid: the code cannot be run on the {group} fixtures")

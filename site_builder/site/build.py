@@ -24,6 +24,7 @@ from site_builder.sandbox import confinement
 from site_builder.site.frame import Frame, template_folders
 from site_builder.site.links import Linker
 from site_builder.site.output import AUDIT, Entry, LastBuild, Output, Staging, Written
+from site_builder.suites import toolchains
 from site_builder.version import PACKAGE, TEMPLATES
 from site_builder.work.keys import builder_fingerprint, key_of, libraries
 
@@ -196,7 +197,8 @@ class StagedSite:
             near = replace(near, links=linked.links, held_links=linked.held_links)
             key = access.key if access and source.held else None
             places = [(name, piece.path, piece.line) for name, piece in source.pieces]
-            keys.append(key_of(self.context, places, source.digests, near, key and key.name))
+            tools = list(map(toolchains.version, source.tools or ()))
+            keys.append(key_of(self.context, places, source.digests, tools, near, key and key.name))
             staged = self.last.new.get(source.cache_name)  # by this build's first round
             if staged and staged.key == keys[-1]:
                 entries[index] = staged

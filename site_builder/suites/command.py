@@ -13,10 +13,11 @@ from msgspec.structs import replace
 from site_builder.common import limits
 from site_builder.common.visible import visible
 from site_builder.model import (
+    COMMAND_LIMITS,
     HELD,
+    TEST_PATH,
     Cache,
     Family,
-    Limits,
     Note,
     Observation,
     Plan,
@@ -29,8 +30,8 @@ from site_builder.model import (
     Tree,
     Unrunnable,
     Variants,
+    now,
 )
-from site_builder.model.case import now
 from site_builder.problems import ContentError, Kind, Problem, refuse
 from site_builder.runner import reports
 from site_builder.sandbox import confinement
@@ -38,14 +39,9 @@ from site_builder.sandbox.runtime import Runtime, builders_python
 from site_builder.suites import scripts, toolchains
 from site_builder.suites.toolchains import NPM_LOCK
 
-DEFAULT_LIMITS = Limits(seconds=60.0, memory_mb=2048)  # for the whole command, with its compiler
-TEST_PATH = re.compile(
-    r"(^|/)(tests?|specs?|testdata|held-out|__tests__|__mocks__|(tap-|__)snapshots(__)?)/"
-    r"|(^|[/._-])(test|spec)(-d)?\.\w+$"
-)
 # The parts of a message that change from run to run, or that only tell of the test runner.
 NOISE = re.compile(
-    r"(?m)^\s*(at |❯ |duration_ms: ).*\n?|^stack: [|>]-?\n(  .*\n?)*|^goroutine \d+ (?s:.*)"
+    r"(?m)^\s*(at |\u276f |duration_ms: ).*\n?|^stack: [|>]-?\n(  .*\n?)*|^goroutine \d+ (?s:.*)"
     r"|\b0x[0-9a-f]{6,}"
 )
 LONGEST_MESSAGE = 1000
@@ -121,7 +117,9 @@ def detail_of(test: dict[str, str], texts: dict[str, str]) -> TestDetail:
             return places[0]
     for path, (line, *_) in failed_lines.items():
         if 0 < line <= texts[path].count("\n") and len(places) != 1:
-            return TestDetail(path, line, _last_line(texts[path].split("\n"), line), line, message=message)
+            return TestDetail(
+                path, line, _last_line(texts[path].split("\n"), line), line, message=message
+            )
     if failed_lines and places:
         return places[0]
     return TestDetail("", 0, 0, message=message)
@@ -131,6 +129,7 @@ class Command(Suite, frozen=True, kw_only=True):
     command: str
     report: str  # its format
     programs: dict[str, str]  # the version of each tool, so that a new one gives new results
+    endings: tuple[str, ...] = ()  # of the failure's own files
     npm_packages: str = ""  # the folder in the cache that has them
     required: tuple[str, ...] = ()  # the tests that count. Each fails unless the report passes it
     added_folder: str = ""  # without `required`, the tests count that this folder adds
@@ -154,6 +153,19 @@ class Command(Suite, frozen=True, kw_only=True):
     def runtime(self) -> Runtime:
         base = toolchains.runtime(list(self.programs), self.npm_packages)
         return toolchains.with_words(base, *builders_python().command)
+
+    @property
+    def needs_this_machine(self) -> bool:
+        return True
+
+    def is_code(self, path: str) -> bool:
+        return path.endswith(self.endings) and not TEST_PATH.search(path)
+
+    def files_of_tests(self, tree: Tree) -> set[str]:
+        """With those that the command names and that are no code, such as its script."""
+        words = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", self.command)}
+        named = {path for path in tree.keys() & words if not self.is_code(path)}
+        return named | set(filter(TEST_PATH.search, tree))
 
     def tools(self) -> dict[str, str]:
         return self.programs
@@ -241,10 +253,10 @@ class Command(Suite, frozen=True, kw_only=True):
     def script(self, case_id: str, stage: Stage) -> str:
         return scripts.for_command(case_id, stage, self.rules)
 
-    def of_tests(self, tests: Sequence[str], doctests: bool, required: bool = False) -> "Command":
-        if required:
-            return replace(self, required=tuple(tests), added_folder="")
-        return replace(self, required=(), added_folder=tests[0])
+    def of_tests(
+        self, tests: Sequence[str], doctests: bool, required: Sequence[str] = ()
+    ) -> "Command":
+        return replace(self, required=tuple(required), added_folder=tests[0])
 
     def _all_tests(self, plan: Plan, is_held: bool, cache: Cache) -> tuple[str, ...]:
         """Those that any stage reports, so that none can pass by ending early.
@@ -264,25 +276,24 @@ class Command(Suite, frozen=True, kw_only=True):
         return tuple(names)
 
     @classmethod
-    def of(cls, command: str, report: str, tools: Sequence[str], tree: Tree) -> "Command":
-        """The suite for this machine's tools, and for the lock in the tree."""
+    def of(cls, command: str, report: str, tools: Sequence[str]) -> "Command":
+        """The suite for this machine's tools."""
         toolchains.runtime(tools)  # it names what this machine lacks
-        return cls(
-            limits=DEFAULT_LIMITS,
-            command=command,
-            report=report,
-            programs={name: toolchains.version(name) for name in tools},
-            npm_packages=toolchains.npm_folder(tree[NPM_LOCK]) if NPM_LOCK in tree else "",
-        )
+        programs = {name: toolchains.version(name) for name in tools}
+        return cls(limits=COMMAND_LIMITS, command=command, report=report, programs=programs)
 
     @classmethod
     def variants(cls, plans: list[Plan], family: Family, site: Site, cache: Cache) -> Variants:
         cases: list[tuple[Plan, Suite]] = []
         for plan in plans:
             about, stage, where = plan.about, next(iter(plan.stages.values())), plan.origin
-            shared = {p: stage.tree[p] for p, at in stage.places.items() if at == f"shared/{p}"}
-            suite = cls.of(about.command, about.report, about.tools, shared)
-            suite = replace(suite, limits=about.limits or DEFAULT_LIMITS)
+            if not stage.places:
+                raise refuse(where.path, "a `command` needs stages that are folders", "Restore it.")
+            endings = sorted({posixpath.splitext(path)[1] or path for path in stage.own_paths})
+            suite = cls.of(about.command, about.report, about.tools)
+            suite = replace(suite, limits=about.limits or COMMAND_LIMITS, endings=tuple(endings))
+            if stage.places.get(NPM_LOCK) == f"shared/{NPM_LOCK}":
+                suite = replace(suite, npm_packages=toolchains.npm_folder(stage.tree[NPM_LOCK]))
             if suite.npm_packages and not os.path.isdir(suite.npm_packages):
                 cause = f"the packages of its {NPM_LOCK} are not installed"
                 remedy = "If you trust them, run the command again with --install."

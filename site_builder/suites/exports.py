@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from site_builder.model import Environment, Fixture, Limits, Stage, Suite, Tree
 from site_builder.suites import scripts, syntax
 from site_builder.suites.calls import Calls
+from site_builder.suites.command import Command
 from site_builder.suites.pytest_tests import PytestTests
 from site_builder.values.matching import tolerance_of
 from site_builder.values.showing import show
@@ -131,8 +132,10 @@ def score_script(
         "        chosen = PARTS[int(sys.argv[3])]\n"
         '        job = dict(chosen["rules"], fixtures=chosen["fixtures"], accepting=accepting)\n'
         f"        be_the_child({child}, job)\n"
-        "    score(STAGE, PARTS)\n"
+        "    score(STAGE, PARTS, observations)\n"
     )
+    if isinstance(suite, Command):
+        ending = 'if __name__ == "__main__":\n    score(STAGE, PARTS, command_observations)\n'
     return (
         text + scripts.RUNNER_MARK + scripts.runner_source(ending) + scripts.metadata(environment)
     )

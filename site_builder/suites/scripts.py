@@ -26,7 +26,7 @@ SKIP_THE_SOLVER = (
 )
 RUNNER_MARK = "\n\n# The runner. The builder observed the published results with this same code.\n"
 WIDTH = 100
-MODULES = ("comparing", "calling", "pytest_plugin", "child", "script", "score")
+MODULES = ("comparing", "calling", "pytest_plugin", "child", "script", "reports", "score")
 
 
 def _defined(statement: ast.stmt) -> set[str]:
@@ -176,6 +176,12 @@ def _script(case_id: str, stage: Stage, data: str, child: str, environment: Envi
         steps.append("conclude(observations(RULES, solver_above()))")
     lines = ['if "--child" in sys.argv:', f"    be_the_child({child})", *steps]
     ending = 'if __name__ == "__main__":\n' + "".join(f"    {line}\n" for line in lines)
+    return _assembled(case_id, stage, top, data, ending, environment)
+
+
+def _assembled(
+    case_id: str, stage: Stage, top: str, data: str, ending: str, environment: Environment
+) -> str:
     python = environment.python or f"{OLDEST_BUILDER} or later"
     heading = f"# {case_id}, {stage.name}. {ADVICE.format(python=python)}"
     if re.match(r"\s*#.*coding[:=]", top):  # or the solver's own would apply to the whole script
@@ -198,6 +204,13 @@ def for_calls(
         child = "run_fixtures, dict(RULES, fixtures=FIXTURES, accepting=accepting)"
     data = f"{fixtures_source(fixtures)}\n{_rules_source(rules)}"
     return _script(case_id, stage, data, child, environment)
+
+
+def for_command(case_id: str, stage: Stage, rules: dict[str, Any]) -> str:
+    ending = 'if __name__ == "__main__":\n'
+    ending += "    conclude(command_observations(RULES, bundled(FILES)))\n"
+    top, data = _files_source(stage), _rules_source(rules)
+    return _assembled(case_id, stage, top, data, ending, Environment())
 
 
 def for_tests(case_id: str, stage: Stage, rules: dict[str, Any], environment: Environment) -> str:

@@ -2,6 +2,7 @@
 
 from site_builder.model import Suite
 from site_builder.suites.calls import Calls
+from site_builder.suites.command import Command
 from site_builder.suites.pytest_tests import PytestTests
 from site_builder.suites.stored import StoredScript
 
@@ -9,5 +10,6 @@ SUITES: dict[str, type[Suite]] = {
     "function": Calls,
     "project": Calls,
     "tests": PytestTests,
+    "command": Command,
     "script": StoredScript,
 }

@@ -22,7 +22,7 @@ NPM_MANIFEST, NPM_LOCK = "package.json", "package-lock.json"
 INSTALLATION = ("bin", "lib", "lib64", "libexec", "include", "share/{name}*", "*-linux-gnu")
 GO_INSTALLATION = ("src", "pkg", "go.env", "VERSION")
 GO_SETTINGS = {"GOTOOLCHAIN": "local", "GOPROXY": "off", "CGO_ENABLED": "0", "GOMAXPROCS": "4"}
-GO_IMPORTS = re.compile(rb'^import\s*(?:\([^)]*\)|.*)', re.M)
+GO_IMPORTS = re.compile(rb"^import\s*(?:\([^)]*\)|.*)", re.M)
 GO_TEST_IMPORTS = ("testing", "testing/internal/testdeps")  # those of the program that go writes
 # A job's cache is its own, and starts as links to the shared one, which it can only read. Go
 # removes old entries unless trim.txt says that it has just done so.
@@ -44,7 +44,9 @@ def program(name: str) -> str:
         done = subprocess.run(asked, cwd="/", capture_output=True, text=True, check=False)
         path = done.stdout.strip()
     if not path:
-        raise MachineError(f"A family needs the tool `{name}`, which is not on the PATH. Install it.")
+        raise MachineError(
+            f"A family needs the tool `{name}`, which is not on the PATH. Install it."
+        )
     return os.path.realpath(path)
 
 

@@ -97,7 +97,7 @@ def _row_shows(cells: list[str], case: Case, run: Run, row: Observation) -> bool
     label, given, actual, expected, verdict = cells
     test = case.failure.result.tests.get(row.check)
     if test:
-        inputs = given == as_shown(f"{visible(test.path)}:{test.first_line}")
+        inputs = given == as_shown(f"{visible(test.path)}:{test.first_line}" if test.path else "")
     else:  # an archive's own templates may show them unnamed
         named = named_arguments(row.input, case.signature)
         inputs = _cell_shows(given, named) or _cell_shows(given, show_arguments(row.input))
@@ -172,12 +172,14 @@ def _failure_values_2(case: Case) -> dict[str, Check]:
     checks["count"] = any_of(among_words(count), among_words(about.variant or 1, count))
     checks["category"] = exactly(about.category)
     checks["signature"] = IfShown(exactly(signature))
-    if row.check in tests:
+    if row.check in tests and tests[row.check].path:
         checks["failing test"] = _test_source(case, tests[row.check])
-    if tests:
+    if any(test.path for test in tests.values()):
         checks["test source"] = _test_source(case, *tests.values())
     if about.accept:
         checks["rule on answers"] = among_words()
+    if about.command:
+        checks["command"] = exactly(visible(about.command, keep="\n"))
     if about.requires:
         checks["requirements"] = among_words(*about.requires)
     return checks
@@ -211,6 +213,9 @@ def _stage_values_2(verified: Verified, run: Run) -> dict[str, Check]:
     if not is_whole:
         for path in changed_paths(failure, stage):
             checks[f"{name} change of {visible(path)}"] = marks.change(failure, stage, path)
+    if case.about.tools:
+        versions = dict(record["provenance"].get("tools", {}))
+        checks["tools"] = among_words(*(f"{tool} {number}" for tool, number in versions.items()))
     stderr = record["verification"][name].get("stderr")
     if stderr:  # no fresh run is held to it
         checks[f"{name} stderr"] = exactly(str(stderr)[:4000])

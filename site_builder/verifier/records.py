@@ -30,7 +30,7 @@ from site_builder.problems import ContentError, Denied, Kind, Problem, errors, r
 from site_builder.render.records import FORMAT, Record, case_digest, case_record
 from site_builder.suites.scripts import RUNNER_MARK
 from site_builder.version import PYTHON
-from site_builder.work import packages
+from site_builder.work import npm, packages
 from site_builder.work.cache import ResultCache
 
 DISTRUST = "Do not rely on this copy."
@@ -290,6 +290,7 @@ def _fresh_case(verification: Verification, incoming: Incoming) -> Case:
     parts = [Part(RECORD, origin.path, origin.line, record_text(record))]
     if bundle and is_project(record):
         parts.append(Part(BUNDLE, origin.path, 1, bundle))
+        npm.provide(parts, verification.options)
     site = Site(limits=verification.limits)
     if has_old_scripts(record):
         case, gaps = rerun(load_family(parts, site), record)

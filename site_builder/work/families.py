@@ -42,8 +42,10 @@ def work_on(
 ) -> Generator[tuple[int, Kept], None, None]:
     """Each family's position and result, as they are ready."""
     caches = [options.cache_folder, *map(Path, options.merge_cache)]  # the first is written to
-    # A held repair must not travel, and installed packages are only on this machine.
-    stays = [source.held or not source.environment.is_bare for source, _ in assignments]
+    stays = []
+    for source, _ in assignments:
+        has_installations = source.tools is not None or not source.environment.is_bare
+        stays.append(has_installations or (source.held and not options.send_held))
     here, away = _divided(stays, options)
     yield from _map_here(partial(_locally, step, keep, caches, vault), assignments, here, options)
 
@@ -71,7 +73,7 @@ def _divided(stays: list[bool], options: Options) -> tuple[list[int], list[int]]
     """The positions of the work for this machine, and of that for the cluster."""
     here, away = [], []
     for index, stays_here in enumerate(stays):
-        if options.scheduler and (options.send_held or not stays_here):
+        if options.scheduler and not stays_here:
             away.append(index)
         else:
             here.append(index)

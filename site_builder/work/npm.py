@@ -53,9 +53,13 @@ def _registry_files(lock: bytes, blamed: str) -> Tree:
     for place, package in packages.items():
         wanted = [text for key in DEPENDENCIES for text in entries[place].get(key, {}).values()]
         is_plain = all(map(FROM_REGISTRY.fullmatch, [package.version, *wanted]))
-        is_elsewhere = package.link or (package.resolved and not TARBALL.fullmatch(package.resolved))
+        is_elsewhere = package.link or (
+            package.resolved and not TARBALL.fullmatch(package.resolved)
+        )
         if is_elsewhere or not is_plain or not PLACE.fullmatch(place):
-            cause = f"in {NPM_LOCK}, {place[:200] or 'the project'!r} needs git, a path or an address"
+            cause = (
+                f"in {NPM_LOCK}, {place[:200] or 'the project'!r} needs git, a path or an address"
+            )
             raise refuse(blamed, cause, "Use only packages of the registry.")
         entries[place].pop("resolved", None)
     top = entries.get("", {})
@@ -83,15 +87,15 @@ def _npm(arguments: list[str], folder: Path, files: Tree, blamed: str) -> None:
         raise refuse(blamed, f"npm could not get the packages: {reason[:600]}", remedy)
 
 
-def resolve(wanted: dict[str, str], day: datetime.date | None, options: Options) -> bytes:
-    """A lock for these packages, as the registry had them at the end of that day."""
+def resolve(wanted: dict[str, str], day: datetime.datetime | None, options: Options) -> bytes:
+    """A lock for these packages, as the registry had them at that time."""
     options.announce(f"Looking up {', '.join(wanted)}")
     for name, versions in wanted.items():
         if not FROM_REGISTRY.fullmatch(versions) or not PLACE.fullmatch(f"node_modules/{name}"):
             raise refuse("", f"its tests need {name[:200]!r}, which is not from the registry")
     arguments = ["install", "--package-lock-only", "--omit-lockfile-registry-resolved"]
     if day:
-        arguments.append(f"--before={day + datetime.timedelta(days=1)}")
+        arguments.append(f"--before={day.isoformat()}")
     manifest = msgspec.json.encode({"name": "case", "devDependencies": wanted})
     with temporary_folder() as folder:
         _npm(arguments, Path(folder), {NPM_MANIFEST: manifest}, "")

@@ -35,6 +35,7 @@ from site_builder.sandbox import installation
 from site_builder.sandbox.runtime import builders_python
 from site_builder.suites import environments
 from site_builder.version import OLDEST_BUILDER, PYTHON
+from site_builder.work import npm
 
 BUILDERS_VERSION = PYTHON.rpartition(".")[0]
 # A wheel is only unpacked, whereas building a source archive would run its code.
@@ -357,7 +358,9 @@ def provide(sources: Iterable[Source], options: Options) -> list[Problem]:
         if environment.python and not PYTHON_VERSION.fullmatch(environment.python):
             continue  # loading reports it, as it does malformed pins
         try:
-            if not source.is_folder:
+            if source.tools is not None:
+                npm.provide(source.read(), options)
+            elif not source.is_folder:
                 install_for_record(environment, blamed, options)
             elif all(LOCKED_PIN.fullmatch(pin) or pin == "pytest" for pin in environment.requires):
                 install(_locked_for(source, options), blamed, options)

@@ -112,6 +112,8 @@
     const inPart = async (index) => {
       const lists = await Promise.all(words.map((word) => withWord(index, word)));
       if (topic && (words.length || !text)) lists.push((await index.search(null, { filters: { topic } })).results);
+      const language = form.language?.value;
+      if (language && (words.length || !text)) lists.push((await index.search(null, { filters: { language } })).results);
       return inAll(lists);
     };
     const matches = (await Promise.all(parts.map(inPart))).flat();
@@ -229,7 +231,7 @@
       say(`No case has the id ${typed}.`);
     } else if (location.protocol === "file:") {
       say("Search by words is unavailable: a page opened from a file (file://) may not load the index. Serve the site over HTTP. An exact id still works.");
-    } else if (text || topic) {
+    } else if (text || topic || form.language?.value) {
       showMatches(text, topic);
     } else {
       say("");
@@ -239,6 +241,7 @@
   const asked = new URLSearchParams(location.search);
   form.q.value = asked.get("q") ?? "";
   form.category.value = asked.get("category") ?? "";
+  if (form.language) form.language.value = asked.get("language") ?? "";
   let pause;
   form.oninput = () => {
     clearTimeout(pause);

@@ -11,16 +11,20 @@ import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from driver import SECRET, Archive, need, tree
+from driver import SECRET, Archive, need
 from format_2_tools import assert_scripts_agree, family, run_script, unpacked
+from histories import everything_in
+from scoring_tools import exported, scored
 
+from site_builder.members.roster import KEYRING_PATH, open_keyring
 from site_builder.sandbox import confinement
 
 KEYS = """command = '. tests/check.sh >"$REPORT"'\nreport = "tap"\n"""
 CHECK = """
     . ./pages.sh
     expect() {
-      if [ "$(pages "$2")" = "$3" ]; then echo "ok - $1"; else echo "not ok - $1"; echo "#   got $(pages "$2")"; fi
+      got=$(pages "$2")
+      [ "$got" = "$3" ] && echo "ok - $1" || printf "not ok - $1\\n#   got $got\\n"
       count=$((count + 1))
       after_a_test
     }
@@ -58,7 +62,7 @@ def test_a_family_is_built_verified_and_tried_in_its_bundle(archive):
     assert outcomes == {"broken": ["passed", "wrong"], "fixed": ["passed", "passed"]}
     archive.run("verify", "public")
     page = archive.page()
-    for text in ("got 1", "tests/check.sh:7", "no editor", "broken.py --edited"):
+    for text in ("got 1", "tests/check.sh:8", "no editor", "broken.py --edited"):
         assert text in page
     assert not list(archive.public.glob("cases/*/editor.zlib"))
 
@@ -136,21 +140,27 @@ def test_patches_are_scored_on_published_and_held_out_tests(archive):
 
     answers = (FIXED, OVERFIT, solver("$1 / 10", after="exit 0"))
     samples = [{"task_id": "T-001", "patch": patch(text)} for text in answers]
-    (archive.folder / "samples.jsonl").write_text("\n".join(map(json.dumps, samples)))
-    archive.run("score", "samples.jsonl", "--out", "scores")
-    lines = (archive.folder / "scores/results.jsonl").read_text().splitlines()
-    assert [json.loads(line)["result"] for line in lines] == ["passed", "overfit", "wrong"]
+    _, results = scored(archive, samples)
+    assert [row["result"] for row in results] == ["passed", "overfit", "wrong"]
+    task = exported(archive)["T-001"]
+    assert (task["report"], task["FAIL_TO_PASS"]) == ("tap", ["a partial page"])
 
 
 def test_a_held_repair_stays_out_of_the_site_and_members_can_score(archive):
-    from site_builder.judge.held_out import held_out
-    from site_builder.site.sealed_files import scoring_harness
-    from site_builder.suites.exports import held_out_parts
-
+    archive.env = {"SITE_BUILDER_SECRET": SECRET}
     family(archive, FILES, keys=KEYS + 'repair = "members"')
+    code = archive.run("members", "invite", "reader").stdout.splitlines()[-1]
     archive.run("build")
-    assert not [name for name, data in tree(archive.public).items() if b"+ 9) / 10" in data]
-    archive.run("verify", "public")
+    assert "+ 9) / 10" not in everything_in(archive.public)
+    archive.run("verify", "public", "--code", code)
+
+    key = open_keyring((archive.public / KEYRING_PATH).read_bytes(), code)
+    path, bundle = "cases/T-001/bundle.sealed", archive.folder / "bundle"
+    opened = key.open(path, (archive.public / path).read_bytes())
+    zipfile.ZipFile(io.BytesIO(opened)).extractall(bundle)
+    for text, verdict in ((FIXED, "passed"), (OVERFIT, "overfit"), (BROKEN, "failed")):
+        (bundle / "mine.sh").write_text(text)
+        assert run_script(bundle / "score.py", bundle / "mine.sh").stdout.split()[-1] == verdict
 
 
 @pytest.fixture

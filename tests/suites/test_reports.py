@@ -63,7 +63,8 @@ def test_a_go_test_that_never_ends_is_not_reported():
 
 
 @pytest.mark.parametrize(
-    ("ending", "outcome"), [("", "wrong"), ("exits with status 1", "wrong"), (reports.LATE, "timeout")]
+    ("ending", "outcome"),
+    [("", "wrong"), ("exits with status 1", "wrong"), (reports.LATE, "timeout")],
 )
 def test_a_missing_test_never_passes(ending, outcome):
     rows = reports.verdicts(["a", "b"], reports.tests_in("tap", "ok 1 a\n"), ending)

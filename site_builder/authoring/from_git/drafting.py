@@ -337,6 +337,8 @@ def drafts_from(options: Options, place: str, revision: str, request: Request) -
         raise UsageError("--attempt and --add-test go with one commit, and not with a range.")
     if request.added_test and not Path(request.added_test).is_file():
         raise UsageError(f"--add-test names {request.added_test}, which is not a file.")
+    if (request.report or request.tools) and not request.command:
+        raise UsageError("--report and --tool go with --command.")
     private = options.private_folder
     if private and not private.exists():  # the first draft makes it
         options = dataclasses.replace(options, private=None)

@@ -8,7 +8,7 @@ import shlex
 import shutil
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from msgspec.structs import replace
 
@@ -23,8 +23,7 @@ from site_builder.authoring.from_git.toolchain import (
     Versions,
 )
 from site_builder.content.file_names import SHARED
-from site_builder.model import Limits, Tree, Unrunnable
-from site_builder.model.family import COMMAND_LIMITS, TEST_PATH
+from site_builder.model import COMMAND_LIMITS, TEST_PATH, Limits, Tree, Unrunnable
 from site_builder.options import Options
 from site_builder.suites.command import Command, Finished
 from site_builder.suites.toolchains import NPM_LOCK, NPM_MANIFEST, npm_folder
@@ -43,7 +42,12 @@ class Runner(NamedTuple):
 JUNIT = '--test-reporter=junit --test-reporter-destination="$REPORT"'
 FILE_BY_FILE = 'for file in {files}; do node "$file"; done >"$REPORT"'
 RUNNERS = (
-    Runner("vitest", "junit", 'vitest run --reporter=junit --outputFile="$REPORT" {files}', helpers="vite|jsdom|happy-dom"),
+    Runner(
+        "vitest",
+        "junit",
+        'vitest run --reporter=junit --outputFile="$REPORT" {files}',
+        helpers="vite|jsdom|happy-dom",
+    ),
     Runner(
         "jest",
         "junit",
@@ -52,7 +56,12 @@ RUNNERS = (
         helpers="babel-(jest|core|preset-.*)|@babel/(core|preset-.*)|ts-jest|typescript|jest-env.*",
         reporter="jest-junit",
     ),
-    Runner("mocha", "junit", 'mocha --exit --reporter xunit --reporter-option output="$REPORT" {files}', helpers="typescript"),
+    Runner(
+        "mocha",
+        "junit",
+        'mocha --exit --reporter xunit --reporter-option output="$REPORT" {files}',
+        helpers="typescript",
+    ),
     Runner("tape", "tap", FILE_BY_FILE),
     Runner("tap", "tap", FILE_BY_FILE),
     Runner("node:test", "junit", f"node --test {JUNIT} {{files}}"),
@@ -90,12 +99,14 @@ def _table(manifest: dict[str, Any], *keys: str) -> dict[str, str]:
 
 def _names(text: str, package: str) -> bool:
     """Whether code or settings have the package's name in quotes, or a path in the package."""
-    return bool(re.search(rf"""(?m)(["']|--require[ =]|^\s*-? ){re.escape(package)}(["'/]|$)""", text))
+    return bool(
+        re.search(rf"""(?m)(["']|--require[ =]|^\s*-? ){re.escape(package)}(["'/]|$)""", text)
+    )
 
 
 class KnownRunner(Toolchain):
-    endings: tuple[str, ...] = (*JAVASCRIPT, ".go")  # type: ignore[misc]
-    manifests: tuple[str, ...] = (NPM_MANIFEST, "go.mod")  # type: ignore[misc]
+    endings: ClassVar[tuple[str, ...]] = (*JAVASCRIPT, ".go")
+    manifests: ClassVar[tuple[str, ...]] = (NPM_MANIFEST, "go.mod")
 
     def __init__(self, tree: Tree, request: Request, options: Options, limits: Limits) -> None:
         super().__init__(tree, request, options, COMMAND_LIMITS)
@@ -130,14 +141,18 @@ class KnownRunner(Toolchain):
         files = []
         for path in versions.tests:
             text = text_of(self.tree, path)
-            if path in versions.changes or any(re.search(rf"/{re.escape(name)}\b", text) for name in helpers):
+            if path in versions.changes or any(
+                re.search(rf"/{re.escape(name)}\b", text) for name in helpers
+            ):
                 files.append(path)
         return files or versions.tests
 
     def _runner(self, files: list[str], tree: Tree) -> Runner:
         """The one that the tests import, or that `npm test` starts, or that the project has."""
         code = "\n".join(text_of(tree, path) for path in files)
-        script = _table(self.manifest, "scripts").get("test", "").replace("node --test", "node:test")
+        script = (
+            _table(self.manifest, "scripts").get("test", "").replace("node --test", "node:test")
+        )
         is_go = any(path.endswith(".go") for path in files)
         runners = [runner for runner in RUNNERS if (runner.tool == "go") == is_go]
         imported = re.findall(r"""(?:from|import|require\(|^\t) *["']([\w:]+)["']""", code, re.M)
@@ -166,7 +181,12 @@ class KnownRunner(Toolchain):
         texts = [json.dumps([self.manifest.get(key) for key in ("jest", "mocha", "babel")])]
         for path in tree:
             is_helper = self.belongs_to_tests(path) and not self.is_test_file(path)
-            if path in files or is_helper or path.startswith(("src/", "lib/")) or RUNNER_SETTINGS.fullmatch(path):
+            if (
+                path in files
+                or is_helper
+                or path.startswith(("src/", "lib/"))
+                or RUNNER_SETTINGS.fullmatch(path)
+            ):
                 texts.append(text_of(tree, path))
         text, started = "\n".join(texts), re.findall(r"[\w@/.-]+", runner.command)
         added = {runner.reporter: "*"} if runner.reporter else {}
@@ -208,7 +228,9 @@ class KnownRunner(Toolchain):
         outcomes = {test["outcome"] for test in finished.tests.values()}
         if outcomes & {"wrong", "raised"} or not (finished.ending and outcomes):
             return finished.names
-        lacking = [name for name in self.suite.finish(self.repair).names if name not in finished.tests]
+        lacking = [
+            name for name in self.suite.finish(self.repair).names if name not in finished.tests
+        ]
         return finished.names + lacking[:1]
 
     def trial(self, tree: Tree, tests: Sequence[str], limits: Limits, seed: int = 0) -> Trial:
@@ -271,7 +293,9 @@ class GivenCommand(KnownRunner):
     def _tools(self, runner: Runner) -> list[str]:
         """The programs of the PATH with which its parts start, and those of `--tool`."""
         started = re.findall(r"(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*([\w.+-]+)(?=\s|$)", runner.command)
-        tools = [name for name in started if name not in (*self.declared, "sh") and shutil.which(name)]
+        tools = [
+            name for name in started if name not in (*self.declared, "sh") and shutil.which(name)
+        ]
         tools += [companion for name in tools for companion in COMPANIONS.get(name, ())]
         if self.declared:
             tools.append("node")

@@ -25,6 +25,9 @@ class Request(NamedTuple):
     added_test: str = ""  # a file on this machine
     requirements: Sequence[str] = ()
     python: str = ""
+    command: str = ""
+    report: str = ""
+    tools: Sequence[str] = ()
 
 
 class Versions(NamedTuple):

@@ -16,6 +16,7 @@ from site_builder.authoring.from_git.repository import (
     listing,
     read,
 )
+from site_builder.authoring.from_git.runners import GivenCommand, KnownRunner
 from site_builder.authoring.from_git.toolchain import (
     ATTEMPT,
     FAILURE,
@@ -28,7 +29,8 @@ from site_builder.authoring.from_git.toolchain import (
 from site_builder.model import Limits, Tree
 from site_builder.options import Options
 
-TOOLCHAINS: tuple[type[Toolchain], ...] = (Python,)  # the first that suits a commit takes it
+# The first that suits a commit takes it.
+TOOLCHAINS: tuple[type[Toolchain], ...] = (GivenCommand, Python, KnownRunner)
 
 
 def _project_folder(paths: Iterable[str], files: Listing, manifests: tuple[str, ...]) -> str:
@@ -128,7 +130,7 @@ def versions_of(
     suited = (kind for kind in TOOLCHAINS if kind.suits(changes, listings[REPAIR], request))
     kind = next(suited, None)
     if not kind:
-        raise UnfitError("it changes no Python code")
+        raise UnfitError("it changes no Python, JavaScript or Go. For other code, give --command")
     named = []
     for name in request.tests:
         path, colons, test = name.partition("::")

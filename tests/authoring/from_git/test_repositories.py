@@ -50,7 +50,7 @@ def test_a_range_run_twice_adds_nothing_and_a_merge_goes_in_by_name(archive, his
     history.git("merge", "--quiet", "--no-edit", "side")
     command = ("new", "--from-git", history.folder.as_uri(), f"{history.root}..main")
     said = archive.run(*command).stdout
-    for words in ("[3/3]", "changes no Python code", "it is a merge", "1 draft from 3 commits"):
+    for words in ("[3/3]", "changes no Python, ", "it is a merge", "1 draft from 3 commits"):
         assert words in said
     before = tree(archive.content)
     assert f"{fix[:7]} gives no draft: it is in the archive already" in archive.run(*command).stdout
