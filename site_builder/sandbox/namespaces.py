@@ -74,6 +74,7 @@ def _mounts(runtime: Runtime) -> list[str]:
             options += ["--perms", "0755", "--dir", os.path.dirname(path), "--ro-bind", path, path]
         mounted.append(path)
 
+    options += ["--perms", "0755", "--dir", PROGRAMS]  # or only root could pass through /opt
     for name, path in runtime.programs.items():
         options += ["--symlink", path, f"{PROGRAMS}/{name}"]
     if not any(is_inside(path, "/var/tmp") for path in mounted):
