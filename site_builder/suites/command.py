@@ -42,7 +42,8 @@ from site_builder.suites.toolchains import NPM_LOCK
 # The parts of a message that change from run to run, or that only tell of the test runner.
 NOISE = re.compile(
     r"(?m)^\s*(at |\u276f |duration_ms: ).*\n?|^stack: [|>]-?\n(  .*\n?)*|^goroutine \d+ (?s:.*)"
-    r"|\b0x[0-9a-f]{6,}"
+    r"|\b0x[0-9a-f]{6,}|\A\[?Error \[ERR_TEST_FAILURE\]: "
+    r"|(\] \{\n)?^  (code: 'ERR_TEST_FAILURE'|failureType: )(?s:.*)"
 )
 LONGEST_MESSAGE = 1000
 

@@ -147,7 +147,7 @@ class KnownRunner(Toolchain):
                 files.append(path)
         return files or versions.tests
 
-    def _runner(self, files: list[str], tree: Tree) -> Runner:
+    def runner_for(self, files: list[str], tree: Tree) -> Runner:
         """The one that the tests import, or that `npm test` starts, or that the project has."""
         code = "\n".join(text_of(tree, path) for path in files)
         script = (
@@ -202,7 +202,7 @@ class KnownRunner(Toolchain):
 
     def setups(self, versions: Versions) -> Iterator[Versions]:
         self.files_of_tests, fix = self._focused(versions), versions.commits[REPAIR]
-        runner = self._runner(self.files_of_tests, versions.trees[REPAIR])
+        runner = self.runner_for(self.files_of_tests, versions.trees[REPAIR])
         command = self._command(runner, self.files_of_tests)
         self.suite = Command.of(command, runner.report, self._tools(runner))
         for wanted in self._packages(runner, self.files_of_tests, versions.trees[REPAIR]):
@@ -280,7 +280,7 @@ class GivenCommand(KnownRunner):
     def is_source(self, path: str) -> bool:
         return not self.belongs_to_tests(path)
 
-    def _runner(self, files: list[str], tree: Tree) -> Runner:
+    def runner_for(self, files: list[str], tree: Tree) -> Runner:
         command = self.request.command
         signs = [report for report, sign in REPORT_SIGNS.items() if re.search(sign, command)]
         if not (self.request.report or signs):

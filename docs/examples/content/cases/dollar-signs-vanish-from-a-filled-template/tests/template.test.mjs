@@ -23,6 +23,10 @@ test("two dollar signs", () => {
   assert.equal(fill("Price: {x}", "x", "$$"), "Price: $$");
 });
 
+test("three dollar signs", () => {
+  assert.equal(fill("Price: {x}", "x", "$$$"), "Price: $$$");
+});
+
 test("a dollar sign before an ampersand", () => {
   assert.equal(fill("Dear {x}", "x", "A$&B"), "Dear A$&B");
 });
