@@ -91,7 +91,8 @@ def _words_of(value: object) -> list[str]:
 
 
 def _without_idle_options(words: list[str]) -> list[str]:
-    kept, is_idle = [], False
+    kept: list[str] = []
+    is_idle = False
     for word in words:
         if word.startswith("-"):  # any other word is the value of the option before it
             is_idle = bool(IDLE_OPTION.fullmatch(word))

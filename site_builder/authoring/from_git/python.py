@@ -7,7 +7,6 @@ import fnmatch
 import posixpath
 import re
 import sys
-import sysconfig
 from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from importlib import metadata
@@ -260,8 +259,7 @@ class Python(Toolchain):
         while tests:
             tests = self._session(trial, self._suite(tests, limits, seed), tree)
         # case.md would publish a path of this machine that is part of a test's name.
-        places = [sys.executable, sysconfig.get_path("stdlib"), sysconfig.get_path("purelib")]
-        places += [str(PACKAGE), *self._suite((), limits).runtime.readable]
+        places = [str(PACKAGE), *self._suite((), limits).runtime.aliases]
         for name in list(trial.tests):
             if any(place in name for place in places):
                 del trial.tests[name]
