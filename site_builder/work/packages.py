@@ -42,6 +42,7 @@ PIP_OPTIONS = ("--only-binary=:all:", "--no-python-downloads")
 EVERY_SYSTEM = ("--universal", "--generate-hashes", "--fork-strategy=fewest")
 # The sandbox follows no link into uv's cache, and uv would compile with the environment's Python.
 INSTALL = ("install", "--no-deps", "--verify-hashes", "--link-mode=copy", "--no-compile-bytecode")
+RARELY_IMPORTED = "pygments.lexers.[a-z]"  # half of the code that comes with pytest
 
 
 class UvError(Exception):
@@ -294,7 +295,8 @@ def _make(environment: Environment, python: str, folder: Path, blamed: str) -> N
         _uv_pip(command, files, environment.requires, blamed)
     replace_file(folder / environments.DESCRIPTION, description)
     # The sandbox can keep no bytecode. A file that does not compile is left for its import to tell.
-    subprocess.run([*bare, "-m", "compileall", "-qq", folder], capture_output=True, check=False)
+    compiling = [*bare, "-m", "compileall", "-qq", "-x", RARELY_IMPORTED]
+    subprocess.run([*compiling, folder], capture_output=True, check=False)
     _open_to_all(folder)
 
 
