@@ -47,7 +47,8 @@ FIRST_DAY = datetime(2020, 12, 16, tzinfo=UTC)  # no earlier one has the oldest 
 BUILD_LIMITS = Limits(60, 2048)
 USUAL_TEST_FILES = ["test_*.py", "*_test.py", "*_tests.py", "test.py", "tests.py"]
 NOT_THE_PROGRAM = re.compile(r"(?:docs?|examples?|benchmarks?)/.*|setup\.py|noxfile\.py")
-IMPORT = re.compile(r"(?m)^\s*(?:from|import) +(\w+)")
+IMPORT = re.compile(r"(?m)(?:^|:)\s*(?:from|import) +(\w+)")
+IMPORT_CALL = re.compile(r"""import\w*\(["'](\w+)""")  # such as pytest.importorskip
 VERSION_MODULE = """\
 # A stand-in for the module that the project's build generates.
 __version__ = version = VERSION = "0.0.0"
@@ -310,13 +311,14 @@ class Python(Toolchain):
         return " ".join([advice, *dict.fromkeys(self.obstacles)])
 
     def narrow(self, versions: Versions, trials: list[Trial], works: Callable[[], bool]) -> None:
-        """To what its code imports; failing that, with pytest and its plugins; or else to all."""
+        """To what its code imports; failing that, with pytest's plugins too; or else to all."""
         whole = self.environment
         if whole.is_bare:
             return
         code = {path for trial in trials for path in trial.opened if path.endswith(".py")}
         texts = {text_of(tree, path) for tree in versions.trees.values() for path in code}
         imported = {name for text in texts for name in IMPORT.findall(text)}
+        imported |= {name for text in texts for name in IMPORT_CALL.findall(text)}
         imported &= {name for trial in trials for name in trial.imported}
         used = set(map(_name_in, [*self.request.requirements, *self.declared.plugins()]))
         plugins = {"pytest"}
@@ -328,10 +330,10 @@ class Python(Toolchain):
                 used.add(name)
             if package.entry_points.select(group="pytest11"):
                 plugins.add(name)
-        if self.python or used & {"pluggy", "iniconfig"}:  # the builder's pytest would not suit
+        if used or self.python:  # or else it may need no environment at all
             used.add("pytest")
 
-        for names in (used, used | plugins, whole.names):
+        for names in dict.fromkeys(map(frozenset, (used, used | plugins, whole.names))):
             pins = tuple(pin for pin in whole.requires if _name_in(pin) in names)
             self.environment = self.pinned = Environment(self.python, pins)
             if pins:
