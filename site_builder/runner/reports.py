@@ -43,6 +43,8 @@ def reported_test(group: str, name: str, outcome: str, message: str = "") -> Any
 
 
 def junit_tests(text: str) -> Any:
+    """By Python's own parser, so that a script needs no package. It loads no outside entity."""
+
     def fit(reference: Any) -> str:
         return "\n" if reference[0].lower() in ("&#10;", "&#xa;") else " "
 

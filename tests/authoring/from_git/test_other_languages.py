@@ -6,6 +6,7 @@ import shutil
 import pytest
 from driver import need
 from histories import History, draft, everything_in, keys_of
+from manual import commands
 
 from site_builder.authoring.from_git.runners import KnownRunner
 from site_builder.authoring.from_git.toolchain import Request
@@ -66,8 +67,10 @@ def test_any_other_language_goes_in_by_its_command(archive, tmp_path):
     history.commit({"pages.awk": "BEGIN { print int((n + 9) / 10) }\n", "tests/check.sh": check})
     said = archive.run("new", "--from-git", history.folder, "HEAD", status=1).stderr
     assert "give --command" in said
-    folder = draft(archive, history, "--command", 'sh tests/check.sh >"$REPORT"', "--report", "tap")
-    assert keys_of(folder)["tests"] == ["eleven"]
+    [arguments] = commands("docs/languages.md", "From a commit")
+    archive.run(*(history.folder if word == "project" else word for word in arguments))
+    [folder] = (archive.content / "cases").iterdir()
+    assert (keys_of(folder)["tests"], keys_of(folder)["tools"]) == (["eleven"], ["awk"])
     assert (folder / "fixed/pages.awk").exists()
 
 
