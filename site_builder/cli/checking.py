@@ -210,7 +210,7 @@ def _print_failure(row: Observation, stage: Stage) -> None:
 def _print_strength(checked: Checked) -> None:
     title, measured = visible(checked.title), checked.strength
     if not measured:
-        reason = "it needs a repair, and a family without problems"
+        reason = "it needs a repair in Python, and a family without problems"
         if checked.withheld:
             reason = "its repair is held; add --show-held"
         say(f"{title}: strength is not shown, as {reason}.")

@@ -42,6 +42,12 @@ def reported_test(group: str, name: str, outcome: str, message: str = "") -> Any
     return {"group": group, "name": name, "outcome": outcome, "message": message}
 
 
+def explain(test: Any, text: str) -> None:
+    """Add to the message of a test that has not passed, up to a length that is worth reading."""
+    if test["outcome"] != "passed":
+        test["message"] += text[: 10_000 - len(test["message"])]
+
+
 def junit_tests(text: str) -> Any:
     """By Python's own parser, so that a script needs no package. It loads no outside entity."""
 
@@ -63,8 +69,8 @@ def junit_tests(text: str) -> Any:
         test = reported_test(group, name, "passed")
         for tag, outcome in (("failure", "wrong"), ("error", "raised"), ("skipped", "skipped")):
             for child in case.findall(tag):
-                message = (child.text or "").strip() or child.get("message", "")
-                test.update(outcome=outcome, message=message)
+                test["outcome"] = outcome
+                explain(test, f"{(child.text or '').strip() or child.get('message', '')}\n")
         tests.append(test)
     return tests
 
@@ -79,7 +85,7 @@ def tap_tests(text: str) -> Any:
         if line == block_end:
             block_end = None
         elif block_end:
-            tests[-1]["message"] += line[len(block_end) - 3 :] + "\n"
+            explain(tests[-1], line[len(block_end) - 3 :] + "\n")
         elif tests and re.fullmatch(" +---", line):
             block_end = line.replace("---", "...")
         elif result:
@@ -93,7 +99,7 @@ def tap_tests(text: str) -> Any:
         elif heading:
             headings[heading[1]] = heading[2]
         elif tests and line.startswith("#  "):
-            tests[-1]["message"] += line[1:].strip() + "\n"
+            explain(tests[-1], line[1:].strip() + "\n")
     return tests
 
 
@@ -108,8 +114,10 @@ def go_tests(text: str) -> Any:
             test = tests.setdefault(key, reported_test(*key, ""))
             if test["outcome"] != "wrong":  # with -count, a test runs several times
                 test["outcome"] = outcomes.get(event["Action"], test["outcome"])
-            if not re.match(r"\s*(===|---) [A-Z]+", event["Output"]):
-                test["message"] += event["Output"]
+            if test["outcome"] == "passed":
+                test["message"] = ""
+            elif not re.match(r"\s*(===|---) [A-Z]+", event["Output"]):
+                explain(test, event["Output"])
     ended = [test for test in tests.values() if test["outcome"]]
     return sorted(ended, key=lambda test: test["group"])  # packages run side by side
 

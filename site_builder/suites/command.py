@@ -5,6 +5,7 @@ import posixpath
 import re
 import time
 from collections.abc import Generator, Sequence
+from itertools import islice, product
 from typing import Any
 
 from msgspec import Struct
@@ -41,11 +42,12 @@ from site_builder.suites.toolchains import NPM_LOCK
 
 # The parts of a message that change from run to run, or that only tell of the test runner.
 NOISE = re.compile(
-    r"(?m)^\s*(at |\u276f |duration_ms: ).*\n?|^stack: [|>]-?\n(  .*\n?)*|^goroutine \d+ (?s:.*)"
+    r"(?m)^[ \t]*(at |\u276f |duration_ms: ).*\n?|^stack: [|>]-?\n(  .*\n?)*|^goroutine \d+ (?s:.*)"
     r"|\b0x[0-9a-f]{6,}|\A\[?Error \[ERR_TEST_FAILURE\]: "
     r"|(\] \{\n)?^  (code: 'ERR_TEST_FAILURE'|failureType: )(?s:.*)"
 )
 LONGEST_MESSAGE = 1000
+MOST_NAMESAKES = 20  # in one file
 
 
 class Finished(Struct, frozen=True):
@@ -61,6 +63,12 @@ class Finished(Struct, frozen=True):
     @property
     def names(self) -> list[str]:
         return [name for name, test in self.tests.items() if test["outcome"] != "skipped"]
+
+
+def _words_of(report: str) -> str:
+    """What a report says apart from its format. Go puts its compiler's errors there."""
+    printed = re.findall(r'"Output":"(.*?)(?:\\n)?"[,}]', report[:10_000])
+    return " ".join(printed) or re.sub(r"<[^<>]*>", "", report[:10_000]).strip()
 
 
 def _last_line(lines: list[str], first: int) -> int:
@@ -92,38 +100,37 @@ def _declarations(test: dict[str, str]) -> list[str]:
     return patterns
 
 
-def detail_of(test: dict[str, str], texts: dict[str, str]) -> TestDetail:
-    """Reports seldom say where a test is, so its name is sought in the files of the tests."""
-    message = ""
-    if test["outcome"] != "passed":
-        message = NOISE.sub("", test["message"][: 20 * LONGEST_MESSAGE]).strip()[:LONGEST_MESSAGE]
-    failed_lines = {}
-    for path in texts:
-        name = re.escape(posixpath.basename(path))
-        found = re.findall(rf"(?<![\w.-]){name}(?::|\n *line: )(\d{{1,7}})", test["message"])
-        if found and message:
-            failed_lines[path] = [int(number) for number in found]
-
+def _declared_at(pattern: str, path: str, text: str) -> list[TestDetail]:
     places = []
+    for match in islice(re.finditer(pattern, text), MOST_NAMESAKES):
+        first = text.count("\n", 0, match.start()) + 1
+        places.append(TestDetail(path, first, _last_line(text.split("\n"), first)))
+    return places
+
+
+def _place_of(test: dict[str, str], texts: dict[str, str]) -> TestDetail:
+    """Reports seldom say where a test is, so its name is sought in the files of the tests.
+
+    The lines that its message names decide between namesakes. If nothing does, it has no path.
+    """
+    named_lines = []
+    for path, text in texts.items():
+        pattern = rf"(?<![\w.-]){re.escape(posixpath.basename(path))}(?::|\n *line: )(\d{{1,7}})"
+        numbers = map(int, re.findall(pattern, test["message"]))
+        named_lines += [(path, line) for line in numbers if 0 < line <= text.count("\n")]
+
+    only_place = None
     for pattern in _declarations(test):
-        for path in failed_lines or texts:
-            for found in re.finditer(pattern, texts[path]):
-                first = texts[path].count("\n", 0, found.start()) + 1
-                last = _last_line(texts[path].split("\n"), first)
-                inside = [line for line in failed_lines.get(path, ()) if first <= line <= last]
-                if inside:
-                    return TestDetail(path, first, last, inside[0], message=message)
-                places.append(TestDetail(path, first, last, message=message))
-        if len(places) == 1 and not failed_lines:
-            return places[0]
-    for path, (line, *_) in failed_lines.items():
-        if 0 < line <= texts[path].count("\n") and len(places) != 1:
-            return TestDetail(
-                path, line, _last_line(texts[path].split("\n"), line), line, message=message
-            )
-    if failed_lines and places:
-        return places[0]
-    return TestDetail("", 0, 0, message=message)
+        places = [place for path in texts for place in _declared_at(pattern, path, texts[path])]
+        for place, (path, line) in product(places, named_lines):
+            if path == place.path and place.first_line <= line <= place.last_line:
+                return replace(place, failed_line=line)
+        if len(places) == 1:
+            only_place = only_place or places[0]
+    if only_place or not named_lines:
+        return only_place or TestDetail("", 0, 0)
+    path, line = named_lines[0]
+    return TestDetail(path, line, _last_line(texts[path].split("\n"), line), line)
 
 
 class Command(Suite, frozen=True, kw_only=True):
@@ -188,7 +195,7 @@ class Command(Suite, frozen=True, kw_only=True):
             reports.tests_in(self.report, report),
             reports.odd_ending(self.report, report, done.exit_code),
             done.stopped == "limit",
-            output.strip() or report.strip(),
+            output.strip() or _words_of(report),
             time.perf_counter() - started,
             now(),
         )
@@ -212,7 +219,9 @@ class Command(Suite, frozen=True, kw_only=True):
         observations = []
         for row in rows:
             unreported = reports.reported_test("", row["check"], row["outcome"], row["actual"])
-            detail = detail_of(finished.tests.get(row["check"], unreported), texts)
+            test = finished.tests.get(row["check"], unreported)
+            message = NOISE.sub("", test["message"]).strip()[:LONGEST_MESSAGE]
+            detail = replace(_place_of(test, texts), message=message)
             observations.append(Observation(input=None, note=Note(test=detail), **row))
         return observations
 

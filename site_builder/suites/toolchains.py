@@ -138,7 +138,8 @@ def _go(*arguments: str) -> str:
 
 @cache
 def _build_standard_packages(folder: str, imports: frozenset[str]) -> None:
-    _go("build", *GO_TEST_IMPORTS, *sorted(imports.intersection(_go("list", "std").split())))
+    standard = {name for name in _go("list", "std").split() if "internal" not in name}
+    _go("build", *GO_TEST_IMPORTS, *sorted(imports & standard))
 
 
 def warm_go_cache(tree: Tree) -> None:

@@ -6,7 +6,7 @@ import posixpath
 import re
 import shlex
 import shutil
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -120,6 +120,7 @@ class KnownRunner(Toolchain):
         if module:
             self.links.append(f"https://{module[1]}")
         self.lock = b""
+        self.chosen: list[str] = []
 
     def is_test_file(self, path: str) -> bool:
         if path.endswith(JAVASCRIPT) and TEST_PATH.search(path):
@@ -233,8 +234,16 @@ class KnownRunner(Toolchain):
         ]
         return finished.names + lacking[:1]
 
+    def _only(self, tests: Sequence[str]) -> Command:
+        """Go runs a whole package unless it is told the tests. Other runners are given files."""
+        if tests == self.files_of_tests or self.request.command or self.suite.report != "go":
+            return self.suite
+        functions = dict.fromkeys(re.findall(r"(?m)(?:^|> )([A-Z]\w*)", "\n".join(tests)))
+        option = f"-vet=off -run '^({'|'.join(functions)})$'"
+        return replace(self.suite, command=self.suite.command.replace("-vet=off", option, 1))
+
     def trial(self, tree: Tree, tests: Sequence[str], limits: Limits, seed: int = 0) -> Trial:
-        suite = replace(self.suite, limits=limits)
+        suite = replace(self._only(tests), limits=limits)
         finished = replace(suite, command=WATCHED.format(command=suite.command)).finish(tree)
         output, *opened = finished.output.split("\0")
         finished = replace(finished, output=output)
@@ -256,8 +265,11 @@ class KnownRunner(Toolchain):
             return "Go modules are not downloaded, so it needs those in vendor/ (`go mod vendor`)."
         return f"The command was `{self.suite.command}`. Give another with --command."
 
+    def narrow(self, versions: Versions, trials: list[Trial], works: Callable[[], bool]) -> None:
+        self.chosen = list(trials[0].tests)
+
     def keys(self) -> dict[str, object]:
-        suite = self.suite
+        suite = self._only(self.chosen)
         return {"command": suite.command, "report": suite.report, "tools": list(suite.programs)}
 
     def files(self) -> Tree:
