@@ -82,7 +82,9 @@ def _npm(arguments: list[str], folder: Path, files: Tree, blamed: str) -> None:
         check=False,
     )
     if done.returncode:
-        reason = " ".join(re.sub(r"(?m)^npm (error|ERR!)", "", done.stderr).split())
+        reason = " ".join(
+            re.sub(r"(?m)^npm (error|ERR!)|A complete log.*", "", done.stderr).split()
+        )
         remedy = "Check the network, and that no package comes from git."
         raise refuse(blamed, f"npm could not get the packages: {reason[:600]}", remedy)
 

@@ -7,6 +7,7 @@ import re
 import shlex
 import shutil
 from collections.abc import Callable, Collection, Iterator, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -25,6 +26,7 @@ from site_builder.authoring.from_git.toolchain import (
 from site_builder.content.file_names import SHARED
 from site_builder.model import COMMAND_LIMITS, TEST_PATH, Limits, Tree, Unrunnable
 from site_builder.options import Options
+from site_builder.problems import ContentError
 from site_builder.suites.command import Command, Finished
 from site_builder.suites.toolchains import NPM_LOCK, NPM_MANIFEST, npm_folder
 from site_builder.work import npm
@@ -70,7 +72,7 @@ RUNNERS = (
 
 JAVASCRIPT = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
 DECLARES_TESTS = re.compile(r"\b(test|it|describe|suite|tape|(t|tap)\.\w+)(\.\w+)*[(`]")
-RUNNER_SETTINGS = re.compile(r"\.?(babel|jest|mocha|vite)[^/]*")
+MAY_NAME_PACKAGES = re.compile(r"(src|lib)/.*|\.?(babel|jest|mocha|vite)[^/]*")
 # Of package.json, what decides how code is loaded and tested. The rest may name people.
 MANIFEST_KEYS = "name version type main module exports imports bin jest mocha babel tap".split()  # noqa: SIM905
 REPORT_SIGNS = {"go": r"\bgo test\b", "junit": r"(?i)[jx]unit", "tap": r"(?i)\btape?\b"}
@@ -99,9 +101,8 @@ def _table(manifest: dict[str, Any], *keys: str) -> dict[str, str]:
 
 def _names(text: str, package: str) -> bool:
     """Whether code or settings have the package's name in quotes, or a path in the package."""
-    return bool(
-        re.search(rf"""(?m)(["']|--require[ =]|^\s*-? ){re.escape(package)}(["'/]|$)""", text)
-    )
+    pattern = rf"""(?m)(["']|--require[ =]|^ *- ){re.escape(package)}(["'/]|$)"""
+    return bool(re.search(pattern, text))
 
 
 class KnownRunner(Toolchain):
@@ -138,26 +139,23 @@ class KnownRunner(Toolchain):
             inside = [path for path in self.tree if path.startswith(named)]
             files = [name for name in versions.tests if name in versions.trees[REPAIR]]
             return files + list(filter(self.is_test_file, inside))
-        helpers = [Path(path).stem for path in versions.changes if self.belongs_to_tests(path)]
+        helpers = {Path(path).stem for path in versions.changes if self.belongs_to_tests(path)}
         files = []
         for path in versions.tests:
-            text = text_of(self.tree, path)
-            if path in versions.changes or any(
-                re.search(rf"/{re.escape(name)}\b", text) for name in helpers
-            ):
+            mentioned = re.findall(r"/([\w-]+)", text_of(self.tree, path))
+            if path in versions.changes or helpers.intersection(mentioned):
                 files.append(path)
         return files or versions.tests
 
     def runner_for(self, files: list[str], tree: Tree) -> Runner:
         """The one that the tests import, or that `npm test` starts, or that the project has."""
         code = "\n".join(text_of(tree, path) for path in files)
-        script = (
-            _table(self.manifest, "scripts").get("test", "").replace("node --test", "node:test")
-        )
+        script = _table(self.manifest, "scripts").get("test", "")
+        started = re.findall(r"[\w:]+", script.replace("node --test", "node:test"))
         is_go = any(path.endswith(".go") for path in files)
         runners = [runner for runner in RUNNERS if (runner.tool == "go") == is_go]
         imported = re.findall(r"""(?:from|import|require\(|^\t) *["']([\w:]+)["']""", code, re.M)
-        for names in (imported, re.findall(r"[\w:]+", script), self.declared):
+        for names in (imported, started, self.declared):
             for runner in runners:
                 if runner.name in names:
                     return runner
@@ -182,12 +180,7 @@ class KnownRunner(Toolchain):
         texts = [json.dumps([self.manifest.get(key) for key in ("jest", "mocha", "babel")])]
         for path in tree:
             is_helper = self.belongs_to_tests(path) and not self.is_test_file(path)
-            if (
-                path in files
-                or is_helper
-                or path.startswith(("src/", "lib/"))
-                or RUNNER_SETTINGS.fullmatch(path)
-            ):
+            if path in files or is_helper or MAY_NAME_PACKAGES.fullmatch(path):
                 texts.append(text_of(tree, path))
         text, started = "\n".join(texts), re.findall(r"[\w@/.-]+", runner.command)
         added = {runner.reporter: "*"} if runner.reporter else {}
@@ -201,6 +194,15 @@ class KnownRunner(Toolchain):
         if self.options.install and others.keys() - wanted.keys():
             yield added | others | wanted
 
+    def _install(self, wanted: dict[str, str], time: datetime | None) -> None:
+        try:
+            self.lock = npm.resolve(wanted, time, self.options)
+        except ContentError:  # a commit that was rebased may be older than what it depends on
+            self.lock = npm.resolve(wanted, None, self.options)
+            self.notices = ["Its npm packages are today's, since those of its time do not fit."]
+        npm.install(self.lock, "", self.options)
+        self.suite = replace(self.suite, npm_packages=npm_folder(self.lock))
+
     def setups(self, versions: Versions) -> Iterator[Versions]:
         self.files_of_tests, fix = self._focused(versions), versions.commits[REPAIR]
         runner = self.runner_for(self.files_of_tests, versions.trees[REPAIR])
@@ -211,9 +213,7 @@ class KnownRunner(Toolchain):
                 names = ", ".join(wanted)
                 raise UnfitError(f"its tests need {names}, which --install would install")
             if wanted:
-                self.lock = npm.resolve(wanted, fix.committed, self.options)
-                npm.install(self.lock, "", self.options)
-                self.suite = replace(self.suite, npm_packages=npm_folder(self.lock))
+                self._install(wanted, fix.committed)
             manifest = {key: self.manifest[key] for key in MANIFEST_KEYS if key in self.manifest}
             manifest["devDependencies"] = wanted
             trees = {}
@@ -229,9 +229,8 @@ class KnownRunner(Toolchain):
         outcomes = {test["outcome"] for test in finished.tests.values()}
         if outcomes & {"wrong", "raised"} or not (finished.ending and outcomes):
             return finished.names
-        lacking = [
-            name for name in self.suite.finish(self.repair).names if name not in finished.tests
-        ]
+        whole = self.suite.finish(self.repair)
+        lacking = [name for name in whole.names if name not in finished.tests]
         return finished.names + lacking[:1]
 
     def _only(self, tests: Sequence[str]) -> Command:
