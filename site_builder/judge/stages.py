@@ -165,7 +165,7 @@ def repair_column(case: Case) -> list[str]:
 
 
 def _size_of_test(test: TestDetail | None) -> tuple[int, int]:
-    if not test:
+    if not test or not test.path:
         return 2, 0
     return int(not test.operator), test.last_line - test.first_line
 

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import textwrap
 import xml.etree.ElementTree
 from typing import Any
 
@@ -131,7 +132,7 @@ def tests_in(kind: str, text: str) -> Any:
     counts: dict[str, int] = {}
     for test in READERS[kind](text):
         for key in ("group", "name", "message"):
-            test[key] = legible(test[key]).strip()
+            test[key] = textwrap.dedent(legible(test[key])).strip()
         name = " ".join(test["name"].split()) or "unnamed"
         if name in tests and test["group"] not in ("", name):
             name = f"{test['group']} > {name}"

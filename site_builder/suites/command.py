@@ -42,11 +42,15 @@ from site_builder.suites.toolchains import NPM_LOCK
 
 # The parts of a message that change from run to run, or that only tell of the test runner.
 NOISE = re.compile(
-    r"(?m)^[ \t]*(at |\u276f |duration_ms: ).*\n?|^stack: [|>]-?\n(  .*\n?)*|^goroutine \d+ (?s:.*)"
-    r"|\b0x[0-9a-f]{6,}|\A\[?Error \[ERR_TEST_FAILURE\]: "
-    r"|(\] \{\n)?^  (code: 'ERR_TEST_FAILURE'|failureType: )(?s:.*)"
+    r"""^[ \t]* (at:?\  | \u276f\  | duration_ms: | (>\ +)?\d*\ \|) .* \n?  # frames, times, code
+      | ^(stack:\ [|>] | goroutine\ \d+\ ) (?s:.*)
+      | \b0x[0-9a-f]{6,}
+      | \A\[?Error\ \[ERR_TEST_FAILURE\]:  # these two are node:test's wrapping of an error
+      | (\]\ \{\n)? ^\ \ (code:\ 'ERR_TEST_FAILURE' | failureType:) (?s:.*)""",
+    re.MULTILINE | re.VERBOSE,
 )
 LONGEST_MESSAGE = 1000
+LONGEST_BLOCK = 30  # lines above a failure
 MOST_NAMESAKES = 20  # in one file
 
 
@@ -129,8 +133,15 @@ def _place_of(test: dict[str, str], texts: dict[str, str]) -> TestDetail:
             only_place = only_place or places[0]
     if only_place or not named_lines:
         return only_place or TestDetail("", 0, 0)
-    path, line = named_lines[0]
-    return TestDetail(path, line, _last_line(texts[path].split("\n"), line), line)
+    path, line = named_lines[0]  # its name is made up as it runs
+    return _block_around(path, texts[path].split("\n"), line)
+
+
+def _block_around(path: str, lines: list[str], line: int) -> TestDetail:
+    for first in range(line - 1, max(line - LONGEST_BLOCK, 0), -1):
+        if lines[first - 1].strip() and _last_line(lines, first) >= line:
+            return TestDetail(path, first, _last_line(lines, first), line)
+    return TestDetail(path, line, _last_line(lines, line), line)
 
 
 class Command(Suite, frozen=True, kw_only=True):
@@ -218,10 +229,11 @@ class Command(Suite, frozen=True, kw_only=True):
         }
         observations = []
         for row in rows:
-            unreported = reports.reported_test("", row["check"], row["outcome"], row["actual"])
-            test = finished.tests.get(row["check"], unreported)
-            message = NOISE.sub("", test["message"]).strip()[:LONGEST_MESSAGE]
-            detail = replace(_place_of(test, texts), message=message)
+            detail = TestDetail("", 0, 0, message=row["actual"])
+            if row["actual"] in ("passed", "failed"):  # or else it did not run
+                test = finished.tests[row["check"]]
+                message = NOISE.sub("", test["message"]).strip()[:LONGEST_MESSAGE]
+                detail = replace(_place_of(test, texts), message=message)
             observations.append(Observation(input=None, note=Note(test=detail), **row))
         return observations
 

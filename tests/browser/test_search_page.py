@@ -4,11 +4,13 @@ from unittest import mock
 
 import pytest
 from browsing import served
-from driver import BODY, Archive
+from driver import BODY, Archive, need
+from format_2_tools import family
 from playwright.sync_api import expect
 
 from site_builder.model import Summary
 from site_builder.render import search
+from site_builder.sandbox import confinement
 
 CAUSE = "Floor division forgets the remainder."
 OTHERS = {
@@ -104,6 +106,23 @@ def test_keywords_and_own_sections_are_found_and_the_match_is_shown(page, site):
         said, found, marks = ask(page, words)
         assert (said, found, marks) == ("1 failure matches.", ["T-001"], marked)
     expect(page.locator("#results")).to_contain_text(CAUSE)
+
+
+def test_a_search_is_narrowed_by_programming_language(page, tmp_path):
+    need(confinement.has_namespaces(), "bubblewrap")
+    archive = Archive(tmp_path)
+    archive.family(variants=1)
+    files = {"broken/pages.sh": "echo not ok pages; echo 1..1\n"}
+    keys = "command = 'sh pages.sh >$REPORT'\nreport = 'tap'"
+    family(archive, files, "shell", "T-002", keys)
+    archive.run("build")
+    with served(archive.public) as url:
+        page.goto(f"{url}search/")
+        assert ask(page, "remainder")[1] == ["T-001", "T-002"]
+        page.goto(f"{url}search/?language=bash")
+        assert ask(page, "remainder")[1] == ["T-002"]
+        page.select_option("[name=language]", "python")
+        assert ask(page, "")[1] == ["T-001"]
 
 
 def test_an_id_opens_its_case_and_back_returns_to_the_search(page, site):

@@ -26,6 +26,9 @@ def test_the_examples_build_and_are_listed_by_language(tmp_path):
         }
         assert len(stages["fixed"]["observations"]) >= 7
         assert all(test["path"].startswith("tests/") for test in stages["broken"]["tests"].values())
+    failed = archive.record("EX-002")["verification"]["broken"]["tests"]["two dollar signs"]
+    assert failed["message"].startswith("Expected values to be strictly equal")
+    assert "ERR_TEST_FAILURE" not in failed["message"]
     assert "should be &quot;a b c left&quot;" in archive.page("EX-003").replace('"', "&quot;")
 
     for language, number in {"javascript": 2, "go": 3, "rust": 4, "c": 5, "python": 6}.items():

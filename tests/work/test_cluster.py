@@ -21,11 +21,13 @@ from building_helpers import (
     small_archive,
 )
 from driver import ATTEMPT, BROKEN, FIXED, ROOT, SECRET, environment, need
+from format_2_tools import family
 from manual import commands
 from sandboxes import caught
 
 from site_builder import api
 from site_builder.problems import MachineError
+from site_builder.sandbox import confinement
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 # Sleeping keeps a worker in the middle of its work for long enough to be caught there.
@@ -159,6 +161,17 @@ def test_held_material_travels_only_when_asked(tmp_path, cluster, send_held, fam
     with its_environment(archive):
         assert api.score(samples, options(archive, **given)).summary["pass@1"] == 1
     assert cluster.tasks_so_far() - before == 3 * families_sent  # its exam, and then its samples
+
+
+def test_a_family_with_a_command_stays_where_its_tools_are(tmp_path, cluster):
+    need(confinement.has_namespaces(), "bubblewrap")
+    archive = small_archive(tmp_path, families=1)
+    files = {"broken/check.sh": "echo not ok pages; echo 1..1\n"}
+    family(archive, files, "shell", "T-501", "command = 'sh check.sh >$REPORT'\nreport = 'tap'")
+    before = cluster.tasks_so_far()
+    assert build(archive, scheduler=cluster.address, send_held=True).cases > 1
+    assert cluster.tasks_so_far() - before == 1
+    assert archive.outcomes("broken", "T-501") == ["wrong"]
 
 
 def test_a_worker_with_another_builder_is_refused(tmp_path, cluster):

@@ -76,6 +76,7 @@ MAY_NAME_PACKAGES = re.compile(r"(src|lib)/.*|\.?(babel|jest|mocha|vite)[^/]*")
 # Of package.json, what decides how code is loaded and tested. The rest may name people.
 MANIFEST_KEYS = "name version type main module exports imports bin jest mocha babel tap".split()  # noqa: SIM905
 REPORT_SIGNS = {"go": r"\bgo test\b", "junit": r"(?i)[jx]unit", "tap": r"(?i)\btape?\b"}
+NOT_FOUND = re.compile(r"(?i)cannot find (module|package)|failed to (resolve|load)")
 COMPANIONS = {"cargo": ["rustc", "cc"], "rustc": ["cc"], "npm": ["node"], "npx": ["node"]}
 # Reading a file renews its time of access, whatever the language.
 WATCHED = """find . -type f -exec touch -a -d @0 {{}} +
@@ -121,6 +122,7 @@ class KnownRunner(Toolchain):
         if module:
             self.links.append(f"https://{module[1]}")
         self.lock = b""
+        self.may_lack_packages = False  # by what a trial has said
         self.chosen: list[str] = []
 
     def is_test_file(self, path: str) -> bool:
@@ -173,7 +175,7 @@ class KnownRunner(Toolchain):
         return [runner.tool]
 
     def _packages(self, runner: Runner, files: list[str], tree: Tree) -> Iterator[dict[str, str]]:
-        """First the runner and what the project and its tests import, and then all that it has."""
+        """First the runner and what the project and its tests import, and if need be all the rest."""
         if runner.tool == "go":
             yield {}
             return
@@ -191,7 +193,7 @@ class KnownRunner(Toolchain):
                 wanted[name] = versions
         yield added | wanted
         others = {name: v for name, v in self.declared.items() if npm.FROM_REGISTRY.fullmatch(v)}
-        if self.options.install and others.keys() - wanted.keys():
+        if self.options.install and self.may_lack_packages and others.keys() - wanted.keys():
             yield added | others | wanted
 
     def _install(self, wanted: dict[str, str], time: datetime | None) -> None:
@@ -257,6 +259,8 @@ class KnownRunner(Toolchain):
                 trial.tests[row.check] = Tested(row.outcome, row.actual, message=message[:300])
         except Unrunnable as error:
             trial.errors.append(str(error))
+        said = " ".join([output, *(test.message for test in trial.tests.values())])
+        self.may_lack_packages |= bool(trial.errors or NOT_FOUND.search(said))
         return trial
 
     def advice(self) -> str:
