@@ -175,7 +175,7 @@ class KnownRunner(Toolchain):
         return [runner.tool]
 
     def _packages(self, runner: Runner, files: list[str], tree: Tree) -> Iterator[dict[str, str]]:
-        """First the runner and what the project and its tests import, and if need be all the rest."""
+        """First the runner and what the code imports, and then, if need be, all the rest."""
         if runner.tool == "go":
             yield {}
             return
