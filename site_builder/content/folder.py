@@ -302,9 +302,10 @@ def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
     if problems_in_lock := check_about(first, files.get(LOCK_FILE, case)):
         raise ContentError(*problems_in_lock)
 
+    needs = ("sh", *keys.tools) if keys.command else keys.requires
     provenance = {
         "created_by": keys.created_by or site.created_by or site.name,
-        "dependencies": ", ".join(keys.requires or keys.tools) or "Python standard library",
+        "dependencies": ", ".join(needs) or "Python standard library",
         "family": keys.family,
         "license": keys.license or site.license,
         "split": "open-access",

@@ -197,7 +197,7 @@ class StagedSite:
             near = replace(near, links=linked.links, held_links=linked.held_links)
             key = access.key if access and source.held else None
             places = [(name, piece.path, piece.line) for name, piece in source.pieces]
-            tools = list(map(toolchains.version, source.tools or ()))
+            tools = list(map(toolchains.version, source.tools or ())) if source.listed else []
             keys.append(key_of(self.context, places, source.digests, tools, near, key and key.name))
             staged = self.last.new.get(source.cache_name)  # by this build's first round
             if staged and staged.key == keys[-1]:

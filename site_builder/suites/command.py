@@ -163,7 +163,7 @@ class Command(Suite, frozen=True, kw_only=True):
             "command": self.command,
             "report": self.report,
             "tools": list(self.programs),
-            "npm": bool(self.npm_packages),
+            "npm": bool(self.npm_packages) and os.path.isdir(f"{self.npm_packages}/node_modules"),
             "required": list(self.required),
             **super().rules,
         }

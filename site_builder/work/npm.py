@@ -18,7 +18,8 @@ from site_builder.problems import refuse
 from site_builder.suites import environments, toolchains
 from site_builder.suites.toolchains import NPM_LOCK, NPM_MANIFEST
 
-OPTIONS = ("--ignore-scripts", "--allow-git=none", "--no-audit", "--no-fund", "--loglevel=error")
+NO_GIT = ("--allow-git=none", "--git=false")  # npm knows the first only from version 11
+OPTIONS = ("--ignore-scripts", *NO_GIT, "--no-audit", "--no-fund", "--loglevel=error")
 DEPENDENCIES = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 # A range of versions or a tag, perhaps of a package under another name. No address and no path.
 FROM_REGISTRY = re.compile(r"(?!\.|.*\.(tgz|tar|tar\.gz)$)(npm:(@[\w.-]+/)?)?[\w\s.*^~<>=|+@-]*")
