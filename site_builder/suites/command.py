@@ -44,7 +44,7 @@ from site_builder.suites.toolchains import NPM_LOCK
 NOISE = re.compile(
     r"""^[ \t]* (at:?\  | \u276f\  | duration_ms: | (>\ +)?\d*\ \|) .* \n?  # frames, times, code
       | ^(stack:\ [|>] | goroutine\ \d+\ ) (?s:.*)
-      | \b0x[0-9a-f]{6,}
+      | ^at:\n (\ \ .*\n?)* | \b0x[0-9a-f]{6,}
       | \A\[?Error\ \[ERR_TEST_FAILURE\]:  # these two are node:test's wrapping of an error
       | (\]\ \{\n)? ^\ \ (code:\ 'ERR_TEST_FAILURE' | failureType:) (?s:.*)""",
     re.MULTILINE | re.VERBOSE,
