@@ -32,6 +32,7 @@ from site_builder.content.stages import Contents, accept_code, stages_in
 from site_builder.content.structured import line_of
 from site_builder.content.text import portable
 from site_builder.model import (
+    COMMAND_LIMITS,
     STAGE_NAMES,
     About,
     Environment,
@@ -45,6 +46,7 @@ from site_builder.model import (
     Stage,
     Tree,
     case_title,
+    role_of,
 )
 from site_builder.problems import ContentError, Kind, Problem, errors, refuse
 
@@ -60,6 +62,8 @@ KNOWN = {heading.lower(): heading for heading in ("", *HEADINGS)}
 MOST_COMPARED = 100  # of the author's headings, in the search for a misspelt one
 
 PLACEHOLDER = "FILL IN:"
+NOT_FIXED = "This bug is not fixed yet, and its root cause has not been written up."
+METHOD_OF_TESTS = "Each version of the code was run on each of the tests shown."
 
 
 class Prose(NamedTuple):
@@ -67,7 +71,7 @@ class Prose(NamedTuple):
     sections: tuple[Section, ...]  # those under headings of the author's choice
 
 
-def _read_prose(body: File, keys: Keys, problems: list[Problem]) -> Prose:
+def _read_prose(body: File, keys: Keys, is_fixed: bool, problems: list[Problem]) -> Prose:
     try:
         all_chapters = chapters(body, KNOWN)
     except ContentError as error:
@@ -81,6 +85,8 @@ def _read_prose(body: File, keys: Keys, problems: list[Problem]) -> Prose:
             problems.append(Problem(body.path, cause, "Keep one.", chapter.line))
         elif name is not None:
             known[name] = recorded(chapter.body.text)
+    if not is_fixed and not known.get("Root cause"):
+        known["Root cause"] = NOT_FIXED
     others = [chapter for chapter in all_chapters if chapter.name not in KNOWN]
     if not keys.draft:
         problems += _missing_prose(body, known, others)
@@ -146,7 +152,9 @@ def _describe(keys: Keys, prose: Prose, site: Site) -> About:
 def _limits_of(keys: Keys, site: Site) -> Limits | None:
     """The family's limits, filled in from the site's. None if they come to the default ones."""
     given = {key: value for key, value in msgspec.to_builtins(keys.limits or {}).items() if value}
-    merged = msgspec.structs.replace(site.limits, **given)
+    if keys.command:  # the site's are for one call
+        return replace(COMMAND_LIMITS, **given)
+    merged = replace(site.limits, **given)
     return None if merged == Limits() else Limits(float(merged.seconds), merged.memory_mb)
 
 
@@ -224,7 +232,8 @@ def _is_unwritten_prose(problem: Problem) -> bool:
 
 
 def _missing_files(path: str, contents: Contents) -> list[Problem]:
-    has_tests = contents.tests or re.search(r"(?m)^\W*tests\W*[=:]", contents.text["case.md"].text)
+    case = contents.text["case.md"]
+    has_tests = contents.tests or re.search(r"(?m)^\W*(tests|command)\W*[=:]", case.text)
     needed = {
         SOLVER_FILES[Role.FAILURE]: STAGE_NAMES[Role.FAILURE] in map(stage_of, contents.raw),
         "fixtures.py": "fixtures.py" in contents.text or has_tests,
@@ -278,7 +287,8 @@ def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
         if case.text.strip():  # an empty file is among the problems already
             problems += error.problems
         raise ContentError(*problems) from None
-    prose = _read_prose(body, keys, problems)
+    has_repair = any(role_of(stage_of(file) or "") is Role.REPAIR for file in contents.raw)
+    prose = _read_prose(body, keys, has_repair or keys.is_held(site), problems)
     if keys.draft:
         problems = [problem for problem in problems if not _is_unwritten_prose(problem)]
     first = _describe(keys, prose, site)
@@ -292,20 +302,29 @@ def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
     if problems_in_lock := check_about(first, files.get(LOCK_FILE, case)):
         raise ContentError(*problems_in_lock)
 
+    needs = ("sh", *keys.tools) if keys.command else keys.requires
     provenance = {
         "created_by": keys.created_by or site.created_by or site.name,
-        "dependencies": ", ".join(keys.requires) or "Python standard library",
+        "dependencies": ", ".join(needs) or "Python standard library",
         "family": keys.family,
         "license": keys.license or site.license,
         "split": "open-access",
     }
-    stages = stages_in(contents, is_project=bool(keys.tests))
+    stages = stages_in(contents, is_project=bool(keys.tests or keys.command))
     note, stages = _first_repair_note(contents, keys, stages)
     failure = stages[STAGE_NAMES[Role.FAILURE]]
-    tests = _selected_tests(keys, case, contents, failure.tree)
-    if tests:
+    if keys.command and "fixtures.py" in files:
+        cause = "the family has a `command` too, and only one of the two can give its fixtures"
+        raise refuse(files["fixtures.py"].path, cause, "Keep one.")
+    if keys.command:
+        first = replace(first, kind="command")
+    elif tests := _selected_tests(keys, case, contents, failure.tree):
         doctests = has_doctests(tests, failure.tree)
         first = replace(first, kind="tests", tests=tests, doctests=doctests)
+        if keys.variants == 1:  # what is usually said of variants would only puzzle a reader
+            first = replace(first, variant_policy=None)
+            if site.method == Site().method:
+                first = replace(first, method=METHOD_OF_TESTS)
     elif "fixtures.py" in files:
         kind = "project" if failure.places else "function"
         first = replace(first, kind=kind, accept=accept_code(files["fixtures.py"]))

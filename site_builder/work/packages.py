@@ -35,6 +35,7 @@ from site_builder.sandbox import installation
 from site_builder.sandbox.runtime import builders_python
 from site_builder.suites import environments
 from site_builder.version import OLDEST_BUILDER, PYTHON
+from site_builder.work import npm
 
 BUILDERS_VERSION = PYTHON.rpartition(".")[0]
 # A wheel is only unpacked, whereas building a source archive would run its code.
@@ -42,6 +43,7 @@ PIP_OPTIONS = ("--only-binary=:all:", "--no-python-downloads")
 EVERY_SYSTEM = ("--universal", "--generate-hashes", "--fork-strategy=fewest")
 # The sandbox follows no link into uv's cache, and uv would compile with the environment's Python.
 INSTALL = ("install", "--no-deps", "--verify-hashes", "--link-mode=copy", "--no-compile-bytecode")
+RARELY_IMPORTED = "pygments.lexers.[a-z]"  # half of the code that comes with pytest
 
 
 class UvError(Exception):
@@ -294,7 +296,8 @@ def _make(environment: Environment, python: str, folder: Path, blamed: str) -> N
         _uv_pip(command, files, environment.requires, blamed)
     replace_file(folder / environments.DESCRIPTION, description)
     # The sandbox can keep no bytecode. A file that does not compile is left for its import to tell.
-    subprocess.run([*bare, "-m", "compileall", "-qq", folder], capture_output=True, check=False)
+    compiling = [*bare, "-m", "compileall", "-qq", "-x", RARELY_IMPORTED]
+    subprocess.run([*compiling, folder], capture_output=True, check=False)
     _open_to_all(folder)
 
 
@@ -357,7 +360,9 @@ def provide(sources: Iterable[Source], options: Options) -> list[Problem]:
         if environment.python and not PYTHON_VERSION.fullmatch(environment.python):
             continue  # loading reports it, as it does malformed pins
         try:
-            if not source.is_folder:
+            if source.tools is not None:
+                npm.provide(source.read(), options)
+            elif not source.is_folder:
                 install_for_record(environment, blamed, options)
             elif all(LOCKED_PIN.fullmatch(pin) or pin == "pytest" for pin in environment.requires):
                 install(_locked_for(source, options), blamed, options)
