@@ -5,6 +5,7 @@ import re
 from typing import NoReturn
 
 from site_builder.common.visible import visible
+from site_builder.model import REPORTS
 from site_builder.version import __version__
 
 STATUSES = (
@@ -122,7 +123,7 @@ def parser() -> argparse.ArgumentParser:
         add(option, dest=name, metavar=value, default="", help=f"with --from-git: {purpose}")
     add(
         "--report",
-        choices=("junit", "tap", "go"),
+        choices=REPORTS,
         default="",
         help="with --command: the format of its report",
     )

@@ -1,4 +1,4 @@
-"""The suite for each `kind` of case. A new kind of fixtures is one module and one row here."""
+"""The suite for each `kind` of case."""
 
 from site_builder.model import Suite
 from site_builder.suites.calls import Calls
