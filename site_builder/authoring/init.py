@@ -12,7 +12,7 @@ from importlib import metadata
 from pathlib import Path
 
 from site_builder.common.files import create_file, shown
-from site_builder.content.text import is_litter
+from site_builder.content.text import is_passed_over
 from site_builder.problems import ContentError, Problem, UsageError
 from site_builder.render.page_libraries import PYODIDE_VERSION
 from site_builder.version import PACKAGE, TEMPLATES, __version__
@@ -78,7 +78,7 @@ def files_in(folder: Path, prefix: str) -> dict[str, bytes]:
     return {
         f"{prefix}{name.as_posix()}": path.read_bytes()
         for path, name in names.items()
-        if not any(map(is_litter, name.parts))
+        if not any(map(is_passed_over, name.parts))
     }
 
 

@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from site_builder.benchmark.code_blocks import Piece, file_named
 from site_builder.benchmark.workspace import Workspace, is_test_file
 from site_builder.common import limits
-from site_builder.content.text import is_litter
+from site_builder.content.text import is_passed_over
 from site_builder.model import SOLVER_FILE
 
 SEARCH = re.compile(r"[ \t]*(?:<{4,}|-{7}) ?SEARCH>?\s*$")
@@ -272,7 +272,7 @@ class Draft:
         if not creates:
             raise Unusable(f"the task has no file `{path[:80]}`")
         parts = path.split("/")
-        if ".." not in parts and any(is_litter(part) for part in parts if part.strip(".")):
+        if ".." not in parts and any(is_passed_over(part) for part in parts if part.strip(".")):
             return None  # such as a .gitignore, which a family would leave out too
         nested = (f"{p}/".startswith(f"{path}/") or path.startswith(f"{p}/") for p in self.files)
         if not PLAIN_PATH.fullmatch(path) or any(nested):

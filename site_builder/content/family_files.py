@@ -21,7 +21,7 @@ from site_builder.content.file_names import (
     name_in_family,
 )
 from site_builder.content.record_files import ODD_PATH
-from site_builder.content.secrets import looks_secret
+from site_builder.content.secrets import is_litter, looks_secret
 from site_builder.content.source import Part, Source
 from site_builder.content.text import is_duplicate, link_fault, portable, refuse_lfs_pointer, walk
 from site_builder.problems import ContentError, Problem, refuse
@@ -116,7 +116,7 @@ def _files_of_tree(top: str, family: str, problems: list[Problem]) -> Iterator[t
     installed = []  # whoever makes a lock has npm install it there
     if os.path.exists(os.path.join(top, "package-lock.json")):
         installed.append(os.path.join(top, "node_modules"))
-    for below, files in walk(top, family, problems, taken=installed):
+    for below, files in walk(top, family, problems, taken=installed, ignored=is_litter):
         start = os.path.basename(top).lower() + below[len(top) :].replace(os.sep, "/")
         for file in files:
             if below == top and file in FOLDER_KEEPERS:  # they would make a stage of nothing

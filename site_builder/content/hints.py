@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from site_builder.common.files import shown
 from site_builder.content.file_names import RECORD_ENDINGS, is_family_file
-from site_builder.content.text import COPY, IMAGE_TYPES, is_litter, portable, read_text
+from site_builder.content.text import COPY, IMAGE_TYPES, is_passed_over, portable, read_text
 from site_builder.problems import ContentError, Problem, nearest
 
 TOP_LEVEL = ("cases", "members.json", "pages", "site.toml", "static", "templates")
@@ -23,7 +23,7 @@ def unread(content: Path) -> Iterator[Problem]:
         if lowered == "site.toml" and not os.path.getsize(content / name):
             remedy = "The defaults apply: fill it in or remove it."
             yield Problem(shown(content / name), "the file is empty", remedy, warning=True)
-        if lowered in TOP_LEVEL or is_litter(name):
+        if lowered in TOP_LEVEL or is_passed_over(name):
             continue
         if near := difflib.get_close_matches(lowered, TOP_LEVEL, 1, cutoff=0.7):
             remedy = f"Did you mean `{near[0]}`?"

@@ -15,7 +15,7 @@ from site_builder.content.keys import check_site
 from site_builder.content.markdown import is_word_character, take_title
 from site_builder.content.text import (
     LFS_POINTER_BYTES,
-    is_litter,
+    is_passed_over,
     portable,
     read_bytes,
     read_file,
@@ -116,7 +116,7 @@ def static_files(folder: Path | None, problems: list[Problem]) -> Iterator[tuple
                     yield f"{path.name}/{name}", file
             else:
                 yield path.name, path
-        elif not (path.name.startswith(TOOLS_HIDDEN) or is_litter(path.name[1:])):
+        elif not (path.name.startswith(TOOLS_HIDDEN) or is_passed_over(path.name[1:])):
             remedy = f"Of hidden files, only {', '.join(SERVED_HIDDEN)} are, and not as links."
             problems.append(Problem(shown(path), "it is not published", remedy, warning=True))
 

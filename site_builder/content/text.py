@@ -34,7 +34,7 @@ IMAGE_TYPES = {
 }
 
 
-def is_litter(name: str) -> bool:
+def is_passed_over(name: str) -> bool:
     """Whether a name is passed over outside a family's trees, where hidden files are too."""
     return name.startswith(".") or secrets.is_litter(name)
 
@@ -130,7 +130,7 @@ def walk(
     problems: list[Problem],
     above: tuple[str, ...] = (),
     taken: Container[str] = (),
-    ignored: Callable[[str], bool] = is_litter,
+    ignored: Callable[[str], bool] = is_passed_over,
 ) -> Iterator[tuple[str, list[str]]]:
     """Each folder with the names of its files. Links may point anywhere inside the boundary.
 

@@ -24,7 +24,7 @@ from site_builder.content.incoming import (
 )
 from site_builder.content.record_files import CHECKSUMS, checksum_faults, read_bundle, unwrapped
 from site_builder.content.structured import parse_json
-from site_builder.content.text import is_litter
+from site_builder.content.text import is_passed_over
 from site_builder.judge.stages import repair_column
 from site_builder.judge.traces import TRACE_VERSION, Trace, family_traces
 from site_builder.members.sealing import Key
@@ -137,7 +137,9 @@ def check_linked_files(verification: Verification, folder: Path, cases: list[Ver
         for verified in cases:
             wanted |= linked_files(verified.case)
     paths = (path for path in (folder / FILES, *(folder / FILES).rglob("*")) if path.is_file())
-    present = {path.relative_to(folder).as_posix() for path in paths if not is_litter(path.name)}
+    present = {
+        path.relative_to(folder).as_posix() for path in paths if not is_passed_over(path.name)
+    }
     for name in sorted(present | wanted.keys()):
         with verification.step(folder.name):
             if published_bytes(folder / name) != wanted.get(name):
@@ -150,7 +152,7 @@ def _bundle_of(verification: Verification, folder: Path) -> tuple[str, list[Inco
 
 
 def _check_for_strays(verification: Verification, folder: Path, known: Iterable[str]) -> None:
-    present = {path.name for path in folder.glob("*") if not is_litter(path.name)}
+    present = {path.name for path in folder.glob("*") if not is_passed_over(path.name)}
     checked_apart = {REPAIR_FILE, BUNDLE_FILE, TRACE_FILE, PACKED_TRACES, FILES, KIT_FILE}
     for name in sorted(present - {PAGE, *checked_apart, *known}):
         verification.mismatch(shown(folder / name), folder.name, "this file is no part of the case")

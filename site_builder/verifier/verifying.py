@@ -15,7 +15,7 @@ from site_builder.common.visible import visible
 from site_builder.content import structured
 from site_builder.content.incoming import bundle_records, checked_record
 from site_builder.content.record_files import read_bundle
-from site_builder.content.text import is_litter, read_bytes
+from site_builder.content.text import is_passed_over, read_bytes
 from site_builder.judge.scripts import NOT_STARTED
 from site_builder.members.roster import KEYRING_PATH, open_keyring
 from site_builder.members.sealing import Key
@@ -137,7 +137,9 @@ def _unlisted(site: Path, index: SiteIndex) -> list[Problem]:
     return [
         Problem(shown(path), f"{path.name}: {INDEX} does not list this case", DISTRUST)
         for path in sorted(site.glob("cases/*"))
-        if path.name not in listed and path.name not in index.withdrawn and not is_litter(path.name)
+        if path.name not in listed
+        and path.name not in index.withdrawn
+        and not is_passed_over(path.name)
     ]
 
 
@@ -181,7 +183,7 @@ def _check_notices(cases: Path, index: SiteIndex, report: Report) -> None:
     for case_id in index.withdrawn:
         page = cases / case_id / PAGE
         with verification.step(case_id):
-            files = [path for path in page.parent.glob("*") if not is_litter(path.name)]
+            files = [path for path in page.parent.glob("*") if not is_passed_over(path.name)]
             if MarkedPage(published_file(page).text).parts or files != [page]:
                 raise refuse(shown(page), "it is listed as a notice of withdrawal, and holds more")
     report.problems += verification.findings.problems
