@@ -55,7 +55,10 @@ PEOPLE = re.compile(
     r"|<?[\w.+-]+@[\w-]+(?:\.[\w-]+)+>?|\(?\b(?:by|from|cc) @[\w-]+\)?"
 )
 REQUEST_NUMBER = re.compile(r"(?i) \((?:(?:fix(?:es)? )?#|issue ?#?)\d+\)|^fix(?:es)? #\d+: ")
-SIGNATURE = re.compile(r"(?im)^\s*(?:[\w-]+-(?:by|to)|cc|author|from):.*$")
+# A line that credits someone, and the mention of an account.
+CREDIT = re.compile(
+    r"(?im)^\s*(?:[\w-]+-(?:by|to)|cc|author|from):.*$|(?<!\S)@[\w-]+\b(?![(]|\.\w)"
+)
 CLOSES = re.compile(r"(?i)\b(?:close|fix|resolve)(?:e?[sd])?:? +(?:issue +)?((?:[\w./-]*#|gh-)\d+)")
 NOTE_LENGTH = 4000
 UNWRITTEN = """
@@ -126,13 +129,14 @@ def _writers_notes(versions: Versions) -> str:
     fix, trees = versions.commits[REPAIR], versions.trees
     message = fix.message[:NOTE_LENGTH]
     notes = {
-        "The commit's message goes on": SIGNATURE.sub("", message.strip().partition("\n")[2]),
+        "The commit's message goes on": message.strip().partition("\n")[2],
         "It closes": ", ".join(dict.fromkeys(CLOSES.findall(message))),
         "Its changelog says": project.changelog_entry(trees[FAILURE], trees[REPAIR]),
     }
     comments = ""
     for heading, note in notes.items():
-        lines = (_without_people(line, fix).rstrip() for line in note[:NOTE_LENGTH].splitlines())
+        lines = CREDIT.sub("", note[:NOTE_LENGTH]).splitlines()
+        lines = [_without_people(line, fix).rstrip() for line in lines]
         text = "\n".join(lines).strip("\n").replace("-->", "-- >").replace("FILL IN:", "Fill in:")
         if text:
             comments += f"\n<!-- {heading}:\n{text}\n-->\n"

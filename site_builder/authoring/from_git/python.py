@@ -49,6 +49,7 @@ USUAL_TEST_FILES = ["test_*.py", "*_test.py", "*_tests.py", "test.py", "tests.py
 NOT_THE_PROGRAM = re.compile(r"(?:docs?|examples?|benchmarks?)/.*|setup\.py|noxfile\.py")
 IMPORT = re.compile(r"(?m)(?:^|:)\s*(?:from|import) +(\w+)")
 IMPORT_CALL = re.compile(r"""import\w*\(["'](\w+)""")  # such as pytest.importorskip
+UV_REASON = re.compile(r"Because (.*?), we can conclude")
 VERSION_MODULE = """\
 # A stand-in for the module that the project's build generates.
 __version__ = version = VERSION = "0.0.0"
@@ -159,12 +160,13 @@ class Python(Toolchain):
                 day = None
                 environment = resolve(given)
             kept = given
-            for requirement in wanted[len(given) :]:
+            for requirement in [line for line in wanted if line not in given]:
                 try:
                     environment = resolve([*kept, requirement])
                     kept = [*kept, requirement]
                 except ContentError as error:
                     cause = error.problems[0].cause.partition(": ")[2].rstrip(".")
+                    cause = "".join(UV_REASON.findall(cause)[:1]) or cause
                     self.obstacles.append(f"{requirement} was left out: {cause}.")
         packages.install(environment, "", self.options)
         return environment
