@@ -279,7 +279,9 @@ class Python(Toolchain):
                 message = collected.public(error.message)
                 trial.errors.append(f"pytest cannot collect {error.path or 'the tests'}: {message}")
                 trial.denied = trial.denied or collected.denied
-            replies = [collected]
+            # Pytest reads its other files of settings only to say that pytest.ini overrules them.
+            overruled = set(SETTINGS_FILES) - {"pytest.ini"}
+            replies = [replace(collected, opened=[*set(collected.opened) - overruled])]
             for name, reply in islice(results, MOST_TESTS):
                 replies.append(reply)
                 outcome = SKIPPED
@@ -299,8 +301,6 @@ class Python(Toolchain):
             trial.opened.update(reply.opened)
             trial.sought.update(reply.sought)
             trial.imported.update(reply.imported)
-        # Pytest reads these only to say that pytest.ini overrules them.
-        trial.opened -= set(SETTINGS_FILES) - {"pytest.ini"}
         return collected.names[len(replies) - 1 : MOST_TESTS] if replies[-1].denied else []
 
     def advice(self) -> str:
