@@ -52,6 +52,7 @@ class TestReply(Reply, frozen=True, kw_only=True):
     names: list[str] = []
     tests: list[TestDetail | None] = []  # where each of those is
     errors: list[CollectionError] = []
+    skipped: str = ""  # the latest reason for skipping a file or a test
     opened: list[str] = []  # these three come from watching.py
     sought: list[str] = []
     imported: list[str] = []

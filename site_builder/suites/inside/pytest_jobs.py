@@ -33,6 +33,7 @@ class Explaining(Plugin):
         self.complaint = io.StringIO()  # what pytest says if it will not start
         self.collection_errors: list[dict[str, Any]] = []
         self.failure: dict[str, Any] = {}
+        self.skipped = ""  # the latest reason for skipping a file or a test
 
     def pick(self, items: list[Any]) -> dict[str, Any]:
         picked = super().pick(items)
@@ -48,7 +49,16 @@ class Explaining(Plugin):
         places = {name: self.explainer.place(item) for item, name in self.names.items()}
         tests = [places.get(name) for name in names]
         errors = self.collection_errors
-        self.report({"count": len(names), "names": names, "tests": tests, "errors": errors})
+        opening = {"count": len(names), "names": names, "tests": tests, "errors": errors}
+        self.report({**opening, "skipped": self.skipped})
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if report.skipped and isinstance(report.longrepr, tuple):
+            self.skipped = str(report.longrepr[2])[:2000]
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        super().pytest_runtest_logreport(report)
+        self.pytest_collectreport(report)
 
     def pytest_internalerror(self, excinfo: Any) -> None:
         """A hook of a conftest.py has raised."""
@@ -68,7 +78,7 @@ class Explaining(Plugin):
 
     def finish(self, item: Any) -> None:
         test, self.failure = {**self.explainer.place(item), **self.failure}, {}
-        self.report({**self.reply, "test": test})
+        self.report({**self.reply, "test": test, "skipped": self.skipped})
 
 
 class Recording(Explaining):
