@@ -147,10 +147,11 @@ def _why_none(trials: Trials, versions: Versions, toolchain: Toolchain) -> str:
             return f"no test goes from failing to passing, and {name} still fails: {how}. {advice}"
     tried = ", ".join(versions.tests[:3]) + (" and more" if len(versions.tests) > 3 else "")
     others = "Name others with --tests, or bring one with --add-test."
-    if not before.tests:
+    if not before.tests and not before.skipped:
         return f"there is no test in {tried}. {others}"
     if not before.passing and not before.failing:
-        return f"every test in {tried} is skipped. {toolchain.advice()}"
+        why = before.skipped.rstrip(".") or "no reason is given"
+        return f"every test in {tried} is skipped: {why}. {toolchain.advice()}"
     return f"no test goes from failing to passing. Those in {tried} were tried. {others}"
 
 

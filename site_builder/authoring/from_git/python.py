@@ -298,6 +298,7 @@ class Python(Toolchain):
                 if was_denied and not collected.denied:
                     break
         for reply in replies:
+            trial.skipped = reply.public(reply.skipped).removeprefix("Skipped: ")
             trial.opened.update(reply.opened)
             trial.sought.update(reply.sought)
             trial.imported.update(reply.imported)

@@ -59,6 +59,7 @@ class Trial:
 
     tests: dict[str, Tested] = field(default_factory=dict)  # in the runner's order
     errors: list[str] = field(default_factory=list)  # such as "pytest cannot collect a.py: ..."
+    skipped: str = ""  # the reason for skipping one of them
     loading_cpu: float = 0.0  # before the first test
     is_cut_short: bool = False  # a limit was reached before the first test
     denied: str = ""  # what was refused before a test failed or could not be loaded

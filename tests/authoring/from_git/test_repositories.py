@@ -67,6 +67,8 @@ def test_a_range_run_twice_adds_nothing_and_a_merge_goes_in_by_name(archive, his
     [
         ({}, "it has no parent to compare with"),
         ({TESTS: NEW_TESTS}, "it changes only tests"),
+        (FIX | {TESTS: "import pytest\npytest.importorskip('rare')"}, "could not import 'rare'"),
+        (FIX | {TESTS: "import pytest\ndef test(): pytest.skip('no disk')"}, "skipped: no disk"),
         ({CODE: FIXED}, "no test goes from failing to passing"),
         (
             {CODE: "def pages(*_): raise ValueError('\\x1b[2J\\nno')", TESTS: NEW_TESTS},
