@@ -1,7 +1,8 @@
-"""The suite for each `kind` of case. A new kind of fixtures is one module and one row here."""
+"""The suite for each `kind` of case."""
 
 from site_builder.model import Suite
 from site_builder.suites.calls import Calls
+from site_builder.suites.command import Command
 from site_builder.suites.pytest_tests import PytestTests
 from site_builder.suites.stored import StoredScript
 
@@ -9,5 +10,6 @@ SUITES: dict[str, type[Suite]] = {
     "function": Calls,
     "project": Calls,
     "tests": PytestTests,
+    "command": Command,
     "script": StoredScript,
 }
