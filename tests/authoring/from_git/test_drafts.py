@@ -80,7 +80,7 @@ def test_src_with_a_generated_version_and_settings_for_plugins(archive, tmp_path
 
 def test_the_writer_gets_a_start_that_is_never_published(archive, tmp_path):
     history = History(tmp_path / "project", START | {"setup.py": "setup(name='paging')"})
-    body = f"Floor --> division, as {AUTHOR} and @Another saw.\n\nCloses #12\nReviewed-by: Another Person"
+    body = f"--> division, as {AUTHOR} and @Another saw.\n\nCloses #12\nAcked-by: Another"
     history.commit(FIX | {"CHANGES.md": "- Keeps the remainder"}, f"Count it\n\n{body}")
     case = draft(archive, history) / "case.md"
     text = case.read_text()
