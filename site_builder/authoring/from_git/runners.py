@@ -109,6 +109,9 @@ def _names(text: str, package: str) -> bool:
 class KnownRunner(Toolchain):
     endings: ClassVar[tuple[str, ...]] = (*JAVASCRIPT, ".go")
     manifests: ClassVar[tuple[str, ...]] = (NPM_MANIFEST, "go.mod")
+    suite: Command  # these three are known once it is set up
+    files_of_tests: list[str]
+    repair: Tree
 
     def __init__(self, tree: Tree, request: Request, options: Options, limits: Limits) -> None:
         super().__init__(tree, request, options, COMMAND_LIMITS)
