@@ -2,6 +2,8 @@
 
 import io
 import json
+import shutil
+import subprocess
 import sys
 import zipfile
 import zlib
@@ -111,13 +113,19 @@ def test_two_sides_are_those_of_the_comparison_that_failed(site):
     }
 
 
-def test_an_error_in_the_teardown_after_an_xfail_counts(archive):
+def test_record_and_script_agree_on_a_teardown_that_fails_after_an_xfail(archive):
+    """pytest counts that error as one more expected failure, and exits 0."""
     text = (
         "@pytest.fixture(scope='module')\ndef db():\n    yield\n    raise RuntimeError\n"
         "def test_inc(db): assert inc(1) == 2\n@pytest.mark.xfail\ndef test_later(): assert 0"
     )
     family(archive, with_tests(text))
-    assert "test_later" in archive.run("build", status=1).stderr
+    archive.run("build")
+    [bundle] = archive.public.glob("cases/*/*.zip")
+    shutil.unpack_archive(bundle, archive.folder / "bundle")
+    [script] = (archive.folder / "bundle").rglob("fixed.py")
+    assert archive.record(bundle.stem)["verification"]["fixed"]["passed"]
+    assert subprocess.run([sys.executable, script], capture_output=True).returncode == 0
 
 
 @pytest.mark.parametrize(

@@ -145,7 +145,8 @@ def test_each_way_costs_one_fixture_and_the_script_agrees(ways, suite, tmp_path)
 @pytest.mark.parametrize(("ways", "suite"), GROUPS)
 def test_new_interpreters_without_namespaces_give_the_same(ways, suite, monkeypatch):
     monkeypatch.setenv("SITE_BUILDER_DISABLE", "fork,namespaces")
-    run_ways(ways, suite)
+    # There a fork is denied, which stops the command and is no outcome.
+    run_ways({name: way for name, way in ways.items() if "os.fork" not in way[0]}, suite)
 
 
 @pytest.mark.parametrize(

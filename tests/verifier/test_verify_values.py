@@ -52,7 +52,7 @@ def test_reworded_templates_verify(archive, layout):
 
 
 def test_a_released_site_verifies_once_prose_is_rendered_otherwise(archive, monkeypatch):
-    monkeypatch.setattr(prose, "render", lambda *_: pytest.fail("today's rules were used"))
+    monkeypatch.setattr(prose, "_render", lambda *_: pytest.fail("today's rules were used"))
     shutil.unpack_archive(ROOT / "tests/frozen/release-1.0/full.zip", archive.folder / "old")
     assert "[^report]" in (archive.folder / "old/cases/T-001/index.html").read_text("utf-8")
     archive.run("verify", "old")
