@@ -71,6 +71,23 @@ def errors_in_interval(groups: int) -> float:
     return high
 
 
+def interval_of(gaps: Sequence[float], groups: Sequence[str]) -> list[float] | None:
+    """The 95% interval of the mean of differences, each of which is between -1 and 1.
+
+    A few groups often agree by chance, and their spread alone would then claim certainty. So two
+    groups of average size are added, one at each extreme, as Agresti and Coull do for a share.
+    """
+    count = len(set(groups))
+    if count < 2:
+        return None
+    size = round(len(gaps) / count)
+    padded = [*gaps, *[-1.0] * size, *[1.0] * size]
+    error = clustered_error(padded, [*groups, *["\0lost"] * size, *["\0won"] * size])
+    assert error is not None
+    middle, reach = fmean(padded), errors_in_interval(count) * error
+    return [max(middle - reach, -1.0), min(middle + reach, 1.0)]
+
+
 def _rate(grades: Sequence[Grade], k: int = 1) -> float:
     return pass_at_k(len(grades), sum(grade.passed for grade in grades), k) if grades else 0.0
 
@@ -136,18 +153,15 @@ class Scope:
             for task in tasks
         }
         groups = [task.group for task in tasks]
-        mean = error = interval = None
+        mean = error = None
         if tasks:
             mean, error = fmean(gaps.values()), clustered_error(list(gaps.values()), groups)
-        if mean is not None and error is not None:
-            reach = errors_in_interval(len(set(groups))) * error
-            interval = [max(mean - reach, -1.0), min(mean + reach, 1.0)]
         return {
             "systems": [first, second],
             "tasks": len(tasks),
             "difference": mean,
             "standard_error": error,
-            "interval": interval,
+            "interval": interval_of(list(gaps.values()), groups),
             "better_on": {
                 first: [task_id for task_id, gap in gaps.items() if gap > 0],
                 second: [task_id for task_id, gap in gaps.items() if gap < 0],
@@ -208,6 +222,7 @@ def report_page(content: Path, scores: Scores, path: Path) -> bytes:
         meanings=RESULTS,
         shown_code=SHOWN_CODE,
         site_url=site.base_url.rstrip("/") or quote(os.fsencode(Path(beside).as_posix())),
+        page_name="" if site.base_url else "index.html",  # from disk, a folder opens as a listing
         style=Markup(style),
         style_hash=f"sha256-{digest}",
     )

@@ -119,6 +119,16 @@ def _print_systems(summary: dict[str, Any]) -> None:
     say("\nAll systems pooled:")
 
 
+def _print_tables(figures: dict[str, Any]) -> None:
+    say(f"\n{'Result':16} {'Samples':>8} {'Share':>7}")
+    for name, count in figures["results"].items():
+        say(f"{name:16} {count:8,} {figures['shares'][name]:7.1%}")
+    width = max(len(visible(name)) for name in ("Category", *figures["categories"]))
+    say(f"\n{'Category':{width}} {'Tasks':>6} {'pass@1':>7}")
+    for name, row in figures["categories"].items():
+        say(f"{visible(name):{width}} {row['tasks']:6,} {row['pass@1']:7.1%}")
+
+
 def _print_report(summary: dict[str, Any]) -> None:
     if "systems" in summary:
         _print_systems(summary)
@@ -128,13 +138,10 @@ def _print_report(summary: dict[str, Any]) -> None:
     if summary["k_left_out"]:
         left_out = ", ".join(f"pass@{k}" for k in summary["k_left_out"])
         say(f"No {left_out}: a task has only {counted(summary['fewest_samples'], 'sample')}.")
-    say(f"\n{'Result':16} {'Samples':>8} {'Share':>7}")
-    for name, count in summary["results"].items():
-        say(f"{name:16} {count:8,} {summary['shares'][name]:7.1%}")
-    width = max(len(visible(name)) for name in ("Category", *summary["categories"]))
-    say(f"\n{'Category':{width}} {'Tasks':>6} {'pass@1':>7}")
-    for name, row in summary["categories"].items():
-        say(f"{visible(name):{width}} {row['tasks']:6,} {row['pass@1']:7.1%}")
+    for name, figures in summary.get("systems", {"": summary}).items():
+        if name:
+            say(f"\n{visible(name)}:")
+        _print_tables(figures)
     ending = ", and count as failed." if summary["all_tasks"] else "."
     say(
         f"\n{counted(summary['tasks_scored'], 'task')} scored, "

@@ -1,12 +1,15 @@
 """Several systems in one run, the tasks that count, and what each row says."""
 
 import json
+import math
+import re
 
 import pytest
 from driver import BROKEN, FIXED, Archive
 from scoring_tools import read_lines, scored, write_lines
 
 from site_builder import Options, score
+from site_builder.benchmark.report import interval_of
 from site_builder.benchmark.tasks import split_of
 
 GROUPS = {split_of(f"g{number}"): f"g{number}" for number in range(30)}
@@ -55,12 +58,27 @@ def test_files_are_compared_on_the_tasks_that_both_tried(bench):
     assert systems == ["big"] * 6 + ["small"] * 3
 
 
-def test_the_interval_is_students_with_one_draw_for_each_group(bench):
-    usual = {task_id: [FIXED] * 9 + [BROKEN] for task_id in TASKS}
-    samples = lines(usual, model="a") + lines(usual | {"T-031": [FIXED]}, model="b")
-    [pair] = scored(bench, samples)[0]["comparisons"]
-    error = (1.5 * (0.05**2 + 0.025**2 + 0.075**2)) ** 0.5 / 4
-    assert pair["interval"] == pytest.approx([-0.025 - 4.303 * error, -0.025 + 4.303 * error], 1e-3)
+@pytest.mark.parametrize("size", [1, 50])
+def test_groups_that_all_agree_show_a_difference_when_a_sign_test_does(size):
+    for count in range(2, 12):
+        low, high = interval_of([1.0] * count * size, [str(n) for n in range(count)] * size)
+        assert (low > 0, high) == (2 / 2**count < 0.05, 1)
+
+
+@pytest.mark.parametrize("count", [2, 5, 10, 30, 100])
+@pytest.mark.parametrize("chance", [0.02, 0.1, 0.5, 0.9])
+def test_the_interval_holds_the_true_difference(count, chance):
+    covered = 0
+    for wins in range(count + 1):
+        low, high = interval_of([1] * wins + [0] * (count - wins), list(map(str, range(count))))
+        if low <= chance <= high:
+            covered += math.comb(count, wins) * chance**wins * (1 - chance) ** (count - wins)
+    assert covered > 0.93  # counts are whole numbers, so no method gives just 95%
+
+
+def test_many_groups_give_the_usual_interval():
+    interval = interval_of([1, 0] * 1250, list(map(str, range(2500))))
+    assert interval == pytest.approx([0.5 - 0.0196, 0.5 + 0.0196], abs=1e-3)
 
 
 def test_the_terminal_and_the_page_name_where_systems_part(bench):
@@ -71,6 +89,9 @@ def test_the_terminal_and_the_page_name_where_systems_part(bench):
     assert "<b>big</b> is better on T-001, T-011" in printed
     page = (bench.folder / "report.html").read_text(encoding="utf-8")
     assert "&lt;b&gt;big&lt;/b&gt;: 1 of 2" in page and "<b>big" not in page
+    for share in ("66.7%", "33.3%"):  # of each system's samples, and not 5 of all 9
+        assert f'aria-label="passed: {share}"' in page
+    assert re.findall(r"^passed +(\d+)", printed, re.M) == ["4", "1"]
     assert 'href="#T-021"' in page and 'href="https://cases.example/archive/cases/T-021/"' in page
 
 
@@ -130,6 +151,7 @@ def test_a_row_says_what_ran_and_why_it_failed(bench):
             "reason": "solve(11, 10): expected 2, got 5",
             "actual": "5",
             "expected": "2",
+            "forgeable": False,
         }
         assert (null["result"], null["reason"]) == ("invalid", "the reply is empty")
         assert (own["code"], own["reason"], own["actual"]) == (7, "mine", "1")

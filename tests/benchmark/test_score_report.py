@@ -127,6 +127,6 @@ def test_the_report_as_a_page(run, browser):  # noqa: F811
     tasks.first.locator("summary").click()
     for part in ("T-001/1: one over", "solve(11, 10): expected 2, got 1", ATTEMPT.strip()):
         assert part in tasks.first.inner_text()
-    assert tasks.first.get_by_role("link").get_attribute("href") == "public/cases/T-001/"
+    assert tasks.first.get_by_role("link").get_attribute("href") == "public/cases/T-001/index.html"
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert complaints == []
