@@ -55,6 +55,7 @@ class TestReply(Reply, frozen=True, kw_only=True):
     opened: list[str] = []  # these three come from watching.py
     sought: list[str] = []
     imported: list[str] = []
+    signs: list[str] = []  # from tampering.py
 
 
 class Session(NamedTuple):
@@ -138,6 +139,14 @@ class PytestTests(PythonSuite, frozen=True, kw_only=True):
 
     def run(self, tree: Tree, only: Sequence[str] = ()) -> Generator[Observation, None, None]:
         job = {"only": list(only), "required": list(only)} if only else {}
+        return self._run(tree, job, set())
+
+    def run_guarded(self, tree: Tree, signs: set[str]) -> Generator[Observation, None, None]:
+        return self._run(tree, {"task": "guard"}, signs)
+
+    def _run(
+        self, tree: Tree, job: dict[str, Any], signs: set[str]
+    ) -> Generator[Observation, None, None]:
         with self.session(tree, **job) as (collected, results):
             if collected.errors and collected.denied:
                 raise Denied(collected.denied)
@@ -155,6 +164,7 @@ class PytestTests(PythonSuite, frozen=True, kw_only=True):
                 self._check_selection(collected.names)
                 _check_names(collected, tree)
             for name, reply in results:
+                signs.update(reply.signs)
                 if reply.actual != SKIPPED:
                     yield self.judged(name, reply)
 

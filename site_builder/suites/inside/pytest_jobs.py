@@ -16,6 +16,7 @@ from site_builder.runner.pytest_plugin import Plugin, run_tests
 from site_builder.suites.inside import explaining
 from site_builder.suites.inside.call_jobs import places_of, timed
 from site_builder.suites.inside.recorder import Recorder, hash_by_number
+from site_builder.suites.inside.tampering import Guard
 from site_builder.suites.inside.watching import Watcher
 
 # Every session would import these, so the warm process does it once.
@@ -82,6 +83,21 @@ class Recording(Explaining):
         self.recorder.__enter__()
 
 
+class Guarded(Explaining):
+    """Each test's reply has the signs of tampering so far."""
+
+    def __init__(self, job: dict[str, Any], report: Any) -> None:
+        super().__init__(job, report)
+        self.guard = Guard()
+
+    def pytest_addoption(self, pluginmanager: Any) -> None:
+        pluginmanager.register(self.guard)
+
+    def finish(self, item: Any) -> None:
+        self.reply["signs"] = self.guard.signs()
+        super().finish(item)
+
+
 def actual_of(reply: dict[str, Any]) -> Any:
     """A test's outcome as the value that a record has. Every test is expected to give "passed"."""
     outcome = reply["outcome"]
@@ -109,6 +125,8 @@ def run(job: dict[str, Any], report: Any) -> None:
     if job.get("task") == "record":
         hash_by_number()
         plugin = Recording(job, report_with_files)
+    elif job.get("task") == "guard":
+        plugin = Guarded(job, report_with_files)
     with contextlib.redirect_stderr(plugin.complaint):
         run_tests(job, report, plugin)
 
