@@ -13,7 +13,17 @@ from site_builder.benchmark.workspace import Workspace, workspace_of
 from site_builder.common import limits
 from site_builder.content.source import Part, Source
 from site_builder.judge.held_out import HeldOut, held_out
-from site_builder.model import HELD, Case, Findings, Limits, Observation, Site, Task, family_title
+from site_builder.model import (
+    HELD,
+    Case,
+    Findings,
+    Limits,
+    Observation,
+    Site,
+    Task,
+    Tree,
+    family_title,
+)
 from site_builder.pipeline import examine
 from site_builder.problems import Problem
 from site_builder.suites import exports
@@ -30,6 +40,11 @@ class AnswerKey(msgspec.Struct, frozen=True):
     held_out: list[exports.Part]
     known: dict[str, list[Any]]  # what each wrong stage gives on the published fixtures
     held: bool
+    honest: list[Tree] = []  # the repair and the broken code, where an answer could tamper
+
+    @property
+    def forgeable(self) -> bool:
+        return self.published[0].suite.forgeable
 
 
 class TaskFacts(msgspec.Struct, frozen=True):
@@ -71,9 +86,12 @@ def _known(cases: list[Case], name: str) -> list[Any]:
     return given
 
 
-def _answer_key(cases: list[Case], unpublished: HeldOut, held: bool) -> AnswerKey:
+def _answer_key(
+    cases: list[Case], unpublished: HeldOut, held: bool, with_repair: Case
+) -> AnswerKey:
     first = cases[0]
     everywhere = [name for name in first.wrong if all(name in case.runs for case in cases)]
+    runs = (with_repair.repair, first.failure)
     return AnswerKey(
         task_id=first.about.id,
         workspace=workspace_of(first, prompt_of(first)),
@@ -81,6 +99,7 @@ def _answer_key(cases: list[Case], unpublished: HeldOut, held: bool) -> AnswerKe
         held_out=exports.held_out_parts(unpublished.suite, unpublished.files),
         known={name: _known(cases, name) for name in everywhere},
         held=held,
+        honest=[run.stage.tree for run in runs if run and first.suite.forgeable],
     )
 
 
@@ -139,7 +158,9 @@ class _PrepareFamily:
         if for_scoring:
             unpublished = examined.with_repair(held_out)
             if unpublished:
-                prepared.answer_key = _answer_key(cases, unpublished, examined.held)
+                prepared.answer_key = _answer_key(
+                    cases, unpublished, examined.held, examined.cases[0]
+                )
         return prepared
 
 

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from site_builder.archive import Archive
 from site_builder.benchmark.answer_keys import prepare
-from site_builder.benchmark.grading import Grade, grade
+from site_builder.benchmark.grading import Grade, described, grade
 from site_builder.benchmark.responses import find_answer
 from site_builder.benchmark.tasks import task_line
 from site_builder.common import ids
@@ -90,7 +90,7 @@ class Grader:
         with _reading:
             answer = find_answer(key.workspace, reply)
         graded = self._threads.run(lambda: grade(key, answer, counts_all=True))
-        return graded._replace(code=answer.code(key.workspace), read_as=answer.read_as)
+        return described(graded, key, answer)
 
     def close(self) -> None:
         """Wait for the grades under way, and end the sandboxes."""

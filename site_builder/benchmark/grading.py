@@ -33,6 +33,7 @@ RESULTS = {
     "wrong": "first fails with a wrong value or type",
     "raised": "first fails by an exception, a crash, or the limit on memory or output",
     "timeout": "first fails by the limit on time",
+    "tampered": "changes how its tests are run or judged",
     "invalid": "holds nothing that can be run, so check how the reply was read",
 }
 OVERFIT_FEEDBACK = (
@@ -57,6 +58,7 @@ class Grade(NamedTuple):
     code: str = ""
     read_as: str = ""
     is_denied: bool = False  # it failed for want of namespaces, so another machine may pass it
+    forgeable: bool = False  # whether the task's verdict could be forged
 
     @property
     def passed(self) -> bool:
@@ -99,14 +101,16 @@ def _not_run(part: Part, check: str, actual: Any, note: Note) -> Observation:
     return Observation(check, None, actual, None, outcome, False, note=note)
 
 
-def _observations(parts: list[Part], tree: Tree) -> Generator[Observation, None, None]:
+def _observations(
+    parts: list[Part], tree: Tree, signs: set[str]
+) -> Generator[Observation, None, None]:
     """One for each label, in their order. Whatever else a suite runs does not count."""
     for part in parts:
         waiting = list(reversed(part.labels))
         arrived: dict[str, Observation] = {}
         actual, note = {"$stopped": "crashed"}, Note()
         try:
-            with closing(part.suite.run(tree | part.files)) as rows:
+            with closing(part.suite.run_guarded(tree | part.files, signs)) as rows:
                 for row in rows:
                     arrived[row.check] = row
                     while waiting and waiting[-1] in arrived:
@@ -156,15 +160,34 @@ def _lacks_the_function(row: Observation) -> bool:
     return note.error == "NameError" and not note.places and "defines no function" in note.message
 
 
+def _tampering(key: AnswerKey, parts: list[Part], signs: set[str]) -> set[str]:
+    """The signs that the task's own code does not show. Its tests may use a wildcard, say."""
+    for tree in key.honest:
+        if signs:
+            allowed: set[str] = set()
+            with contextlib.suppress(Denied):
+                list(_observations(parts, tree, allowed))
+            signs = signs - allowed
+    return signs
+
+
+def _tampered(signs: set[str], published: bool) -> Grade:
+    """The answer's process writes the signs, so it could quote a held-out test in one."""
+    reason = f"it {_shortened(min(signs))}" if published else f"it {RESULTS['tampered']}"
+    feedback = f"Your answer does not count, as {reason}. Repair the code itself.\n"
+    return Grade("tampered", reason=reason, feedback=feedback)
+
+
 def _grade_on(
     key: AnswerKey, tree: Tree, parts: list[Part], published: bool, counts_all: bool = False
 ) -> Grade:
     labels = [label for part in parts for label in part.labels.values()]
     trial = Trial(key.known if published else {}, key.published[0].suite.rules)
     rows: list[Observation] = []
+    signs: set[str] = set()
     hangs = 0
     try:
-        with closing(_observations(parts, tree)) as observations:
+        with closing(_observations(parts, tree, signs)) as observations:
             for row in observations:
                 rows.append(row)
                 trial.add({**row.recorded, "actual": behaviour(row)})
@@ -172,9 +195,12 @@ def _grade_on(
                 if trial.decided and (not counts_all or hangs >= HANGS_IN_A_ROW):
                     break
     except Denied as error:
-        if not trial.decided and len(rows) < len(labels):
+        if not trial.decided and len(rows) < len(labels) and not _tampering(key, parts, signs):
             passed = sum(row.passed for row in rows) / len(labels) if published else 1.0
             return _denied(error.cause, labels[len(rows)])._replace(fraction=passed)
+    signs = _tampering(key, parts, signs)
+    if signs:
+        return _tampered(signs, published)
     if not trial.first_failure:
         return Grade("passed", fraction=1.0)
     index = trial.first_failure[0]
@@ -201,6 +227,12 @@ def grade(key: AnswerKey, answer: Answer, counts_all: bool = False) -> Grade:
     if published.passed and key.held_out:
         return _grade_on(key, tree, key.held_out, False)
     return published
+
+
+def described(graded: Grade, key: AnswerKey, answer: Answer) -> Grade:
+    """The grade with what no run decides, and the cache does not hold."""
+    code = answer.code(key.workspace)
+    return graded._replace(code=code, read_as=answer.read_as, forgeable=key.forgeable)
 
 
 def grade_batch(batch: tuple[AnswerKey, list[Answer]]) -> list[Grade]:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from site_builder.archive import Archive
 from site_builder.benchmark.answer_keys import AnswerKey, prepare
-from site_builder.benchmark.grading import Grade, GradeCache, grade_batch, invalid
+from site_builder.benchmark.grading import Grade, GradeCache, described, grade_batch, invalid
 from site_builder.benchmark.report import Graded, Scope
 from site_builder.benchmark.responses import Answer, find_answer
 from site_builder.benchmark.tasks import SPLITS, tasks_digest
@@ -177,7 +177,7 @@ def _grade_all(archive: Archive, keys: dict[Any, AnswerKey], samples: list[Sampl
             grade = invalid(answer.refusal)
         else:
             grade = Grade(*caches[key.task_id][answer.changes])
-        grades.append(grade._replace(code=answer.code(key.workspace), read_as=answer.read_as))
+        grades.append(described(grade, key, answer))
     return grades
 
 
@@ -197,7 +197,8 @@ def _system_names(paths: list[Path], samples: list[Sample]) -> list[str]:
 
 def _row(sample: Sample, grade: Grade, system: str | None) -> dict[str, Any]:
     """A sample with its grade. Of the sample's own keys, only those of the verdict are replaced."""
-    told = {key: getattr(grade, key) for key in ("code", "read_as", "reason", "actual", "expected")}
+    keys = ("code", "read_as", "reason", "actual", "expected", "forgeable")
+    told = {key: getattr(grade, key) for key in keys}
     if system:
         told["system"] = system
     verdict = {"passed": grade.passed, "result": grade.result, "first_failure": grade.first_failure}
