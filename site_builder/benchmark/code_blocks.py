@@ -10,10 +10,11 @@ import textwrap
 import unicodedata
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from site_builder.benchmark import definitions
-from site_builder.benchmark.definitions import Statements, is_code, names_of
+from site_builder.benchmark.definitions import ELISION, Statements, is_code, names_of
 from site_builder.suites.syntax import parsed
 
 REASONING_NAMES = "think|thinking|thoughts?|reasoning|reflection|scratchpad|analysis"
@@ -49,11 +50,6 @@ CODE_START = re.compile(
 )
 FAULTY = re.compile(r"(@.*\n)*+((async +)?def +\w+ *\(|class +\w+ *[(:]|\w+ = .*[(\[{,]$)", re.M)
 CONTINUES = re.compile(r"[\s#)\]}]|$|(?:else|elif|except|finally)\b.*:")
-
-ELISION = re.compile(
-    r"^[ \t]++(\.\.\.|# *(\.\.\.|…)|# (?i:(the )?rest\b.*\b(unchanged|same|as before)))|\(\.\.\.\)",
-    re.M,
-)
 
 ENDINGS = "pyi?|md|rst|txt|json|toml|cfg|ini|ya?ml|csv|html|xml|sql"
 
@@ -98,6 +94,7 @@ class Piece(NamedTuple):
     info: str  # what follows its opening fence, such as `diff`
     cut_off: bool  # the response ends inside its fence
     is_tagged: bool = False  # it is inside <answer>
+    is_fenced: bool = False
 
 
 def _in_comment(mark: re.Match[str]) -> bool:
@@ -121,7 +118,7 @@ def pieces(response: str) -> Iterator[Piece]:
     marks = [mark for mark in MARK.finditer(response) if not _in_comment(mark)]
     starts = [0, *(mark.end() for mark in marks)]
     ends = [*(mark.start() for mark in marks), len(response)]
-    fences = sum("```" in mark[0] or "~~~" in mark[0] for mark in marks)
+    fences = [0, *accumulate("```" in mark[0] or "~~~" in mark[0] for mark in marks)]
     index, label, is_tagged = 0, "", False
     while index < len(starts):
         start, last = starts[index], index
@@ -134,7 +131,8 @@ def pieces(response: str) -> Iterator[Piece]:
         if index and (tag := ANSWER_TAG.search(marks[index - 1][0])):
             is_tagged = not tag[1]
         if text.strip():
-            yield Piece(text, label, info, last == len(marks) and fences % 2 == 1, is_tagged)
+            cut_off = last == len(marks) and fences[-1] % 2 == 1
+            yield Piece(text, label, info, cut_off, is_tagged, is_fenced=fences[index] % 2 == 1)
         label = text.strip().rpartition("\n")[2] or info or label
         index = last + 1
 
@@ -188,14 +186,17 @@ def code_in(piece: str, nested: bool = False) -> Iterator[str]:
 class Block:
     """A stretch of code in a response: a whole function, a body or a sketch."""
 
-    def __init__(self, text: str, piece: Piece, entry: str) -> None:
-        self.text, self.piece, self.entry = text, piece, entry
-        self.written = definitions.statements(text)
+    def __init__(
+        self, text: str, piece: Piece, entry: str, classes: list[definitions.Class]
+    ) -> None:
+        self.given, self.piece, self.entry = text, piece, entry
+        self.text = definitions.with_whole_classes(text, classes, piece.label)
+        self.written = definitions.statements(self.text)
         self.lines = {line.strip() for line in text.split("\n")} - {""}
 
     def marked(self, mark: str) -> list[tuple[str, str]]:
         """Its lines as one side of an edit."""
-        return [(mark, line) for line in self.text.strip("\n").split("\n")]
+        return [(mark, line) for line in self.given.strip("\n").split("\n")]
 
     @cached_property
     def code(self) -> Statements:
@@ -242,7 +243,7 @@ class Block:
     @property
     def file(self) -> tuple[str, ...]:
         """The Python file that its fence, its first comment or the line above it names."""
-        comment = self.text.partition("\n")[0] if self.text.startswith("#") else ""
+        comment = self.given.partition("\n")[0] if self.given.startswith("#") else ""
         info = self.piece.info.partition(":")[2] or self.piece.info
         names = file_named(info) or file_named(comment) or file_named(self.piece.label)
         return tuple(name for name in names if name.endswith(".py"))

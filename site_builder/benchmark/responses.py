@@ -1,21 +1,22 @@
 """Which part of a response is its answer. docs/research.md states the rule."""
 
+import ast
 import re
 import textwrap
+from collections.abc import Collection
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from site_builder.benchmark import definitions
 from site_builder.benchmark.code_blocks import (
-    ELISION,
     Block,
     Piece,
     code_in,
     pieces,
     without_reasoning,
 )
-from site_builder.benchmark.definitions import Statements, names_of, text_of
+from site_builder.benchmark.definitions import ELISION, Statements, names_of, text_of
 from site_builder.benchmark.patches import Draft, Edit, Unusable, edits_in
 from site_builder.benchmark.workspace import Workspace, changes_between, unified_diff
 from site_builder.common import limits
@@ -25,6 +26,7 @@ from site_builder.suites import syntax
 from site_builder.suites.syntax import parsed
 
 STARTS_AS_DIFF = re.compile(r"\s*(diff --git |--- \S|From [0-9a-f]{40} |\*\*\* Begin Patch)")
+MOST_TOLD = 20  # of the parts that are left out
 
 
 class Answer(NamedTuple):
@@ -48,6 +50,12 @@ def _task_code(text: str) -> tuple[Statements, set[str]]:
     return code, {statement.shape for statement in code}
 
 
+def _classes(workspace: Workspace, texts: dict[str, str]) -> list[definitions.Class]:
+    paths = [path for path in texts if path.endswith(".py") and not workspace.locks(path)]
+    files = [_task_code(texts[path])[0] for path in paths if "class " in texts[path]]
+    return [definitions.Class(s, code) for code in files for s in code if s.is_a((ast.ClassDef,))]
+
+
 def _is_diff(text: str) -> bool:
     """Whether it is a diff alone, in which any fence or tag belongs to the files."""
     return bool(STARTS_AS_DIFF.match(text)) and not re.search(r"^(```|</?\w+>)", text, re.M)
@@ -63,6 +71,8 @@ class Reading:
         self.known.discard("")
         self.parts: list[Block | list[Edit]] = []
         self.unfinished: Unusable | None = None
+        self.unread: list[str] = []  # the pieces that are fenced as code, and are not read as any
+        self.classes = _classes(workspace, self.original) if has_seen_code else []
         if _is_diff(text):
             self._read(Piece(text, label="", info="", cut_off=False))
         else:
@@ -79,13 +89,38 @@ class Reading:
                 edits = edits_in(piece, self.known)
         except Unusable as error:
             self.unfinished = error
+            self.unread.append(piece.text)
             return
         if edits:
             self.parts.append(edits)
-        else:
-            self.parts += (
-                Block(text, piece, self.workspace.defines) for text in code_in(piece.text)
-            )
+            return
+        texts = list(code_in(piece.text))
+        self.parts += (Block(text, piece, self.workspace.defines, self.classes) for text in texts)
+        if not texts and piece.is_fenced:
+            self.unread.append(piece.text)
+
+    def told(self, answer: Answer) -> Answer:
+        """The answer, with a `read_as` that names each part of which lines are not in it."""
+        files = self.original | dict(answer.changes)
+        kept = {line.strip() for text in files.values() for line in (text or "").split("\n")}
+        texts = [block.given for block in self.blocks] + self.unread
+        for edits in (part for part in self.parts if isinstance(part, list)):
+            for edit in edits:
+                if not (edit.paths and edit.paths[-1].removeprefix("b/") in answer.read_as):
+                    texts.append("\n".join(edit.side("+")))
+        omissions = []
+        for text in texts:
+            lines = map(str.strip, text.split("\n"))
+            absent = [line for line in lines if line and line not in kept and line[0] != "#"]
+            if len(absent) > 1:
+                omissions.append(f"{len(absent)} lines from `{absent[0][:60]}` on")
+            elif absent:
+                omissions.append(f"`{absent[0][:60]}`")
+        if len(omissions) > MOST_TOLD:
+            omissions[MOST_TOLD:] = [f"and {len(omissions) - MOST_TOLD} more"]
+        if not omissions:
+            return answer
+        return answer._replace(read_as=f"{answer.read_as}, leaving out {', '.join(omissions)}")
 
     @cached_property
     def broken(self) -> dict[str, Statements]:
@@ -171,20 +206,21 @@ class ProjectReading(Reading):
     """The answer to a task of several files."""
 
     def answer(self) -> Answer | None:
-        """Edits, and without them, whole files or new versions of top-level definitions."""
+        """Edits, and for the other files, whole ones or new versions of their definitions."""
         if self.has_edits:
             draft = self.edited()
-            for block in self.blocks:  # a new module beside the edits
-                names = block.file
-                if names and not any(p.endswith(names[0]) for p in self.original):
-                    self._write(draft, block)
+            edited = dict(changes_between(self.original, draft.files))
+            for block in self.blocks:
+                if not self.quotes(block):
+                    self._write(draft, block, edited)
             return self.from_draft(draft, "edits")
         draft = Draft(self.workspace, self.original)
         blocks = [block for block in self.blocks if not self.quotes(block)] or self.blocks
         written = [block for block in blocks if self._write(draft, block)]
         return self.from_draft(draft, "blocks") if written or draft.ignored else None
 
-    def _write(self, draft: Draft, block: Block) -> bool:
+    def _write(self, draft: Draft, block: Block, edited: Collection[str] = ()) -> bool:
+        """Beside edits, a block for one of the `edited` files, or a sketch, only explains."""
         defined = names_of(
             [statement for statement in block.written if statement.is_a(definitions.DEFINITIONS)]
         )
@@ -200,7 +236,9 @@ class ProjectReading(Reading):
                 draft.ignored += names
         else:
             path = homes[0] if len(homes) == 1 else None
-        if not path or block.is_body:
+        if not path or block.is_body or path in edited:
+            return False
+        if edited and path in draft.files and (not block.written or ELISION.search(block.text)):
             return False
         old = definitions.statements(draft.files.get(path, ""))
         if ELISION.search(block.text) and not ELISION.search(draft.files.get(path, "")):
@@ -326,6 +364,10 @@ def _as_written(workspace: Workspace, text: str, is_completion: bool) -> Answer 
         return None
     tree = parsed(text)
     if tree and workspace.defines in definitions.bound_by(tree.body):
+        classes = [] if is_completion else _classes(workspace, workspace.texts())
+        completed = definitions.with_whole_classes(text, classes) if classes else text
+        if completed != text:
+            return None  # it corrects some methods, and needs the rest of the task's file
         return _as_solver(text, "a whole file")
     whole = parsed(workspace.prompt + text) if is_completion else None
     if whole and not tree:
@@ -344,12 +386,14 @@ def _find(workspace: Workspace, response: str, is_completion: bool) -> Answer:
         raise Unusable("the reply ends in its reasoning, with no answer")
     if len(text) > limits.SOLVER_BYTES:
         raise Unusable(f"the answer is longer than {limits.SOLVER_BYTES // limits.MIB} MiB")
+    kind = ProjectReading if workspace.is_project else SolverReading
+    reading = kind(workspace, text, has_seen_code=workspace.is_project or not is_completion)
+    if answer := reading.answer():
+        if len(text) < len(response):
+            answer = answer._replace(read_as=f"{answer.read_as}, without the reasoning")
+        return reading.told(answer)
     if workspace.is_project:
-        if answer := ProjectReading(workspace, text, has_seen_code=True).answer():
-            return answer
         raise Unusable("the reply has no diff, no SEARCH/REPLACE block and no file of the task")
-    if answer := SolverReading(workspace, text, has_seen_code=not is_completion).answer():
-        return answer
     if definitions.is_code(text):  # only running it can show whether it makes the function
         if is_completion:
             text = workspace.prompt + text
