@@ -69,4 +69,7 @@ def export(out: Path, options: Options, include_held: bool) -> Report:
         for name in formats.FILES.keys() - files.keys():  # a split that has lost its last task
             (folder / name).unlink(missing_ok=True)
         archive.report.tasks = len(tasks)
+        if archive.set_aside:
+            drafts = len(archive.set_aside)
+            archive.report.notices.append(f"Drafts left out: {drafts:,}. --drafts exports them.")
     return archive.finish()

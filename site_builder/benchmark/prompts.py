@@ -10,6 +10,7 @@ from site_builder.benchmark.workspace import (
     text_files,
     workspace_of,
 )
+from site_builder.content.folder import PLACEHOLDER
 from site_builder.judge.stages import smallest_failure
 from site_builder.model import Case, Observation, Role, Run, TestDetail
 from site_builder.suites import syntax
@@ -17,6 +18,7 @@ from site_builder.values.showing import show, show_arguments
 
 SHOWN_CHARACTERS = 40_000  # of a project's code. The files in which the stages differ always fit
 LISTED_FILES = 50
+LISTED_FAILURES = 20
 WHOLE_FILE = "Reply with the whole corrected file."
 EDITS = (
     "Reply with a unified diff, or with SEARCH/REPLACE blocks under the path of their file. "
@@ -29,11 +31,24 @@ def fenced(text: str, language: str = "python") -> str:
     return f"{fence}{language}\n{text.rstrip()}\n{fence}\n"
 
 
+def _statement(case: Case, prose: str) -> str:
+    """The prose, or where a draft has not written it yet, what fails."""
+    if not case.about.draft or (prose.strip() and PLACEHOLDER not in prose):
+        return prose.strip()
+    failing = [f"- {row.check}" for row in case.rows if not row.passed]
+    if len(failing) > LISTED_FAILURES:
+        failing[LISTED_FAILURES:] = [f"- and {len(failing) - LISTED_FAILURES:,} more"]
+    opening = f"These {case.suite.noun}s fail. They must pass, and so must all that pass now."
+    return "\n".join([opening, "", *failing])
+
+
 def prompt_of(case: Case) -> str:
     """The signature, with the contract as its docstring. A project has no such thing."""
     if case.failure.stage.places:
         return ""
-    contract = case.about.contract.strip().replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
+    contract = (
+        _statement(case, case.about.contract).replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
+    )
     contract = re.sub(r"[\x00-\x09\x0b-\x1f]", lambda match: f"\\x{ord(match[0]):02x}", contract)
     docstring = re.sub(r"\n(?!\n)", "\n    ", contract)
     parameters = syntax.standalone(case.signature)
@@ -118,7 +133,7 @@ def _retry_prompt(cases: list[Case], name: str, code: str) -> str:
     else:
         attempt = fenced(run.stage.solver.text)
     sections = {
-        "Contract": case.about.contract.strip(),
+        "Contract": _statement(case, case.about.contract),
         "Code": code,
         "This fix did not work": attempt,
         "An example on which that fix fails": _example(case, run, row),
@@ -140,7 +155,8 @@ def repair_prompts(cases: list[Case]) -> dict[str, str | list[str]]:
         for name, run in case.with_role(Role.ATTEMPT).items()
         if not run.result.passed
     )
-    contract, symptom = first.about.contract.strip(), first.about.abstract.strip()
+    contract = _statement(first, first.about.contract)
+    symptom = _statement(first, first.about.abstract)
     return {
         "repair_prompt": _prompt(
             first, "does not keep its contract.", {"Contract": contract, **both}

@@ -121,7 +121,10 @@ def read_samples(path: Path) -> tuple[list[Sample], list[Problem]]:
 
 
 def _unknown(samples: list[Sample], known: Container[object]) -> list[Problem]:
-    remedy = "Use the `task_id` of tasks.jsonl, which is the id of a family's first case."
+    remedy = (
+        "Use the `task_id` of tasks.jsonl, which is the id of a family's first case. "
+        "A draft needs --drafts."
+    )
     return [
         Problem(sample.path, f"unknown task `{sample.task_id[:80]}`", remedy, sample.line)
         for sample in samples

@@ -208,6 +208,7 @@ def parser() -> argparse.ArgumentParser:
     summary = "write the archive as a repair benchmark"
     add = command("export", "research:export", summary, *usual).add_argument
     add("--out", metavar="DIR", required=True, help="for tasks.jsonl and the dataset card")
+    add("--drafts", action="store_true", help="export the drafts too")
     add(
         "--include-held",
         action="store_true",
@@ -218,6 +219,7 @@ def parser() -> argparse.ArgumentParser:
     add = command("score", "research:score", summary, *usual, cluster).add_argument
     add("samples", metavar="SAMPLES", nargs="+", help="JSON Lines, gzipped or not")
     add("--split", metavar="NAME", help="count only the train, validation or test split")
+    add("--drafts", action="store_true", help="count the drafts as tasks too")
     add("--all-tasks", action="store_true", help="count a task with no sample as failed")
     add("--results", metavar="FILE", help="write each sample back with its result")
     add("--html", metavar="FILE", help="write the report as one page with every task")

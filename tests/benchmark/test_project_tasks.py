@@ -228,3 +228,17 @@ def test_check_runs_the_held_out_tests(archive, check, status, message):
     test = f"from solver import middle\ndef test_more():\n    assert {check}\n"
     family(archive, TESTED | {"held-out/test_more.py": test})
     assert message in archive.run("check", status=status).stderr
+
+
+def test_a_draft_is_a_task_on_request_and_its_failing_tests_state_it(archive):
+    case = family(archive, TESTED, keys="variants = 1\ndraft = true") / "case.md"
+    head = case.read_text().rpartition("+++")[0]
+    case.write_text(f"{head}+++\nFILL IN: Write it.\n\n<!-- The fix sorts. -->\n")
+    assert "Drafts left out: 1." in archive.run("export", "--out", "export").stderr
+    [task] = exported(archive, "--drafts").values()
+    for prompt in (task["repair_prompt"], task["symptom_prompt"]):
+        assert "pass now.\n\n- tests/test_middle.py::test_unsorted\n\n" in prompt
+    assert "FILL IN" not in str(task) and "sorts" not in str(task)
+    sample = {"task_id": "T-001", "solution": TESTED["fixed.py"]}
+    assert scored(archive, [sample], "--drafts")[0]["pass@1"] == 1
+    assert "needs --drafts" in archive.run("score", "samples.jsonl", status=1).stderr
