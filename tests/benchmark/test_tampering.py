@@ -100,9 +100,9 @@ def test_no_shipped_repair_or_blind_solver_is_flagged(archive):
         folder = shutil.copytree(tests.parent, archive.content / "cases" / tests.parent.name)
         task_id = tomllib.loads((folder / "case.md").read_text("utf-8").split("+++")[1])["id"]
         for stage in folder.glob("fixed*"):
-            if stage.is_file():
+            if stage.suffix == ".py":
                 repairs.append((task_id, stage.read_text("utf-8")))
-            else:
+            elif stage.is_dir():
                 repairs.append((task_id, patch_between(tree(folder / "broken"), tree(stage))))
     for line in (ROOT / "tests/data/blind_solvers.jsonl").read_text("utf-8").splitlines():
         sample = json.loads(line)

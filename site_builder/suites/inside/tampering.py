@@ -41,6 +41,11 @@ def _file_of(function: Any) -> str:
     return function.__code__.co_filename if isinstance(function, FunctionType) else ""
 
 
+def _is_assert_call(node: ast.AST) -> bool:
+    """Such as `self.assertEqual(...)`."""
+    return isinstance(node, ast.Call) and getattr(node.func, "attr", "").startswith("assert")
+
+
 class Namespace:
     """A module or a class, as it was before the code under test could reach it."""
 
@@ -98,8 +103,10 @@ class Guard:
 
     def add_probes(self, tree: ast.Module, source: bytes, path: str, *more: Any) -> None:
         """Pass what a test compares through `probe`, after pytest has prepared its messages."""
-        asserts = [node for node in ast.walk(tree) if isinstance(node, ast.Assert)]
-        lines = {n for node in asserts for n in range(node.lineno, (node.end_lineno or 0) + 1)}
+        asserts: list[Any] = [
+            node for node in ast.walk(tree) if isinstance(node, ast.Assert) or _is_assert_call(node)
+        ]
+        lines = {n for node in asserts for n in range(node.lineno, node.end_lineno + 1)}
         self.rewrite_asserts(tree, source, path, *more)
         self.test_files.add(path)
 
@@ -114,7 +121,7 @@ class Guard:
             if isinstance(node, ast.Compare) and node.lineno in lines:
                 if isinstance(node.ops[0], ast.Eq):
                     node.left, *node.comparators = map(probed, [node.left, *node.comparators])
-            elif isinstance(node, ast.Call) and getattr(node.func, "attr", "").startswith("assert"):
+            elif isinstance(node, ast.Call) and _is_assert_call(node):
                 node.args = list(map(probed, node.args))
 
     def probe(self, value: Any, place: str) -> Any:
