@@ -14,7 +14,7 @@ from site_builder.model import Site
 
 SHOWN_ONLY = {"text", "toml", "json", "jinja", "markdown", ""}
 FOLLOWED_WHOLE = "docs/guide.md"  # test_guide.py fails on any block that it cannot run
-OF_OTHER_PROGRAMS = {"--edited", "--link", "--model", "--problem_file"}
+OF_OTHER_PROGRAMS = {"--cov", "--edited", "--link", "--model", "--problem_file"}
 OF_OTHER_PROGRAMS |= {"--test", "--test-reporter", "--test-reporter-destination"}
 
 

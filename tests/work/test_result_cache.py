@@ -26,9 +26,10 @@ from driver import BROKEN, FIXED, FIXTURES, ROOT, SECRET, environment, foreign_r
 from manual import commands
 from packaging.requirements import Requirement
 
-from site_builder import api, pipeline, version
+from site_builder import api, version
 from site_builder.problems import MachineError
 from site_builder.sandbox.python_jobs import Interpreter
+from site_builder.site import family
 from site_builder.suites.calls import Calls
 from site_builder.work import cache, keys
 from site_builder.work.cache import RUNS, SCORES
@@ -49,7 +50,7 @@ def test_only_what_an_edit_decides_runs_again(built):
     for name, text, runs in [
         ("cases/f0/repair.md", "Round up.", 0),
         ("cases/f0/broken.py", BROKEN.replace("// size", "%  size"), 2),  # of the same length
-        ("cases/f0/fixtures.py", FIXTURES.replace("(variant, 0)", "(1, 0)"), 3),
+        ("cases/f0/fixtures.py", FIXTURES.replace("(variant, 0)", "(1, 0)"), 6),  # in one process
         ("site.toml", 'name = "Another"', 0),
         ("site.toml", "[limits]\nseconds = 3", 12),
         ("site.toml", "[limits]\nseconds = 3\nmemory_mb = 400", 12),
@@ -90,9 +91,14 @@ def test_the_key_covers_every_module_that_running_uses():
         for module in (node.module, *(f"{node.module}.{each.name}" for each in node.names))
     }
     assert package / "values/encoding.py" in imported
-    # Problems are never stored, and the version is in every key.
-    missing = {path.name for path in imported - covered if path.is_file()}
-    assert missing <= {"problems.py", "version.py"}
+    # Problems are never stored, and the version is in every key. So are the suite and the tree,
+    # which are all that a run gets from the content and the options.
+    missing = {
+        path.relative_to(package).parts[0]
+        for path in imported - covered
+        if path.is_file() and path.is_relative_to(package)
+    }
+    assert missing <= {"problems.py", "version.py", "content", "options.py"}
 
 
 @pytest.fixture
@@ -123,8 +129,8 @@ def install(tmp_path, monkeypatch):
 def test_another_library_version_redoes_what_it_decides(
     built, monkeypatch, install, library, runs, renders
 ):
-    real = pipeline.family_files
-    monkeypatch.setattr(pipeline, "family_files", lambda *given: real(*given) | {"marker": b""})
+    real = family.family_files
+    monkeypatch.setattr(family, "family_files", lambda *given: real(*given) | {"marker": b""})
     install(f"{library}-99")
     assert build(built).runs == runs
     assert (built.public / "marker").exists() == renders
@@ -239,12 +245,16 @@ def test_old_entries_are_dropped(built):
     assert os.listdir(built.cache / SCORES) == ["T-001"]
     [kept, notes] = sorted((built.cache / RUNS).iterdir())
     assert notes.name == "notes.txt"
-    size = kept.stat().st_size
+
+    def has_attempt():
+        return any("attempt" in name for name in cache.ResultCache([kept.read_bytes()]).slots)
+
+    assert has_attempt()
     built.family("f0", "T-001", variants=1, attempt=None)
     for edit in range(cache.IDLE_EDITIONS):
         built.write("cases/f0/repair.md", f"Edit {edit}.")
         build(built)
-    assert kept.stat().st_size < 0.6 * size
+    assert not has_attempt()
 
 
 def test_merged_shards_leave_nothing_to_run(tmp_path, monkeypatch):
