@@ -144,7 +144,8 @@ class KnownRunner(Toolchain):
             inside = [path for path in self.tree if path.startswith(named)]
             files = [name for name in versions.tests if name in versions.trees[REPAIR]]
             return files + list(filter(self.is_test_file, inside))
-        helpers = {Path(path).stem for path in versions.changes if self.belongs_to_tests(path)}
+        changed = filter(self.belongs_to_tests, versions.changes)
+        helpers = {Path(path).stem for path in changed if not self.is_test_file(path)}
         files = []
         for path in versions.tests:
             mentioned = re.findall(r"/([\w-]+)", text_of(self.tree, path))
