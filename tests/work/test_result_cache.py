@@ -250,7 +250,7 @@ def test_old_entries_are_dropped(built):
         return any("attempt" in name for name in cache.ResultCache([kept.read_bytes()]).slots)
 
     assert has_attempt()
-    built.family("f0", "T-001", variants=1, attempt=None)
+    remove(built.content / "cases/f0/attempt.py")
     for edit in range(cache.IDLE_EDITIONS):
         built.write("cases/f0/repair.md", f"Edit {edit}.")
         build(built)
