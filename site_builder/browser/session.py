@@ -163,7 +163,7 @@ class Drawn(NamedTuple):
     draws: list[int]
 
 
-class Counterexample(NamedTuple):
+class Comparison(NamedTuple):
     drawn: Drawn
     row: Row
     reply: Reply
@@ -214,28 +214,32 @@ def _draw(family: Published, sources: list[Any], below: Drawn | None) -> Asking[
     return [drawn for drawn, row in zip(pool, rows, strict=True) if row["passed"]]
 
 
-def _first_failure(
-    family: Published, code: Code, pool: list[Drawn]
-) -> Asking[Counterexample | None]:
+def _compare(family: Published, code: Code, pool: list[Drawn]) -> Asking[list[Comparison]]:
+    """It ends early where the code is stopped."""
     fixtures = [drawn.fixture for drawn in pool]
     replies = yield from family.call(code, [fixture.arguments for fixture in fixtures], SEARCHING)
     rows = yield from family.observe(fixtures, replies, SEARCHING)
-    for drawn, row, reply in zip(pool, rows, replies, strict=False):
-        if not row["passed"] and not _gap_in(row, reply, code):
-            return Counterexample(drawn, row, reply)
+    return list(map(Comparison, pool, rows, replies))
+
+
+def _first_failure(comparisons: list[Comparison], code: Code) -> Comparison | None:
+    for comparison in comparisons:
+        if not comparison.row["passed"] and not _gap_in(comparison.row, comparison.reply, code):
+            return comparison
     return None
 
 
 def _find_counterexample(family: Published, code: Code) -> Asking[dict[str, Any]]:
     """The seeds are not those of the held-out fixtures, which no page may show."""
     pool = yield from _draw(family, [f"reader/{number}" for number in range(DRAWS)], None)
-    best = yield from _first_failure(family, code, pool)
-    if not best:
-        return {"tried": len(pool)}
+    comparisons = yield from _compare(family, code, pool)
+    best = _first_failure(comparisons, code)
+    if not best:  # an input that the browser could not judge is no agreement
+        return {"tried": sum(comparison.row["passed"] for comparison in comparisons)}
     if best.row["outcome"] != "timeout":  # each further try would take a whole time limit
         for _ in range(trial.ROUNDS):
             smaller = yield from _draw(family, trial.simpler(best.drawn.draws), best.drawn)
-            better = yield from _first_failure(family, code, smaller)
+            better = _first_failure((yield from _compare(family, code, smaller)), code)
             if not better:
                 break
             best = better

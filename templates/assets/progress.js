@@ -53,8 +53,11 @@ window.Progress = (() => {
   function markSolved() {
     for (const link of document.querySelectorAll(".families li :is(h2, h3, h4) a")) {
       const id = link.pathname.match(/\/cases\/([^/]+)\//)?.[1];
-      if (!id || get("solved", id) === null || link.parentNode.querySelector(".solved")) continue;
-      link.after(" ", Object.assign(document.createElement("span"), { className: "solved", textContent: "Solved" }));
+      const textContent = id && { yes: "Solved", published: "Checks passed" }[get("solved", id)];
+      const mark = link.parentNode.querySelector(".solved");
+      if (mark?.textContent === textContent) continue;
+      mark?.remove();
+      if (textContent) link.after(" ", Object.assign(document.createElement("span"), { className: "solved", textContent }));
     }
   }
 

@@ -212,7 +212,7 @@ Try.bench = (holder, kitText) => {
     const solved = report.verdict === "passed";
     const className = solved ? "notice good" : report.verdict === "undecided" ? "notice" : "notice bad";
     const parts = [solved ? nextCase() : "", ...show.details(report, kit, goTo)];
-    if (solved) Try.solved();
+    if (solved) Try.solved(report.tried > 0);
     if (!verdict.show(code, className, show.verdict(report, kit), parts)) return;
     markFault(report);
     bringIntoView(verdict);

@@ -82,11 +82,14 @@ Try.results = (() => {
   }
 
   const VERDICTS = {
-    passed: (report, kit) => [
-      "Repaired.",
-      `Your code passes every published ${kit.noun}. ${tally(report)}`,
-      report.tried ? `It also agrees with the repair on ${report.tried} generated inputs.` : "",
-    ],
+    passed(report, { noun }) {
+      if (!report.tried) return [`Every published ${noun} passes.`, tally(report), "Nothing else was checked, so the code may still be wrong on other inputs."];
+      return [
+        "Repaired.",
+        `Your code passes every published ${noun}. ${tally(report)}`,
+        `It also agrees with the repair on ${report.tried} generated input${report.tried === 1 ? "" : "s"}.`,
+      ];
+    },
     refuted: (report) => ["Not repaired yet.", "Your code passes every published fixture, but differs from the repair on the input below."],
     failed: (report, kit) => [
       "Not repaired yet.",

@@ -65,8 +65,8 @@ Try.reasonForNoFetch = (error) =>
   const allTold = () => !Progress.challenged() || given >= steps.length;
   const told = () => ({ place: given > 0 && !allTold(), lines: given > 0 || allTold() });
   Try.isTold = (role) => allTold() || steps.findIndex((step) => step.role === role) < given;
-  Try.solved = () => {
-    Progress.set("solved", Try.family, "yes");
+  Try.solved = (agreesWithRepair) => {
+    if (Progress.get("solved", Try.family) !== "yes") Progress.set("solved", Try.family, agreesWithRepair ? "yes" : "published");
     give(steps.length);
   };
 

@@ -184,6 +184,12 @@ def test_a_project_gets_a_counterexample(page):
     assert (found["input"], found["expected"], found["actual"]) == ("pages(total=1)", "1", "0")
 
 
+def test_an_input_that_the_browser_cannot_judge_is_no_agreement(page):
+    only_published = COUNT.format("{11: 2, 10: 1}.get(total) or __import__('resource')")
+    report = ask_python(page, "T-021", files={"src/shop/count.py": only_published})
+    assert report["verdict"] == "passed" and report["tried"] <= 2
+
+
 def test_a_failed_test_shows_its_line_its_two_sides_and_what_it_printed(page):
     assert code_in(page) == FLOOR
     verdict = try_fix(page, FLOOR.replace("    return", "    print('seen', total)\n    return"))
@@ -192,7 +198,11 @@ def test_a_failed_test_shows_its_line_its_two_sides_and_what_it_printed(page):
         "tests/test_count.py::test_pages[11-2] failed Fails at assert pages(total) == wanted "
         "Expected 2 Actual 1 tests/test_count.py, line 7 Printed seen 11"
     )
-    assert "Repaired" in try_fix(page, CEILING)
+    fitted = try_fix(page, COUNT.format("total // SIZE + (total == 11)"))
+    assert fitted.startswith("Every published test passes. 4 of 4 pass. Nothing else was checked")
+    with page.context.new_page() as tab:
+        tab.goto(page.url.replace("cases/T-031", "archive"))
+        expect(tab.locator(".solved")).to_have_text("Checks passed")
 
 
 def test_shared_code_can_be_read_and_changed_but_no_test(page):
