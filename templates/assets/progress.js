@@ -66,7 +66,7 @@ window.Progress = (() => {
   watch(markSolved);
   addEventListener("DOMContentLoaded", () => {
     if (document.querySelector("article[data-id]")) return;
-    document.querySelector("main .families:has(li)")?.before(challengeSwitch());
+    document.querySelector("main .families:not(#results):has(li)")?.before(challengeSwitch());
     markSolved();
     new MutationObserver(markSolved).observe(document.body, { childList: true, subtree: true }); // search results
   });

@@ -100,9 +100,24 @@
     return [...byId([...apart, ...whole]).values()];
   }
 
+  // In a challenge, even to list a case for a word of its cause would tell. So a word must stand
+  // before the end of the third field: in the title, the category or the symptom.
+  const challenged = () => window.Progress?.challenged();
+  async function symptomsOf(index) {
+    const fieldEnds = (await index.search(spelled("\n"))).results;
+    const limits = new Map(fieldEnds.map(({ id, words }) => [id, [...words].sort((a, b) => a - b)[2]]));
+    return {
+      async search(text, options) {
+        const { results } = await index.search(text, options);
+        return { results: results.filter(({ id, words }) => text === null || words.some((at) => at < limits.get(id))) };
+      },
+    };
+  }
+
   async function find(text, topic) {
     const before = faults;
-    const parts = await (loading ??= openParts());
+    let parts = await (loading ??= openParts());
+    if (challenged() && text) parts = await Promise.all(parts.map(symptomsOf));
     const words = text
       .normalize("NFC")
       .replace(/·\s*case \d+\s*$/i, "") // a variant's heading has this, and its family's title does not
@@ -175,7 +190,7 @@
       element("p", { className: "meta" }, `${id} · `, ...shown(category)),
       element("h2", { dir: "auto" }, element("a", { href: caseAddress(id) }, ...shown(title))),
       element("p", { dir: "auto" }, ...shown(abstract)),
-      ...passages(rest, [...title, ...category, ...abstract]),
+      ...(challenged() ? [] : passages(rest, [...title, ...category, ...abstract])),
     );
   }
 
@@ -199,7 +214,8 @@
     }
     if (turn !== latest) return;
     const count = matches.length;
-    const summary = count ? `${count} ${count === 1 ? "failure matches" : "failures match"}.` : "Nothing matches.";
+    let summary = count ? `${count} ${count === 1 ? "failure matches" : "failures match"}.` : "Nothing matches.";
+    if (challenged() && text) summary += " The challenge is on, so only titles, categories and symptoms were searched.";
     say(summary);
     list.append(...items);
     more.hidden = count <= PER_STEP;
@@ -252,6 +268,14 @@
     clearTimeout(pause);
     search((address) => location.assign(address));
   };
+  let wasChallenged = challenged();
+  function followChallenge() {
+    if (wasChallenged === challenged()) return;
+    wasChallenged = challenged();
+    say("");
+    search();
+  }
+  if (window.Progress) form.after(Progress.challengeSwitch(followChallenge));
   // An id that came from another page's search box takes this page's place in the history.
   search(history.state ? null : (address) => location.replace(address));
 })();

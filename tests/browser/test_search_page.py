@@ -108,6 +108,22 @@ def test_keywords_and_own_sections_are_found_and_the_match_is_shown(page, site):
     expect(page.locator("#results")).to_contain_text(CAUSE)
 
 
+def test_in_a_challenge_only_what_a_listing_shows_is_searched(page, site):
+    page.goto(f"{site.url}search/?q=miscounted+remainder")
+    expect(page.locator("#results")).to_contain_text(CAUSE)
+    page.get_by_label("Challenge me").check()
+    expect(page.locator("#status")).to_contain_text("Nothing matches. The challenge is on")
+    for hidden in ("floor", "remaind", "daylight", "dst", "mainframe"):
+        assert ask(page, hidden)[1] == []
+    for shown in ("miscounted", "paging", "reached", "reac", "last items"):
+        assert ask(page, shown)[1] == ["T-001"]
+        expect(page.locator("#results p")).to_have_text(
+            ["T-001 · Paging", "The last items cannot be reached."]
+        )
+    page.goto(f"{site.url}archive/")
+    assert "attempt" not in page.inner_text(".families")
+
+
 def test_a_search_is_narrowed_by_programming_language(page, tmp_path):
     need(confinement.has_namespaces(), "bubblewrap")
     archive = Archive(tmp_path)
