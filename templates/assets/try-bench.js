@@ -259,6 +259,20 @@ Try.bench = (holder, kitText) => {
   select(current);
 
   return {
+    // The reader's code is set aside, as by Reset, so that it can be restored.
+    startAgain() {
+      running?.abort();
+      running = null;
+      busy.hidden = true;
+      for (const { draft, editor, original } of files) {
+        draft.setAside(editor.read());
+        editor.write(original);
+      }
+      for (const output of outputs) output.clear();
+      placeWasShown = false;
+      reveal(files[0], 1);
+    },
+
     // Called when the challenge gives more away, or is switched on or off.
     update(told) {
       place.hidden = !told.place || !place.hasChildNodes();

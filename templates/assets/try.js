@@ -57,10 +57,12 @@ Try.reasonForNoFetch = (error) =>
     { name: "the wrong fix", parts: find("#approach, .attempt"), role: "attempt" },
     { name: "the repair", parts: find("#fixed"), role: "repair" },
   ].filter((step) => step.exists || step.parts.length);
-  let given = Number(Progress.get("hints", Try.family));
+  const storedHints = () => Math.min(Number(Progress.get("hints", Try.family)), steps.length);
+  let given = storedHints();
   const hint = element("button", { className: "quiet", onclick: () => give(given + 1, true) });
-  const count = element("span", { className: "meta" });
-  const hints = element("div", { id: "hints", className: "actions" }, hint, count);
+  const count = element("span", { className: "meta", role: "status" });
+  const again = element("button", { className: "quiet again", onclick: startAgain }, "Start this case again");
+  const hints = element("div", { id: "hints", className: "actions" }, hint, count, again);
 
   const allTold = () => !Progress.challenged() || given >= steps.length;
   const told = () => ({ place: given > 0 && !allTold(), lines: given > 0 || allTold() });
@@ -73,38 +75,64 @@ Try.reasonForNoFetch = (error) =>
   async function applyChallenge() {
     article.classList.toggle("told", allTold());
     steps.forEach((step, index) => step.parts.forEach((part) => part.classList.toggle("told", index < given)));
-    if (allTold()) hints.remove();
+    hint.hidden = allTold();
+    again.hidden = given === 0;
+    let above = section;
+    if (allTold()) count.textContent = "Nothing is hidden any more.";
     else {
       hint.textContent = `Show ${steps[given].name}`;
       count.textContent = `Hint ${given + 1} of ${steps.length}`;
-      (steps[given - 1]?.parts.at(-1) ?? section).after(hints);
+      above = steps[given - 1]?.parts.at(-1) ?? section;
     }
+    if (!Progress.challenged()) hints.remove();
+    else if (above.nextElementSibling !== hints) above.after(hints);
     if (Progress.challenged()) open();
     (await opening)?.update(told());
   }
 
   async function give(number, show) {
-    given = number;
+    given = Math.max(number, storedHints()); // another tab may be further on
     Progress.set("hints", Try.family, String(given));
     await applyChallenge();
     if (!show) return;
-    const part = steps[given - 1].parts[0] ?? section.querySelector("#place");
+    const part = steps[number - 1].parts[0] ?? section.querySelector("#place");
     part?.querySelector("details.reveal")?.setAttribute("open", "");
     if (part) Object.assign(part, { tabIndex: -1 }).focus();
   }
 
-  // A link to a part of the page is a request to see it.
-  async function follow() {
-    const target = document.getElementById(location.hash.slice(1));
-    if (target === section) return open();
-    if (!target || allTold() || target.getClientRects().length || target.id === "broken") return;
-    await give(steps.findIndex((step) => step.parts.some((part) => part.contains(target))) + 1 || steps.length);
-    target.scrollIntoView();
+  async function startAgain() {
+    given = 0;
+    for (const kind of ["hints", "solved"]) Progress.set(kind, Try.family, null);
+    article.querySelector("details.reveal")?.removeAttribute("open");
+    history.replaceState(null, "", location.pathname + location.search);
+    (await opening)?.startAgain();
+    await applyChallenge();
+    hint.focus();
   }
-  addEventListener("hashchange", follow);
+
+  Progress.watch(() => {
+    given = storedHints();
+    applyChallenge();
+  });
+
+  // A link to a hidden part spends no hint. It leads to the button that does.
+  function follow(hash) {
+    const target = document.getElementById(hash.slice(1));
+    if (target === section) return open();
+    if (!target || allTold() || target.getClientRects().length) return;
+    if (target.id === "broken") return section.scrollIntoView(); // the editor has that code
+    const number = steps.findIndex((step) => step.parts.some((part) => part.contains(target))) + 1 || steps.length;
+    count.textContent = `Hint ${given + 1} of ${steps.length}. What that link leads to comes with hint ${number}.`;
+    hint.focus();
+  }
+  addEventListener("hashchange", () => follow(location.hash));
+  article.addEventListener("click", (event) => {
+    const hash = event.target.closest('a[href^="#"]')?.hash;
+    if (hash === location.hash) follow(hash); // the address does not change on a second click
+  });
   for (const link of article.querySelectorAll('a[href="#try"]')) link.addEventListener("click", open);
 
   applyChallenge();
-  follow();
+  follow(location.hash);
   if (Progress.get("drafting", Try.family) ?? Progress.get("draft", Try.family)) open();
 })();

@@ -207,10 +207,39 @@ def test_a_challenge_gives_one_hint_at_a_time(page, site):
     assert not page.get_by_label("Challenge me").is_checked()
 
 
-def test_a_challenge_hides_the_answer_before_any_later_script_and_a_link_shows_it(page):
+def test_tabs_share_their_hints_and_a_case_can_be_started_again(page):
     page.get_by_label("Challenge me").check()
-    page.click(".scores .repair a")
+    other = page.context.new_page()
+    other.goto(page.url)
+    expect(other.locator("#hints")).to_contain_text("Hint 1 of 4")
+    write_code(page, FIXED)
+    for name in ("place", "cause", "wrong fix"):
+        press(page, f"Show the {name}")
+    press(other, "Show the repair")
     expect(page.locator("#fixed")).to_be_visible()
+    page.evaluate("Try.solved(true)")
+    other.goto(page.url.replace("cases/T-001", "archive"))
+    expect(other.locator(".solved")).to_have_text("Solved")
+
+    press(page, "Start this case again")
+    expect(page.get_by_role("button", name="Show the place")).to_be_focused()
+    expect(other.locator(".solved")).to_have_count(0)
+    page.reload()
+    assert code_in(page) == BROKEN
+    assert visible_parts(page) == ["glance", "contract", "try"]
+    press(page, "Restore my draft")
+    assert code_in(page) == FIXED
+
+
+def test_a_challenge_hides_the_answer_before_any_later_script_and_no_link_shows_it(page):
+    page.get_by_label("Challenge me").check()
+    for _ in range(2):
+        page.click(".scores .repair a")
+        expect(page.get_by_role("button", name="Show the place")).to_be_focused()
+    expect(page.locator("#hints")).to_contain_text("comes with hint 4")
+    page.reload()
+    expect(page.locator("#hints")).to_contain_text("Hint 1 of 4")
+    assert visible_parts(page) == ["glance", "contract", "try"]
     page.context.route("**/try.js*", lambda route: route.abort())
     page.goto(page.url.partition("#")[0].replace("T-001", "T-011"))
     assert visible_parts(page) == ["glance", "contract", "try"]
