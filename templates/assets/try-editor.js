@@ -19,7 +19,9 @@ Try.editor = (() => {
     ace.config.set("useStrictCSP", true);
     ace.config.set("packaged", false); // or it would fetch further modules, with no hash
     ace.config.setLoader((name, done) => ace.require([name], (module) => done(null, module)));
-    document.adoptedStyleSheets = [...document.adoptedStyleSheets, await new CSSStyleSheet().replace(css)];
+    // Its images are not pinned, and their addresses would be read as relative to the page.
+    const sheet = await new CSSStyleSheet().replace(css.replace(/url\([^)]*\)/g, "none"));
+    document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
   }
   let aceLoaded;
 

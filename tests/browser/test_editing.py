@@ -78,6 +78,7 @@ def test_keys_indent_undo_and_leave(page, real):
     assert page.evaluate("document.activeElement.textContent").startswith("Run the fixtures")
     fetched = {each.partition(ACE.folder)[2] for each in page.requests if ACE.folder in each}
     assert fetched <= set(ACE.files)
+    assert not [each for each in page.requests if "/main-" in each]  # the images of its styles
 
 
 @pytest.mark.parametrize("name", [name for name, pin in ACE.files.items() if pin])
