@@ -152,13 +152,14 @@ Try.bench = (holder, kitText) => {
     else bar.removeAttribute("value");
   }
 
+  const canRun = !kit.rules.requires?.length;
+  const cannotRun = canRun ? "" : show.cannotRun(kit);
   let fetched = null;
 
   // A new run ends the one before it. Gives null if this one has no report.
   async function request(message, target, starter) {
-    if (kit.rules.requires?.length) {
-      const report = { verdict: "undecided", gap: `lacks what this case requires: ${kit.rules.requires.join(", ")}` };
-      target.show(null, "notice", show.verdict(report, kit), show.details(report, kit));
+    if (!canRun) {
+      cannotRun.scrollIntoView({ block: "nearest" });
       return null;
     }
     running?.abort();
@@ -247,14 +248,15 @@ Try.bench = (holder, kitText) => {
   const tabs = element("div", { className: "tabs" }, ...(paths.length > 1 ? files.map((file) => file.tab) : [element("code", {}, paths[0])]));
   const keys = element("span", { className: "meta keys" }, "Ctrl+Enter runs. Tab indents; Esc, then Tab, leaves.");
   holder.replaceChildren(
+    cannotRun,
     element("div", { className: "tools" }, tabs, restore, reset),
     ...files.map((file) => file.editor.element),
     unsaved,
     place,
-    element("div", { className: "actions" }, run, keys),
+    element("div", { className: "actions", hidden: !canRun }, run, keys),
     verdict.status,
     verdict.details,
-    element("details", { className: "own" }, element("summary", {}, "Run on an input of your own"), form, answer.status, answer.details),
+    element("details", { className: "own", hidden: !canRun }, element("summary", {}, "Run on an input of your own"), form, answer.status, answer.details),
   );
   select(current);
 

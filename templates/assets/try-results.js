@@ -115,6 +115,12 @@ Try.results = (() => {
     // The words of the verdict, with its headline first.
     verdict: (report, kit) => VERDICTS[report.verdict](report, kit).filter(Boolean),
 
+    cannotRun(kit) {
+      const why = ` Python in the browser lacks what it requires: ${kit.rules.requires.join(", ")}.`;
+      const headline = element("p", {}, element("b", {}, "This page cannot run this case."), why);
+      return element("div", { className: "notice cannot-run" }, headline, bundleAdvice(kit));
+    },
+
     // Where in the reader's code to put a mark, and what it says.
     fault(report) {
       const found = report.error ?? telling(report) ?? report.results?.find((result) => result.stage === "");

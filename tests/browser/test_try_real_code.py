@@ -255,16 +255,20 @@ def test_statements_of_ones_own_run_on_each_stage(page):
     assert "Your code 'mine' Broken 2 Repair 3" in " ".join(page.inner_text("#answers dl").split())
 
 
-def test_required_packages_give_no_verdict_and_load_nothing(browser, page, site):
+def test_required_packages_are_told_before_any_typing_and_load_nothing(browser, page, site):
     kit = kit_of(site, "T-021")
     kit["rules"]["requires"] = ["numpy==2.3.4"]
     with reader(browser) as other:
         packed = zlib.compress(json.dumps(kit).encode())
         other.context.route("**/editor.zlib*", lambda route: route.fulfill(body=packed))
         other.goto(page.url.replace("T-031", "T-021"))
-        assert "No verdict. Python in the browser lacks what this case requires: numpy" in try_fix(
-            other
-        )
+        open_editor(other)
+        notice = other.inner_text("#try .bench > :first-child")
+        assert "cannot run this case" in notice and "numpy==2.3.4" in notice
+        assert "uv run broken.py --edited" in notice
+        expect(other.get_by_role("button", name="Run the")).to_have_count(0)
+        other.click("#try .ace")
+        other.keyboard.press("Control+Enter")
         assert not [each for each in other.requests if "pyodide" in each]
 
 
