@@ -71,13 +71,21 @@
     return parts.flatMap((part, index) => [index ? " and " : "", ...part]);
   }
 
+  const lineText = (run, state) => run.files[state.file][state.line] ?? "";
+  const resumes = (run, state) => "call" in state && !/^\s*(@|def |async def )/.test(lineText(run, state));
+  const lineName = (state, seenFrom) => `line ${state.line}${state.file === seenFrom.file ? "" : ` of ${state.file}`}`;
+
   function sentence(run, index) {
     const [state, following] = [run.states[index], run.states[index + 1]];
-    const isHead = /^\s*(@|def |async def )/.test(run.files[state.file][state.line]);
-    const did = "call" in state && !isHead ? ["resumes ", value(state.call)] : deeds(state);
+    const did = resumes(run, state) ? ["resumes ", value(state.call)] : deeds(state);
     if (did.length) return did;
+    // Python reports no event for this statement.
+    if (/^\s*raise\s*(#.*)?$/.test(lineText(run, state))) return ["raises the exception again"];
     if (!following || following.skipped || following.number === null) return ["runs"];
-    return "call" in following ? ["calls ", value(following.call)] : [`runs, and line ${following.line} is next`];
+    if (!("call" in following)) return [`runs, and ${lineName(following, state)} is next`];
+    // A function that starts no deeper than this one was called by another.
+    if (following.depth <= state.depth) return ["runs, and ", value(following.call), " is next"];
+    return [resumes(run, following) ? "resumes " : "calls ", value(following.call)];
   }
 
   function partingNote() {
@@ -91,12 +99,12 @@
     return element(
       "div",
       { className: "notice" },
-      element("p", {}, element("b", {}, "The runs part here."), ` In the ${name === "broken" ? "broken code" : "repair"}, line ${line}`),
+      element("p", {}, element("b", {}, "The runs part here."), ` In the ${name === "broken" ? "broken code" : "repair"}, ${lineName({ file, line }, runs[stage].states[at])}`),
       element("pre", {}, other.files[file][line]?.trim() ?? ""),
       element("p", {}, ...what, "."),
       button(`Follow the ${name === "broken" ? "broken run" : "repair"} from here`, () => {
         choose(name, other.parting);
-        next.focus({ preventScroll: true });
+        next.focus({ preventScroll: true }); // not every browser gives a clicked button the focus
       }),
     );
   }
@@ -150,6 +158,7 @@
 
     const remark = (text) => (text ? element("p", { className: "meta" }, text) : "");
     const omitted = state.number === null ? "Many steps" : state.skipped && `${state.skipped} step${state.skipped > 1 ? "s" : ""}`;
+    if (story.contains(document.activeElement)) next.focus({ preventScroll: true }); // its button is about to go
     story.replaceChildren(
       remark(omitted && `${omitted} left out.`),
       element("p", {}, element("b", {}, `Line ${state.line} `), ...sentence(run, at), "."),

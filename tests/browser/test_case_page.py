@@ -1,6 +1,8 @@
 """The case page in Chromium: its table, its trace, and how it fits a phone."""
 
+import json
 import re
+import zlib
 
 import pytest
 from browsing import served
@@ -87,6 +89,48 @@ def test_a_reader_steps_through_the_run(page, site):
     page.complaints.clear()  # axe-core tries to fetch the style sheet
     page.get_by_role("button", name="Follow the repair").click()
     expect(line).to_contain_text("if item < limit")
+    expect(page.get_by_role("button", name="Next →")).to_be_focused()
+    page.get_by_role("button", name="Follow the broken run").press("ArrowLeft")
+    expect(page.get_by_role("button", name="Next →")).to_be_focused()
+
+
+def test_a_step_is_told_as_what_it_did_and_another_file_is_named(page, site):
+    def steps_of(parting):
+        return [
+            {"line": 1, "call": "solve", "frame": {"function": "solve", "file": "a.py"}},
+            {"line": 2},
+            {"line": 1, "call": "pay", "depth": 1, "frame": {"function": "pay", "file": "b.py"}},
+            {"line": 2, "depth": 1},
+            {"line": 3},
+            {"line": 1, "call": "pay", "depth": 1, "frame": {"function": "pay", "file": "b.py"}},
+            {"line": 3, "depth": 1},
+            {"line": 1, "call": "undo", "depth": 1, "frame": {"function": "undo", "file": "b.py"}},
+            {"line": 2, "depth": 1},
+            {"line": 1, "call": "undo", "depth": 1, "frame": {"function": "undo", "file": "b.py"}},
+            {**parting, "parts": True},
+        ]
+
+    files = {
+        "a.py": {1: "def solve():", 2: "    pay()", 3: "    pay()"},
+        "b.py": {1: "def pay():", 2: "    pass", 3: "    raise  # again"},
+    }
+    stages = {
+        "broken": {"files": files, "steps": steps_of({"line": 3})},
+        "fixed": {"files": files, "steps": steps_of({"line": 2, "depth": 1})},
+    }
+    packed = zlib.compress(json.dumps({"T-001": {"stages": stages}}).encode())
+    page.route("**/traces.zlib*", lambda route: route.fulfill(body=packed))
+    page.goto(f"{site.url}cases/T-001/")
+    page.click("#trace .actions button")
+    for step, told in [
+        (1, "Line 2 calls pay."),
+        (3, "Line 2 runs, and line 3 of a.py is next."),
+        (6, "Line 3 raises the exception again."),
+        (8, "Line 2 runs, and undo is next."),
+        (10, "In the repair, line 2 of b.py"),
+    ]:
+        page.locator("#trace [type=range]").fill(str(step))
+        assert told in page.inner_text(".story")
 
 
 def test_only_a_member_sees_where_a_held_repair_parts(page, site):
