@@ -24,6 +24,7 @@ CRASHED = {"actual": {"$stopped": "crashed"}, "gap": ""}  # a process that ended
 LONGEST_VALUE = 2000
 LONGEST_MESSAGE = 300
 PRINTED_LINES = 40
+AROUND_FAILURE = 25  # lines of a test
 
 
 def stopped(reply: Reply) -> bool:
@@ -204,18 +205,31 @@ def result_of(reply: Reply) -> dict[str, Any]:
     }
 
 
-def _failed_statement(code: Code, test: dict[str, Any]) -> str:
-    if not test.get("failed_line"):
-        return ""
+def _test_body(code: Code, test: dict[str, Any]) -> dict[int, str]:
+    """The lines of a failed test, by number. Of a long one, its head and those near the failure."""
+    if not test.get("path"):
+        return {}
     lines = code.read(test["path"]).get(test["path"], b"").splitlines()
-    statement = b"".join(lines[test["failed_line"] - 1 : test["failed_line"]])
-    return visible(statement.decode(errors="replace").strip())
+    first, last = test["first_line"], min(test["last_line"], len(lines))
+    near = test.get("failed_line") or first
+    return {
+        number: cut(visible(lines[number - 1].decode(errors="replace"), keep="\t"))
+        for number in range(max(first, 1), last + 1)
+        if number == first or abs(number - near) <= AROUND_FAILURE
+    }
 
 
-def _test_details(code: Code, reply: Reply) -> dict[str, Any]:
-    """The statement that failed, and the two sides that it compared."""
-    test = {key: visible(str(text), keep="\n") for key, text in reply.get("test", {}).items()}
-    shown = {"isTest": True, "input": _failed_statement(code, reply.get("test", {}))}
+def _test_details(code: Code, row: Row, reply: Reply) -> dict[str, Any]:
+    """The test, the statement that failed, and the two sides that it compared."""
+    detail = reply.get("test", {})
+    test = {key: visible(str(text), keep="\n") for key, text in detail.items()}
+    body = {} if row["passed"] else _test_body(code, detail)
+    failed_line = detail.get("failed_line", 0)
+    shown = {
+        "isTest": True,
+        "input": body.get(failed_line, "").strip(),
+        "source": {"path": test.get("path"), "lines": body, "failed": failed_line},
+    }
     if operator := test.get("operator"):
         expected = test["right"] if operator == "==" else f"{operator} {test['right']}"
         return shown | {"actual": test["left"], "expected": expected, "message": test["message"]}
@@ -227,7 +241,7 @@ def _test_details(code: Code, reply: Reply) -> dict[str, Any]:
 def row_of(family: Published, code: Code, row: Row, reply: Reply) -> dict[str, Any]:
     shown = {"label": visible(row["check"]), "outcome": row["outcome"], **result_of(reply)}
     if row["input"] is None:
-        return shown | _test_details(code, reply)
+        return shown | _test_details(code, row, reply)
     if row["actual"] is not reply["actual"]:  # the fixture tests an exception's text, too
         shown |= {"actual": cut(show(row["actual"])), "message": ""}
     return shown | {

@@ -32,16 +32,35 @@ Try.results = (() => {
 
   const printed = ({ printed }) => printed && element("pre", { className: "printed", tabIndex: 0 }, printed);
 
-  function fixture(row, goTo, open = false) {
+  function testBody({ path, lines, failed }) {
+    const numbered = Object.entries(lines);
+    const drawn = numbered.flatMap(([number, text], index) => {
+      const line = element("span", Number(number) === failed ? { className: "failed" } : {}, `${text}\n`);
+      line.dataset.n = number;
+      const follows = index === 0 || Number(numbered[index - 1][0]) === number - 1;
+      return follows ? [line] : [element("span", { className: "gap" }, "  ...\n"), line];
+    });
+    return element("figure", {}, element("figcaption", {}, code(path)), element("pre", { className: "code" }, ...drawn));
+  }
+
+  function fixture(row, goToEditor, open = false) {
+    // A test is not in the editor, so a link to one of its lines leads to its body.
+    const test = Object.keys(row.source?.lines ?? {}).length ? testBody(row.source) : "";
+    function goTo(path, number) {
+      const line = test && path === row.source.path && test.querySelector(`[data-n="${Number(number)}"]`);
+      return line ? () => Object.assign(line, { tabIndex: -1 }).focus() : goToEditor(path, number);
+    }
     const words = { passed: "passed", undecided: "no verdict" }[row.outcome] ?? FAILURES[row.outcome] ?? "failed";
     const summary = element("summary", {}, element("span", {}, row.label), " ", element("b", {}, words));
+    const isLinkedBelow = row.path === row.source?.path && row.line === row.source?.failed;
+    const failedLine = test && !isLinkedBelow ? lineLink({ path: row.source.path, line: row.source.failed }, goTo) : "";
     const body = facts([
-      [row.isTest ? "Fails at" : "Input", row.input && code(row.input)],
+      [row.isTest ? "Fails at" : "Input", row.input && element("div", {}, code(row.input), " ", failedLine)],
       ["Expected", row.expected && code(row.expected), "wanted"],
       ["Actual", given(row, goTo), isFailure(row) ? "unwanted" : ""],
       ["Printed", printed(row)],
     ]);
-    return element("details", { className: `fixture ${stateOf(row)}`, open }, summary, body);
+    return element("details", { className: `fixture ${stateOf(row)}`, open }, summary, body, test);
   }
 
   // The row that says most: a counterexample, else the shortest failure of this page's own variant.

@@ -196,8 +196,12 @@ def test_a_failed_test_shows_its_line_its_two_sides_and_what_it_printed(page):
     assert "fails the same tests as the broken code. 3 of 4 pass." in verdict
     assert " ".join(page.inner_text("#results .fixture[open]").split()) == (
         "tests/test_count.py::test_pages[11-2] failed Fails at assert pages(total) == wanted "
-        "Expected 2 Actual 1 tests/test_count.py, line 7 Printed seen 11"
+        "Expected 2 Actual 1 tests/test_count.py, line 7 Printed seen 11 tests/test_count.py "
+        '@pytest.mark.parametrize("total, wanted", [(11, 2), (10, 1)]) '
+        "def test_pages(total, wanted): assert pages(total) == wanted"
     )
+    page.locator("#results .fixture[open]").get_by_role("button", name="line 7").click()
+    expect(page.locator("#results .fixture[open] .code .failed")).to_be_focused()
     fitted = try_fix(page, COUNT.format("total // SIZE + (total == 11)"))
     assert fitted.startswith("Every published test passes. 4 of 4 pass. Nothing else was checked")
     with page.context.new_page() as tab:
