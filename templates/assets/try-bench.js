@@ -81,14 +81,16 @@ Try.bench = (holder, kitText) => {
   // The first hint
 
   const place = element("p", { id: "place", className: "notice", hidden: true });
-  for (const [path, lines] of Object.entries(kit.place)) {
-    const [line] = lines;
-    const text = fileAt(path)?.original.split("\n")[line - 1]?.trim();
-    if (text === undefined) continue;
+  const MOST_PLACES = 8;
+  const starts = Object.entries(kit.place)
+    .filter(([path]) => fileAt(path))
+    .flatMap(([path, lines]) => lines.filter((line) => !lines.includes(line - 1)).map((line) => [path, line]));
+  for (const [path, line] of starts.slice(0, MOST_PLACES)) {
     const link = button(`line ${line}${paths.length > 1 ? ` of ${path}` : ""}`, goTo(path, line), "link");
-    const more = lines.length > 1 ? `, and ${lines.length - 1} more marked below it` : "";
-    place.append(element("span", {}, "Look at ", link, `${more}: `, element("code", {}, text)));
+    const text = element("code", {}, fileAt(path).original.split("\n")[line - 1].trim());
+    place.append(element("span", {}, place.hasChildNodes() ? "And at " : "Look at ", link, ": ", text));
   }
+  if (starts.length > MOST_PLACES) place.append(element("span", {}, `The editor marks ${starts.length - MOST_PLACES} more.`));
   let placeWasShown = false;
   function showPlace() {
     for (const { path, editor, original } of files) {
