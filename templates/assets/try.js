@@ -116,21 +116,18 @@ Try.reasonForNoFetch = (error) =>
   });
 
   // A link to a hidden part spends no hint. It leads to the button that does.
-  function follow(hash) {
+  function follow(hash, click) {
     const target = document.getElementById(hash.slice(1));
     if (target === section) return open();
     if (!target || allTold() || target.getClientRects().length) return;
+    click?.preventDefault();
     if (target.id === "broken") return section.scrollIntoView(); // the editor has that code
     const number = steps.findIndex((step) => step.parts.some((part) => part.contains(target))) + 1 || steps.length;
     count.textContent = `Hint ${given + 1} of ${steps.length}. What that link leads to comes with hint ${number}.`;
     hint.focus();
   }
   addEventListener("hashchange", () => follow(location.hash));
-  article.addEventListener("click", (event) => {
-    const hash = event.target.closest('a[href^="#"]')?.hash;
-    if (hash === location.hash) follow(hash); // the address does not change on a second click
-  });
-  for (const link of article.querySelectorAll('a[href="#try"]')) link.addEventListener("click", open);
+  article.addEventListener("click", (event) => follow(event.target.closest('a[href^="#"]')?.hash ?? "", event));
 
   applyChallenge();
   follow(location.hash);

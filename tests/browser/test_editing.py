@@ -238,6 +238,7 @@ def test_a_challenge_hides_the_answer_before_any_later_script_and_no_link_shows_
         page.click(".scores .repair a")
         expect(page.get_by_role("button", name="Show the place")).to_be_focused()
     expect(page.locator("#hints")).to_contain_text("comes with hint 4")
+    page.goto(f"{page.url}#fixed")
     page.reload()
     expect(page.locator("#hints")).to_contain_text("Hint 1 of 4")
     assert visible_parts(page) == ["glance", "contract", "try"]
