@@ -92,6 +92,9 @@ def test_words_are_found_whole_or_by_their_start_in_any_script(page, many):
     for title in list(OTHERS)[:4]:
         ask(page, title)
         assert page.inner_text("#results h2") == title
+    page.get_by_label("Challenge me").check()
+    found = [ask(page, words)[1] for words in ("計算", "除法", "letters", "cafe", "common")]
+    assert found == [["T-001"], [], ["T-003"], [], []]
 
 
 def test_keywords_and_own_sections_are_found_and_the_match_is_shown(page, site):
