@@ -84,7 +84,7 @@ Try.editor = (() => {
     const editor = ace.edit(holder, {
       value: box.value,
       mode: path.endsWith(".py") ? "ace/mode/python" : "ace/mode/text",
-      theme: { cssClass: "ace-site" }, // try.css has its colours
+      theme: { cssClass: "ace-site" }, // try-bench.css has its colours
       minLines: 6,
       maxLines: Math.max(8, Math.min(28, Math.floor(innerHeight / 36))),
       wrap: true,

@@ -29,11 +29,14 @@ Try.reasonForNoFetch = (error) =>
     opening ??= (async () => {
       bench.replaceChildren(element("p", { className: "meta" }, "Loading the editor…"));
       const parts = ["drafts", "editor", "worker", "python", "results", "bench"].filter((name) => !Try[name]);
+      const style = element("link", { rel: "stylesheet", href: Case.asset("try-bench.css") });
+      document.head.append(style);
       try {
         const [kit, libraries] = await Promise.all([
           Case.fetchBytes(new URL(`cases/${Try.family}/editor.zlib`, Case.root)).then(Case.inflate),
           Case.fetchBytes(Case.asset("libraries.json")),
           ...parts.map((name) => Try.script(Case.asset(`try-${name}.js`))),
+          new Promise((done) => (style.onload = style.onerror = done)),
         ]);
         Try.libraries = JSON.parse(new TextDecoder().decode(libraries));
         const opened = Try.bench(bench, kit);
