@@ -16,6 +16,7 @@ from site_builder.runner.pytest_plugin import Plugin, run_tests
 from site_builder.suites.inside import explaining
 from site_builder.suites.inside.call_jobs import places_of, timed
 from site_builder.suites.inside.recorder import Recorder, hash_by_number
+from site_builder.suites.inside.tampering import Guard
 from site_builder.suites.inside.watching import Watcher
 
 # Every session would import these, so the warm process does it once.
@@ -33,6 +34,7 @@ class Explaining(Plugin):
         self.complaint = io.StringIO()  # what pytest says if it will not start
         self.collection_errors: list[dict[str, Any]] = []
         self.failure: dict[str, Any] = {}
+        self.skipped = ""  # the latest reason for skipping a file or a test
 
     def pick(self, items: list[Any]) -> dict[str, Any]:
         picked = super().pick(items)
@@ -48,7 +50,16 @@ class Explaining(Plugin):
         places = {name: self.explainer.place(item) for item, name in self.names.items()}
         tests = [places.get(name) for name in names]
         errors = self.collection_errors
-        self.report({"count": len(names), "names": names, "tests": tests, "errors": errors})
+        opening = {"count": len(names), "names": names, "tests": tests, "errors": errors}
+        self.report({**opening, "skipped": self.skipped})
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if report.skipped and isinstance(report.longrepr, tuple):
+            self.skipped = str(report.longrepr[2])[:2000]
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        super().pytest_runtest_logreport(report)
+        self.pytest_collectreport(report)
 
     def pytest_internalerror(self, excinfo: Any) -> None:
         """A hook of a conftest.py has raised."""
@@ -68,7 +79,7 @@ class Explaining(Plugin):
 
     def finish(self, item: Any) -> None:
         test, self.failure = {**self.explainer.place(item), **self.failure}, {}
-        self.report({**self.reply, "test": test})
+        self.report({**self.reply, "test": test, "skipped": self.skipped})
 
 
 class Recording(Explaining):
@@ -80,6 +91,21 @@ class Recording(Explaining):
     def pytest_runtest_logstart(self) -> None:
         self.recorder = Recorder(self.job["follow"], self.job["never_ends"], self.job["aliases"])
         self.recorder.__enter__()
+
+
+class Guarded(Explaining):
+    """Each test's reply has the signs of tampering so far."""
+
+    def __init__(self, job: dict[str, Any], report: Any) -> None:
+        super().__init__(job, report)
+        self.guard = Guard()
+
+    def pytest_addoption(self, pluginmanager: Any) -> None:
+        pluginmanager.register(self.guard)
+
+    def finish(self, item: Any) -> None:
+        self.reply["signs"] = self.guard.signs()
+        super().finish(item)
 
 
 def actual_of(reply: dict[str, Any]) -> Any:
@@ -109,6 +135,8 @@ def run(job: dict[str, Any], report: Any) -> None:
     if job.get("task") == "record":
         hash_by_number()
         plugin = Recording(job, report_with_files)
+    elif job.get("task") == "guard":
+        plugin = Guarded(job, report_with_files)
     with contextlib.redirect_stderr(plugin.complaint):
         run_tests(job, report, plugin)
 
