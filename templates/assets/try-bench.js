@@ -81,14 +81,16 @@ Try.bench = (holder, kitText) => {
   // The first hint
 
   const place = element("p", { id: "place", className: "notice", hidden: true });
-  for (const [path, lines] of Object.entries(kit.place)) {
-    const [line] = lines;
-    const text = fileAt(path)?.original.split("\n")[line - 1]?.trim();
-    if (text === undefined) continue;
+  const MOST_PLACES = 8;
+  const starts = Object.entries(kit.place)
+    .filter(([path]) => fileAt(path))
+    .flatMap(([path, lines]) => lines.filter((line) => !lines.includes(line - 1)).map((line) => [path, line]));
+  for (const [path, line] of starts.slice(0, MOST_PLACES)) {
     const link = button(`line ${line}${paths.length > 1 ? ` of ${path}` : ""}`, goTo(path, line), "link");
-    const more = lines.length > 1 ? `, and ${lines.length - 1} more marked below it` : "";
-    place.append(element("span", {}, "Look at ", link, `${more}: `, element("code", {}, text)));
+    const text = element("code", {}, fileAt(path).original.split("\n")[line - 1].trim());
+    place.append(element("span", {}, place.hasChildNodes() ? "And at " : "Look at ", link, ": ", text));
   }
+  if (starts.length > MOST_PLACES) place.append(element("span", {}, `The editor marks ${starts.length - MOST_PLACES} more.`));
   let placeWasShown = false;
   function showPlace() {
     for (const { path, editor, original } of files) {
@@ -152,13 +154,14 @@ Try.bench = (holder, kitText) => {
     else bar.removeAttribute("value");
   }
 
+  const canRun = !kit.rules.requires?.length;
+  const cannotRun = canRun ? "" : show.cannotRun(kit);
   let fetched = null;
 
   // A new run ends the one before it. Gives null if this one has no report.
   async function request(message, target, starter) {
-    if (kit.rules.requires?.length) {
-      const report = { verdict: "undecided", gap: `lacks what this case requires: ${kit.rules.requires.join(", ")}` };
-      target.show(null, "notice", show.verdict(report, kit), show.details(report, kit));
+    if (!canRun) {
+      cannotRun.scrollIntoView({ block: "nearest" });
       return null;
     }
     running?.abort();
@@ -212,7 +215,7 @@ Try.bench = (holder, kitText) => {
     const solved = report.verdict === "passed";
     const className = solved ? "notice good" : report.verdict === "undecided" ? "notice" : "notice bad";
     const parts = [solved ? nextCase() : "", ...show.details(report, kit, goTo)];
-    if (solved) Try.solved();
+    if (solved) Try.solved(report.tried > 0);
     if (!verdict.show(code, className, show.verdict(report, kit), parts)) return;
     markFault(report);
     bringIntoView(verdict);
@@ -247,18 +250,33 @@ Try.bench = (holder, kitText) => {
   const tabs = element("div", { className: "tabs" }, ...(paths.length > 1 ? files.map((file) => file.tab) : [element("code", {}, paths[0])]));
   const keys = element("span", { className: "meta keys" }, "Ctrl+Enter runs. Tab indents; Esc, then Tab, leaves.");
   holder.replaceChildren(
+    cannotRun,
     element("div", { className: "tools" }, tabs, restore, reset),
     ...files.map((file) => file.editor.element),
     unsaved,
     place,
-    element("div", { className: "actions" }, run, keys),
+    element("div", { className: "actions", hidden: !canRun }, run, keys),
     verdict.status,
     verdict.details,
-    element("details", { className: "own" }, element("summary", {}, "Run on an input of your own"), form, answer.status, answer.details),
+    element("details", { className: "own", hidden: !canRun }, element("summary", {}, "Run on an input of your own"), form, answer.status, answer.details),
   );
   select(current);
 
   return {
+    // The reader's code is set aside, as by Reset, so that it can be restored.
+    startAgain() {
+      running?.abort();
+      running = null;
+      busy.hidden = true;
+      for (const { draft, editor, original } of files) {
+        draft.setAside(editor.read());
+        editor.write(original);
+      }
+      for (const output of outputs) output.clear();
+      placeWasShown = false;
+      reveal(files[0], 1);
+    },
+
     // Called when the challenge gives more away, or is switched on or off.
     update(told) {
       place.hidden = !told.place || !place.hasChildNodes();

@@ -19,7 +19,9 @@ Try.editor = (() => {
     ace.config.set("useStrictCSP", true);
     ace.config.set("packaged", false); // or it would fetch further modules, with no hash
     ace.config.setLoader((name, done) => ace.require([name], (module) => done(null, module)));
-    document.adoptedStyleSheets = [...document.adoptedStyleSheets, await new CSSStyleSheet().replace(css)];
+    // Its images are not pinned, and their addresses would be read as relative to the page.
+    const sheet = await new CSSStyleSheet().replace(css.replace(/url\([^)]*\)/g, "none"));
+    document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
   }
   let aceLoaded;
 
@@ -82,7 +84,7 @@ Try.editor = (() => {
     const editor = ace.edit(holder, {
       value: box.value,
       mode: path.endsWith(".py") ? "ace/mode/python" : "ace/mode/text",
-      theme: { cssClass: "ace-site" }, // try.css has its colours
+      theme: { cssClass: "ace-site" }, // try-bench.css has its colours
       minLines: 6,
       maxLines: Math.max(8, Math.min(28, Math.floor(innerHeight / 36))),
       wrap: true,

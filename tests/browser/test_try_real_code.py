@@ -184,15 +184,29 @@ def test_a_project_gets_a_counterexample(page):
     assert (found["input"], found["expected"], found["actual"]) == ("pages(total=1)", "1", "0")
 
 
+def test_an_input_that_the_browser_cannot_judge_is_no_agreement(page):
+    only_published = COUNT.format("{11: 2, 10: 1}.get(total) or __import__('resource')")
+    report = ask_python(page, "T-021", files={"src/shop/count.py": only_published})
+    assert report["verdict"] == "passed" and report["tried"] <= 2
+
+
 def test_a_failed_test_shows_its_line_its_two_sides_and_what_it_printed(page):
     assert code_in(page) == FLOOR
     verdict = try_fix(page, FLOOR.replace("    return", "    print('seen', total)\n    return"))
     assert "fails the same tests as the broken code. 3 of 4 pass." in verdict
     assert " ".join(page.inner_text("#results .fixture[open]").split()) == (
         "tests/test_count.py::test_pages[11-2] failed Fails at assert pages(total) == wanted "
-        "Expected 2 Actual 1 tests/test_count.py, line 7 Printed seen 11"
+        "Expected 2 Actual 1 tests/test_count.py, line 7 Printed seen 11 tests/test_count.py "
+        '@pytest.mark.parametrize("total, wanted", [(11, 2), (10, 1)]) '
+        "def test_pages(total, wanted): assert pages(total) == wanted"
     )
-    assert "Repaired" in try_fix(page, CEILING)
+    page.locator("#results .fixture[open]").get_by_role("button", name="line 7").click()
+    expect(page.locator("#results .fixture[open] .code .failed")).to_be_focused()
+    fitted = try_fix(page, COUNT.format("total // SIZE + (total == 11)"))
+    assert fitted.startswith("Every published test passes. 4 of 4 pass. Nothing else was checked")
+    with page.context.new_page() as tab:
+        tab.goto(page.url.replace("cases/T-031", "archive"))
+        expect(tab.locator(".solved")).to_have_text("Checks passed")
 
 
 def test_shared_code_can_be_read_and_changed_but_no_test(page):
@@ -245,16 +259,20 @@ def test_statements_of_ones_own_run_on_each_stage(page):
     assert "Your code 'mine' Broken 2 Repair 3" in " ".join(page.inner_text("#answers dl").split())
 
 
-def test_required_packages_give_no_verdict_and_load_nothing(browser, page, site):
+def test_required_packages_are_told_before_any_typing_and_load_nothing(browser, page, site):
     kit = kit_of(site, "T-021")
     kit["rules"]["requires"] = ["numpy==2.3.4"]
     with reader(browser) as other:
         packed = zlib.compress(json.dumps(kit).encode())
         other.context.route("**/editor.zlib*", lambda route: route.fulfill(body=packed))
         other.goto(page.url.replace("T-031", "T-021"))
-        assert "No verdict. Python in the browser lacks what this case requires: numpy" in try_fix(
-            other
-        )
+        open_editor(other)
+        notice = other.inner_text("#try .bench > :first-child")
+        assert "cannot run this case" in notice and "numpy==2.3.4" in notice
+        assert "uv run broken.py --edited" in notice
+        expect(other.get_by_role("button", name="Run the")).to_have_count(0)
+        other.click("#try .ace")
+        other.keyboard.press("Control+Enter")
         assert not [each for each in other.requests if "pyodide" in each]
 
 
