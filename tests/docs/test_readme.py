@@ -72,7 +72,7 @@ def test_its_family_fits_the_shipped_archive_and_the_documented_formula_gives_it
         archive.write(f"cases/pages/{block.paragraph.strip('`')}", block.text)
     assert "Built 5 cases" in archive.run("build").stdout
     record = archive.record("FC-09003")
-    assert record["format"] == 2
+    assert record["format"] == 3
     assert not any("FC-090" in text_of(case) for case in ROOT.glob("content/cases/**/case.md"))
     names = {"copy": copy, "hashlib": hashlib, "json": json}
     exec(example("docs/formats.md", "The case digest", "python"), names)
