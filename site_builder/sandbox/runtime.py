@@ -75,13 +75,15 @@ def bare_python(description: dict[str, Any]) -> Runtime:
     for name in ("LD_LIBRARY_PATH", "SYSTEMROOT"):  # Windows has no sockets without the second
         if name in os.environ:
             environment[name] = os.environ[name]
+    library = description["standard_library"]
+    zipped = "".join(library.rsplit(".", 1)) + ".zip"  # sys.path names it, though it is absent
     return Runtime(
         (python,),
         readable=(python, *description["libraries"]),
         hidden=tuple(description["site_packages"]),
         programs={"python": python, "python3": python},
         environment=environment,
-        aliases={description["standard_library"]: "<stdlib>", python: "python"},
+        aliases={library: "<stdlib>", zipped: "<stdlib>.zip", python: "python"},
     )
 
 

@@ -14,6 +14,8 @@ from format_2_tools import assert_scripts_agree, family, wheel
 from msgspec.structs import replace
 from running_tools import QUICK, SUITE, assert_script_agrees, fixture, run_stage, solver
 
+from site_builder.suites.inside.explaining import without_cut_paths
+
 FUNCTION = {"fixtures.py": 'def fixtures(_): return [("right", (1,), 2), ("wrong", (5,), 0)]'}
 PROJECT = {
     "broken/lib.py": "def inc(x):\n    return x\n",
@@ -267,3 +269,9 @@ def test_a_path_that_a_test_spells_out_may_be_in_its_id(archive):
     text = f"@pytest.mark.parametrize('path', [{sys.base_prefix!r}])\n"
     family(archive, with_tests(text + "def test_inc(path): assert inc(1) == 2"), "data", "T-010")
     assert "path of this machine" not in archive.run("check").stderr
+
+
+def test_a_path_that_pytest_cut_leaves_neither_end():
+    paths = ["/home/ann/work/env", "/home/ann/work/env/lib/packages"]
+    cut = "['/home/ann/work/env/li...ann/work/env/bin', 'wait...', '/home...']"
+    assert without_cut_paths(cut, paths) == "['.../bin', 'wait...', '/home...']"

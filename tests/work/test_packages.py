@@ -271,7 +271,9 @@ def test_pth_files_and_scripts_work_in_the_sandbox_and_its_subprocesses(archive,
     family(archive, files, keys='requires = ["tool==1"]')
     archive.run("build")
     assert archive.outcomes("broken") == ["passed", "wrong"]
-    assert ".cache" not in json.dumps(archive.record())
+    record = json.dumps(archive.record())
+    assert ".cache" not in record and str(tmp_path) not in record
+    assert "/python3" not in record
 
 
 def test_a_wheel_cannot_write_through_the_link_to_python(archive, index, tmp_path):

@@ -13,6 +13,7 @@ import tempfile
 import tokenize
 import traceback
 import types
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -20,6 +21,7 @@ from site_builder.runner.pytest_plugin import cause_of
 from site_builder.suites.inside import SETTINGS_FILES
 
 LONGEST = 2000
+TELLING = 8  # a shorter piece of a path says nothing of the machine
 ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{8,}(?=[>,; ])| id='\d+'(?=>)")  # in a default repr
 QUOTED = r"'(?:[^'\\]|\\.)*'" + r'|"(?:[^"\\]|\\.)*"'
 ADDRESS_OUTSIDE_TEXT = re.compile(f"{ADDRESS.pattern}|({QUOTED})")
@@ -55,6 +57,21 @@ def _fails_by_its_last_comparison(frame: types.FrameType, line: int) -> bool:
     return all(isinstance(test, ast.Compare) for test in tests)
 
 
+def without_cut_paths(text: str, paths: Iterable[str]) -> str:
+    """pytest shortens a long repr with `...`, which can leave the start or the end of a path."""
+    if "..." not in text:
+        return text
+    starts, ends = [], []
+    for path in paths:
+        starts += [path[:size] for size in range(TELLING, len(path))]
+        ends += [path[-size:] for size in range(TELLING, len(path))]
+    for start in sorted(starts, key=len, reverse=True):
+        text = text.replace(f"{start}...", "...")
+    for end in sorted(ends, key=len, reverse=True):
+        text = text.replace(f"...{end}", "...")
+    return text
+
+
 class Explainer:
     def __init__(self, top: str, aliases: dict[str, str]) -> None:
         """`aliases` are what pages call the machine's folders. A text is cut only after that."""
@@ -68,7 +85,7 @@ class Explainer:
         self.compared: tuple[types.FrameType, dict[str, str]] | None = None
 
     def _tidy(self, text: str) -> str:
-        text = text[: 2 * LONGEST]
+        text = without_cut_paths(text[: 2 * LONGEST], self.aliases)
         for path, alias in self.aliases.items():
             text = re.sub(rf"(?<![\w./]){re.escape(path)}", alias, text)
         text = text.encode(errors="backslashreplace").decode()
