@@ -272,6 +272,6 @@ def test_a_path_that_a_test_spells_out_may_be_in_its_id(archive):
 
 
 def test_a_path_that_pytest_cut_leaves_neither_end():
-    paths = ["/home/ann/work/env", "/home/ann/work/env/lib/packages"]
-    cut = "['/home/ann/work/env/li...ann/work/env/bin', 'wait...', '/home...']"
-    assert without_cut_paths(cut, paths) == "['.../bin', 'wait...', '/home...']"
+    paths = ["/srv/one/work/env", "/srv/one/work/env/lib/packages"]
+    cut = "['/srv/one/work/env/li...one/work/env/bin', 'wait...', '/srv...']"
+    assert without_cut_paths(cut, paths) == "['.../bin', 'wait...', '/srv...']"
