@@ -88,6 +88,7 @@ def test_documented_blocks_and_variables_hold_what_they_held(archive):
     def own_text(site, name):
         page = (site / name).read_text(encoding="utf-8")
         own = re.search(r'<div id="own">(.*?)</div>', page, re.S)[1]
+        own = re.sub("[0-9a-f]{64}", "DIGEST", own)  # each changes with the runner
         return html.unescape(re.sub(r"<[^>]*>", "", own)).split()
 
     for name, blocks in BLOCKS.items():
@@ -96,6 +97,7 @@ def test_documented_blocks_and_variables_hold_what_they_held(archive):
     for folder in ("", "archive/", "about/", *(f"cases/{case_id}/" for case_id in CASES)):
         name = f"{folder}index.html"
         assert own_text(archive.public, name) == own_text(archive.released, name)
+    assert digests(archive.public)["T-001"] in archive.page("T-001")
 
 
 def test_the_released_functions_keep_their_arguments():
