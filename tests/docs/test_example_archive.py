@@ -1,7 +1,9 @@
 """docs/examples: six families in five languages, built with the real tools."""
 
+import json
 import shutil
 
+import pytest
 from driver import ROOT, Archive, need
 
 from site_builder.sandbox import confinement
@@ -9,12 +11,25 @@ from site_builder.sandbox import confinement
 CONTENT = ROOT / "docs/examples/content"
 
 
-def test_the_examples_build_and_are_listed_by_language(tmp_path):
+@pytest.fixture
+def archive(tmp_path):
     need(confinement.has_namespaces(), "bubblewrap")
     for tool in ("node", "go", "rustc", "cc"):
         need(shutil.which(tool), tool)
     archive = Archive(tmp_path)
     shutil.copytree(CONTENT, archive.content, dirs_exist_ok=True)
+    return archive
+
+
+@pytest.mark.slow
+def test_repairs_that_a_model_wrote_from_the_prompts_alone_pass(archive):
+    samples = ROOT / "tests/data/blind_solvers_of_examples.jsonl"
+    archive.run("score", samples, "--results", "results.jsonl")
+    lines = (archive.folder / "results.jsonl").read_text("utf-8").splitlines()
+    assert [json.loads(line)["result"] for line in lines] == ["passed"] * 6
+
+
+def test_the_examples_build_and_are_listed_by_language(archive, tmp_path):
     archive.run("build", "--strict")
 
     for number in range(1, 7):
