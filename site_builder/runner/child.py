@@ -1,11 +1,11 @@
 """The limits of the process that runs case code, and its way of reporting."""
 
+import _thread  # `threading` would add a hundred page faults to every fork
 import contextlib
 import json
 import os
 import signal
 import sys
-import threading
 import traceback
 from typing import Any
 
@@ -43,7 +43,7 @@ def work(run: Any, job: Any, write: Any) -> None:
         start_clock(job["seconds"])
 
     sys.argv[:] = ["solver.py"]
-    threading.stack_size(3 << 20)  # stacks count as memory
+    _thread.stack_size(3 << 20)  # stacks count as memory
     if sys.platform == "linux" and job.get("rlimits", True):
         import resource
 
