@@ -14,34 +14,34 @@ from synthetic import KINDS, write_archive
 from timing import BUILDER, edit_one_stage, folder_bytes, machine, require, timed
 
 BUILD = [*BUILDER, "build", "--require-sandbox"]
-COLD, EDITED, UNCHANGED = "Our cold build", "Our rebuild, one edit", "Our rebuild, unchanged"
+COLD, EDITED, UNCHANGED = "cold build", "rebuild, one edit", "rebuild, unchanged"
 INTERPRETERS, HUGO, PYTEST = "New interpreter per script", "Hugo, pages only", "Plain pytest"
-OTHER = "The other checkout's cold build"
 FAMILIES = {"folders": 200, "records": 200, "tests": 40}
 UNCHANGED_REPEATS = 5  # it is short, and so the most disturbed by the machine
-RATIOS = ((COLD, INTERPRETERS), (COLD, HUGO), (UNCHANGED, HUGO), (COLD, PYTEST), (COLD, OTHER))
+RATIOS = [(f"Our {COLD}", peer) for peer in (INTERPRETERS, HUGO, PYTEST)]
+RATIOS += [(f"Our {work}", f"Other {work}") for work in (COLD, UNCHANGED, EDITED)]
 
 
-def cold_build(work: Path, checkout: Path | None = None) -> float:
-    for made in ("public", ".cache"):
+def builds(work: Path, whose: str, checkout: Path | None) -> Iterator[tuple[str, float]]:
+    for made in ("public", ".cache/site-builder"):  # installed packages stay
         shutil.rmtree(work / made, ignore_errors=True)
     seconds, printed = timed(BUILD, work, checkout)
     require(", 0 reused" in printed, printed)
-    return seconds
+    yield f"{whose} {COLD}", seconds
+    for _ in range(UNCHANGED_REPEATS):
+        seconds, printed = timed(BUILD, work, checkout)
+        require(", 0 runs" in printed, printed)
+        yield f"{whose} {UNCHANGED}", seconds
+    edit_one_stage(work / "content")
+    seconds, printed = timed(BUILD, work, checkout)
+    require(", 0 runs" not in printed, printed)
+    yield f"{whose} {EDITED}", seconds
 
 
 def one_round(work: Path, kind: str, other: Path | None) -> Iterator[tuple[str, float]]:
-    if other and kind == "records":
-        yield OTHER, cold_build(work, other)
-    yield COLD, cold_build(work)
-    for _ in range(UNCHANGED_REPEATS):
-        seconds, printed = timed(BUILD, work)
-        require(", 0 runs" in printed, printed)
-        yield UNCHANGED, seconds
-    edit_one_stage(work / "content")
-    seconds, printed = timed(BUILD, work)
-    require(", 0 runs" not in printed, printed)
-    yield EDITED, seconds
+    if other and kind != "tests":  # an earlier release may not honour their pin of pytest
+        yield from builds(work, "Other", other)
+    yield from builds(work, "Our", None)
     records = [json.loads(path.read_bytes()) for path in work.glob("public/cases/*/case.json")]
     if kind == "tests":
         yield PYTEST, peers.plain_pytest(work)
@@ -50,11 +50,21 @@ def one_round(work: Path, kind: str, other: Path | None) -> Iterator[tuple[str, 
         yield HUGO, peers.hugo(work, records)
 
 
+def pin_pytest(work: Path) -> None:
+    """Give each family an environment of its own, with the same pytest that the peer runs."""
+    for path in work.glob("content/**/case.md"):
+        pin = f'+++\nrequires = ["pytest=={version("pytest")}"]\n'
+        path.write_text(path.read_text().replace("+++\n", pin, 1))
+    timed(BUILD, work)  # this installs it
+
+
 def measure(kind: str, families: int, rounds: int, other: Path | None) -> dict[str, float]:
     times: dict[str, list[float]] = {}
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
         write_archive(work / "content", families, kind)
+        if kind == "tests":
+            pin_pytest(work)
         for _ in range(rounds):
             for name, seconds in one_round(work, kind, other):
                 times.setdefault(name, []).append(seconds)
@@ -86,7 +96,7 @@ def main() -> None:
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
     parser.add_argument("--families", type=int, help=f"default: {FAMILIES}")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--other", type=Path, help="a checkout that builds the records too")
+    parser.add_argument("--other", type=Path, help="another checkout, to time beside this one")
     parser.add_argument(
         "--plot", type=Path, help="write a chart of the first kind to this PNG file"
     )
