@@ -1,1 +1,1 @@
-"""Repairs that only invited members can read. docs/members.md has the scheme."""
+"""Repairs that only invited members can read. docs/formats.md has the scheme."""

@@ -54,17 +54,13 @@ def record(content: Path) -> tuple[Path, int]:
 
 
 def keep_record(content: Path, now: HeldNow) -> str | None:
-    """After a build: bring a list that records what is held up to date. Gives a notice, if any.
+    """After a build: record what is held, for a later one that has no site to go by.
 
-    A list of release 1.0 is left alone, since the workflow may still install that release.
+    Gives a notice, if any.
     """
     roster = Roster(content)
     name = shown(roster.path)
-    if not roster.stored.held:
-        if roster.path.exists() and now.holding.families:
-            return f"{name} does not record which repairs are held. Run `members record`."
-        return None
-    if not roster.record_held(now):
+    if not (roster.stored.held or now.holding.families) or not roster.record_held(now):
         return None
     try:
         with locked(content):

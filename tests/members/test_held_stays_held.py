@@ -45,6 +45,8 @@ def refused(archive, *command):
 def test_only_a_declaration_publishes(archive, witness, before, omitted, declared, blamed):
     say(archive, *before)
     archive.run(*(["build"] if witness == "public" else ["members", "invite", "reader"]))
+    if witness == "public":
+        (archive.content / "members.json").unlink()
     say(archive, *omitted)
     assert f"{blamed}:1: {witness} shows the repair of T-001" in refused(archive)
     say(archive, *declared)
@@ -86,6 +88,16 @@ def test_a_build_records_what_was_held_after_the_invitation(archive):
     refused(archive)
 
 
+def test_a_fresh_clone_knows_what_the_last_build_held(archive):
+    archive.env.clear()
+    say(archive, "", HELD)
+    assert "Commit it" in archive.run("build").stderr
+    shutil.rmtree(archive.public)
+    shutil.rmtree(archive.folder / ".cache")
+    say(archive, "", "")
+    refused(archive)
+
+
 def test_a_record_and_its_repair_stay_held(archive):
     archive.write("site.toml", HELD)
     archive.add_record(foreign_record(variants=1))
@@ -111,12 +123,12 @@ def test_a_site_of_the_first_release_is_a_witness(archive, kind, bare):
     assert ("T-011" in said, "T-001" in said, "XR-0101" in said) == (True, False, False)
 
 
-def test_a_list_of_the_first_release_changes_only_when_asked(archive):
+@pytest.mark.parametrize("command", [["build"], ["members", "record"]])
+def test_a_list_of_the_first_release_gains_the_record(archive, command):
     say(archive, HELD, "")
     released = (RELEASE / "content/members.json").read_bytes()
     path = archive.write("members.json", released)
-    assert "members record" in archive.run("build").stderr
-    assert path.read_bytes() == released
-    assert "records 1 held family" in archive.run("members", "record").stdout
+    done = archive.run(*command)
+    assert "Commit it" in done.stdout + done.stderr
     held = {"site": "members", "families": ["T-001"]}
     assert json.loads(path.read_bytes()) == json.loads(released) | {"held": held}
