@@ -1,4 +1,4 @@
-# Checks pull requests, and publishes the default branch to GitHub Pages.
+# Checks pull requests and pushes, and publishes the default branch to GitHub Pages.
 # In the repository's settings, set Pages > Source to "GitHub Actions".
 name: Pages
 
@@ -15,15 +15,14 @@ concurrency:
   group: pages-${{ github.ref }}
 
 jobs:
-  # A pull request gets no secret and no private files, and saves no cache.
+  # This may run a stranger's pull request. It gets no secret and no private files, and saves no cache.
   check:
-    if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-          fetch-depth: 2  # for --against
+          fetch-depth: 0  # for --against
       - name: Set up bubblewrap, for the sandbox
         run: |
           sudo apt-get update -qq
@@ -53,11 +52,16 @@ jobs:
             cp -R "$scratch/node_modules/pyodide/." "content/$folder"
           fi
       - name: Check, and say in the job's summary what changes
-        # HEAD is the pull request merged into its base, and the first parent is that base.
-        run: python -m site_builder check --require-sandbox --against HEAD^1
+        env:
+          # A pull request's HEAD is merged into its base, and the first parent is that base.
+          BEFORE: ${{ github.event_name == 'push' && github.event.before || 'HEAD^1' }}
+        run: |
+          git cat-file -e "$BEFORE^{commit}" 2>/dev/null || BEFORE=HEAD  # a first or a forced push
+          python -m site_builder check --require-sandbox --against "$BEFORE"
 
   # This job runs case code, so it may write nothing.
   build:
+    needs: check
     if: github.event_name != 'pull_request' && github.ref_name == github.event.repository.default_branch
     runs-on: ubuntu-latest
     permissions:

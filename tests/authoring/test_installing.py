@@ -139,6 +139,7 @@ def test_the_steps_of_the_workflow_run_on_what_git_would_keep(started, tmp_path)
         if "run" in step and "sudo" not in step["run"]
     }
     given = {"${{ steps.pages.outputs.base_url }}": "https://example.org/archive"}
+    given["${{ github.event_name == 'push' && github.event.before || 'HEAD^1' }}"] = "HEAD^1"
     for script, step in steps.items():
         env = {name: given.get(value, "") for name, value in step.get("env", {}).items()}
         script += f" --no-deps --target {shlex.quote(str(library))}" * ("pip install" in script)
@@ -146,6 +147,9 @@ def test_the_steps_of_the_workflow_run_on_what_git_would_keep(started, tmp_path)
     assert_is_used(checkout, library)
     assert "Checked 5 cases, 0 runs, 15 reused" in out
     assert "since HEAD^1" in out
+    first_push = run(checkout, "bash", "-ec", script, library=library, BEFORE="0" * 40)
+    assert "Checked 5 cases" in first_push
+    assert jobs["build"]["needs"] == "check" and "if" not in jobs["check"]
     site = checkout / jobs["build"]["steps"][-1]["with"]["path"]
     assert "https://example.org/archive/cases/CASE-00001/" in (site / "sitemap.xml").read_text()
 
