@@ -1,6 +1,7 @@
 """Read files and list folders, with the same result on every system or a clear refusal."""
 
 import contextlib
+import io
 import json
 import os
 import re
@@ -32,6 +33,26 @@ IMAGE_TYPES = {
     ".svg": "image/svg+xml",
     ".webp": "image/webp",
 }
+ACTIVE_ELEMENTS = ("script", "iframe", "frame", "embed", "object")
+
+
+def refuse_svg_with_scripts(path: str, data: bytes) -> None:
+    """Opened by its own address, an SVG would run them where a member's key is kept."""
+    from xml.etree import ElementTree
+
+    try:
+        nodes = [node for _, node in ElementTree.iterparse(io.BytesIO(data), ("start", "pi"))]
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        raise refuse(shown(path), f"this is no SVG: {error}", "Save it again.") from None
+    for node in nodes:
+        is_active = str(node.tag).rpartition("}")[2] in ACTIVE_ELEMENTS
+        if node.tag is ElementTree.ProcessingInstruction:  # XSLT could write a script
+            is_active = node.text.startswith("xml-stylesheet")
+        for name, value in node.attrib.items():
+            if name.startswith("on") or "javascript:" in "".join(value.lower().split()):
+                is_active = True
+        if is_active:
+            raise refuse(shown(path), "this image can run a script", "Remove that, or use a PNG.")
 
 
 def is_passed_over(name: str) -> bool:

@@ -33,6 +33,7 @@ from site_builder.content.text import (
     read_bytes,
     read_file,
     refuse_lfs_pointer,
+    refuse_svg_with_scripts,
 )
 from site_builder.judge.examined import SHOW_HELD
 from site_builder.model import STAGE_NAMES, Family, File, Links, Page, Role, Summary, role_of
@@ -294,6 +295,8 @@ class Linker:
 
     def _refuse_unfit(self, image: str, data: bytes) -> None:
         refuse_lfs_pointer(image, data)
+        if image.lower().endswith(".svg"):
+            refuse_svg_with_scripts(image, data)
         source, rest = self._targets.family_at(image)
         if source and name_in_family("/".join(rest)) in source.include:
             return

@@ -229,3 +229,25 @@ def test_check_refuses_a_static_file_that_build_would(archive):
     with archive.write("static/film.mp4", "").open("wb") as file:
         file.truncate((100 << 20) + 1)
     assert "film.mp4:1: the file is over the limit of 100" in archive.run("check", status=1).stderr
+
+
+SVG = '<svg xmlns="http://www.w3.org/2000/svg" xmlns:h="http://www.w3.org/1999/xhtml">{}</svg>'
+
+
+@pytest.mark.parametrize(
+    ("image", "cause"),
+    [
+        (SVG.format("<foreignObject><h:p>A label</h:p></foreignObject>"), ""),
+        (SVG.format("<script>alert(1)</script>"), "can run a script"),
+        (SVG.format('<circle onload="alert(1)"/>'), "can run a script"),
+        (SVG.format('<a href="Java&#9;Script:alert(1)"/>'), "can run a script"),
+        (SVG.format('<foreignObject><h:iframe srcdoc="x"/></foreignObject>'), "can run a script"),
+        ('<?xml-stylesheet href="x.svg" type="text/xsl"?>' + SVG.format(""), "can run a script"),
+        (SVG.format("<g>"), "is no SVG"),
+    ],
+)
+def test_an_image_brings_no_script_to_the_site(archive, image, cause):
+    archive.family(body=f"![A plot](plot.svg) {BODY}", variants=1)
+    archive.write("cases/pages/plot.svg", image)
+    assert cause in archive.run("build", status=int(bool(cause))).stderr
+    assert (archive.public / "assets/images/cases/pages/plot.svg").exists() == (not cause)
