@@ -18,8 +18,8 @@ from site_builder.authoring.page_text import is_page_text, read_page_text
 from site_builder.benchmark.tasks import unusable
 from site_builder.common import ids, limits
 from site_builder.common.files import create_file, locked, read_if_present, shown
-from site_builder.content import record_files
-from site_builder.content.file_names import BUNDLE, REPAIR_ENDING, SOLVER_FILES
+from site_builder.content import locks, record_files
+from site_builder.content.file_names import BUNDLE, LOCK_FILE, REPAIR_ENDING, SOLVER_FILES
 from site_builder.content.folder import HEADINGS
 from site_builder.content.incoming import (
     Incoming,
@@ -50,7 +50,16 @@ from site_builder.content.text import (
     refuse_lfs_pointer,
 )
 from site_builder.legacy.records import has_old_scripts
-from site_builder.model import DEFAULT_ENTRY, About, Case, File, Role, Site, family_title
+from site_builder.model import (
+    DEFAULT_ENTRY,
+    About,
+    Case,
+    Environment,
+    File,
+    Role,
+    Site,
+    family_title,
+)
 from site_builder.options import Options
 from site_builder.pipeline import examine
 from site_builder.problems import ContentError, Problem, errors, refuse
@@ -170,14 +179,7 @@ def _provide_packages(
 def import_records(
     options: Options, paths: Sequence[str | Path], problems: list[Problem]
 ) -> Iterator[tuple[Path, bool]]:
-    """Each record's file, and whether it is new."""
-    with locked(Path(options.content)):
-        yield from _write_records(options, paths, problems)
-
-
-def _write_records(
-    options: Options, paths: Sequence[str | Path], problems: list[Problem]
-) -> Iterator[tuple[Path, bool]]:
+    """Each record's file, and whether it is new. The caller holds the content folder's lock."""
     content = Path(options.content)
     folder = content / FOLDER
     present = {
@@ -282,6 +284,10 @@ def _family_files(cases: list[Case], site: Site) -> dict[str, str]:
     if first.repair_note:
         convert = as_markdown if first.about.prose == "text" else str
         files["repair.md"] = convert(first.repair_note) + "\n"
+    environment = first.about.environment
+    if environment.requires:  # the record's packages become both the pins and their lock
+        pinned = Environment(environment.python, environment.requires)
+        files[LOCK_FILE] = locks.lock_text(pinned, environment)
     files["case.md"] = _case_file(cases, site, include=[])
     # The record has published all this text, but does not say what its family had to include.
     include = [name for name, text in files.items() if looks_secret(name, text.encode())]
@@ -351,12 +357,16 @@ def _siblings(incoming: list[Incoming], problems: list[Problem]) -> list[list[In
 
 
 def import_families(
-    content: Path, incoming: list[Incoming], problems: list[Problem]
+    options: Options, incoming: list[Incoming], problems: list[Problem]
 ) -> Iterator[Path]:
+    content = Path(options.content)
+    environments.keep_in(options.cache_folder)
     site = load_site(content) if content.is_dir() else Site()
     try:
         for records in _siblings(incoming, problems):
             try:
+                environment = msgspec.convert(records[0].data, About).environment
+                packages.install_for_record(environment, records[0].origin.path, options)
                 yield _as_family(content, site, records)
             except ContentError as error:
                 problems += error.problems

@@ -11,10 +11,11 @@ from site_builder.authoring.from_git.repository import is_range
 from site_builder.authoring.from_git.toolchain import Request
 from site_builder.cli import terminal
 from site_builder.cli.terminal import counted, say, tell
-from site_builder.common.files import shown
+from site_builder.common.files import locked, shown
 from site_builder.common.visible import visible
 from site_builder.members import commands
 from site_builder.problems import Problem, UsageError, errors
+from site_builder.sandbox.confinement import shortfall
 
 REASON_LENGTH = 4000
 REMARKS = {Form.WHOLE: "", Form.EMPTY: " (an empty stand-in)", Form.BLANK: " (a blank stand-in)"}
@@ -109,24 +110,21 @@ def import_(arguments: argparse.Namespace) -> int:
 
     content = Path(arguments.content)
     problems: list[Problem] = []
-    if arguments.as_family:
-        from site_builder.sandbox.confinement import shortfall
-
-        with terminal.options(arguments) as options:
-            notice = shortfall(options.require_sandbox)
-        if notice:
-            tell(notice)
-        incoming = list(importing.read_incoming(arguments.paths, problems))
-        for folder in importing.import_families(content, incoming, problems):
-            say(f"Wrote {shown(folder)}")
-        for data, *_ in incoming:
-            twin = content / importing.FOLDER / f"{data['id']}.json"
-            if twin.exists() and not problems:
-                tell(f"Remove {shown(twin)}: it claims the same ids as the new folder.")
-    else:
-        with terminal.options(arguments) as options:
-            for path, is_new in importing.import_records(options, arguments.paths, problems):
-                say(f"{'Imported' if is_new else 'Unchanged:'} {shown(path)}")
+    with terminal.options(arguments) as options:
+        if arguments.as_family:
+            if notice := shortfall(options.require_sandbox):
+                tell(notice)
+            incoming = list(importing.read_incoming(arguments.paths, problems))
+            for folder in importing.import_families(options, incoming, problems):
+                say(f"Wrote {shown(folder)}")
+            for data, *_ in incoming:
+                twin = content / importing.FOLDER / f"{data['id']}.json"
+                if twin.exists() and not problems:
+                    tell(f"Remove {shown(twin)}: it claims the same ids as the new folder.")
+        else:
+            with locked(content):
+                for path, is_new in importing.import_records(options, arguments.paths, problems):
+                    say(f"{'Imported' if is_new else 'Unchanged:'} {shown(path)}")
     terminal.problems(problems)
     return 1 if errors(problems) else 0
 

@@ -72,6 +72,18 @@ def source_archive(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_record_with_packages_becomes_a_family_only_with_install(archive, index):
+    folder = family(archive, FILES, keys=KEYS)
+    archive.run("build")
+    shutil.rmtree(folder)
+    command = ("import", "--as-family", "public/cases/T-001/T-001.zip", "--cache", "other")
+    assert "--install" in archive.run(*command, status=1).stderr
+    archive.run(*command, "--install")
+    [imported] = (archive.content / "cases").iterdir()
+    assert pins_in(imported) == ["inner==1.0", "outer==1.0"]
+    archive.run("check", "--cache", "other")
+
+
 @pytest.fixture
 def index(archive, tmp_path):
     folder = tmp_path / "index"
