@@ -3,6 +3,7 @@
 This reads no content and writes no output, so that it can run on a cluster.
 """
 
+import msgspec
 from msgspec.structs import replace
 
 from site_builder.content.file_names import is_held
@@ -11,9 +12,15 @@ from site_builder.judge import verdict
 from site_builder.judge.examined import Examined
 from site_builder.judge.running import run_family
 from site_builder.judge.verdict import size_problems
-from site_builder.model import Family, Ran, Site
+from site_builder.model import Case, Family, Ran, Site
 from site_builder.problems import ContentError
 from site_builder.work.cache import ResultCache
+
+
+def _shows_an_address(case: Case) -> bool:
+    """As the `repr` of most objects does. It is another in each process."""
+    given = [row.actual for run in case.runs.values() for row in run.result.observations]
+    return b" at 0x" in msgspec.json.encode(given)
 
 
 def examine(
@@ -51,8 +58,9 @@ def examine(
     examined.report(size_problems(family.plans[0].origin, ran.complete))
     runs = [(case.suite, run) for case in ran.complete[:1] for run in case.runs.values()]
     may_vary = always_twice or any(suite.may_vary(run.stage.tree) for suite, run in runs)
+    may_vary = may_vary or any(map(_shows_an_address, ran.complete))
     if examined.sound and may_vary:
         again = run_family(family, site, results, lambda suite: replace(suite, repetition=1))
         for name in verdict.stage_names(ran):
-            examined.report_stage(name, verdict.repeat_changes(name, ran, again))
+            examined.report_stage(name, verdict.changes(name, ran, again, verdict.EACH_TIME))
     return examined

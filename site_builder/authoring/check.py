@@ -227,8 +227,9 @@ def _run_again(examined: Examined, site: Site) -> None:
             examined.family, site, examined.results, lambda suite: suite.in_separate_processes()
         )
         for name in verdict.stage_names(examined.ran):
-            changes = verdict.seed_changes(name, examined.ran, again)
-            examined.report_stage(name, changes or verdict.order_changes(name, examined.ran, alone))
+            changes = verdict.changes(name, examined.ran, again, verdict.BY_HASH_SEED)
+            changes = changes or verdict.changes(name, examined.ran, alone, verdict.BY_ORDER)
+            examined.report_stage(name, changes)
 
 
 def _start_scripts(examined: Examined) -> None:
@@ -307,7 +308,6 @@ def check_families(
     targets: Sequence[str | Path] = (),
     *,
     strength: bool = False,
-    show_held: bool = False,
     shard: tuple[int, int] = (1, 1),
     detail: bool = False,
     against: str | None = None,
@@ -321,7 +321,7 @@ def check_families(
     all_read = archive.report.ok  # or a family may only seem to be gone
     chosen = asked.candidates(archive)[shard[0] - 1 :: shard[1]]
     detail = detail and not (targets and asked.whole)
-    step = CheckFamily(archive.site, strength, show_held, detail, is_shard=shard[1] > 1)
+    step = CheckFamily(archive.site, strength, options.show_held, detail, is_shard=shard[1] > 1)
     done = archive.work(step, _titled, [(archive.sources[index], None) for index in chosen])
     ids_by_family = {
         index: checked.findings.ids for index, checked in zip(chosen, done, strict=True)
@@ -333,7 +333,7 @@ def check_families(
     for checked in results:
         count(archive.report, checked.findings)
     among = None if asked.whole and shard[1] == 1 else meant
-    archive.report.problems += link_problems(archive, ids_by_family, among, show_held)
+    archive.report.problems += link_problems(archive, ids_by_family, among, options.show_held)
     if asked.whole:
         if shard[1] == 1 and archive.report.ok:
             archive.report.problems += archive.dangling_ids(ids_by_family)

@@ -59,7 +59,6 @@ def check(arguments: argparse.Namespace) -> int:
                 options,
                 arguments.targets,
                 strength=arguments.strength,
-                show_held=arguments.show_held,
                 shard=arguments.shard,
                 detail=bool(arguments.targets) or arguments.show_held,
                 against=arguments.against,

@@ -7,7 +7,7 @@ run. The records must fit in a bundle, and no public text may name the commit of
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -223,8 +223,33 @@ def _claim_problems(name: str, plan: Plan, case: Case) -> Iterator[Problem]:
             yield Problem(origin.path, cause, "Mend the record.", origin.line)
 
 
-def _first_change(name: str, first: Ran, second: Ran) -> tuple[Run, str] | None:
-    """The first fixture on which a stage differs between two runs of its family."""
+class Unsteady(NamedTuple):
+    """What it means that a stage gives something else in one way of running it again."""
+
+    cause: str
+    remedy: str
+    warning: bool
+
+
+EACH_TIME = Unsteady(
+    "{stage} gives another result each time, on {fixture}, so nobody could check it",
+    "Pass the time in, and seed every source of chance.",
+    warning=False,
+)
+BY_HASH_SEED = Unsteady(
+    "{stage} changes with the hash seed, on {fixture}",
+    "Do not depend on set order, time or chance.",
+    warning=True,
+)
+BY_ORDER = Unsteady(
+    "what {stage} gives on {fixture} depends on the fixtures before it",
+    "Leave no state outside the case's own code, as in a logger or a file.",
+    warning=True,
+)
+
+
+def changes(name: str, first: Ran, second: Ran, meaning: Unsteady) -> list[Problem]:
+    """The first fixture on which a stage differs between two runs of its family, if any."""
     again = {case.about.id: case.runs.get(name) for case in second.complete}
     for case in first.complete:
         if run := case.runs.get(name):
@@ -234,39 +259,10 @@ def _first_change(name: str, first: Ran, second: Ran) -> tuple[Run, str] | None:
             repeated = {(row.check, identity(row.recorded)) for row in rows}
             for row in run.result.observations:
                 if (row.check, identity(row.recorded)) not in repeated:
-                    return run, f"`{row.check}` of {case.about.id}"
-    return None
-
-
-def repeat_changes(name: str, first: Ran, second: Ran) -> list[Problem]:
-    """A problem if a stage gives something else when it is run again in the same way."""
-    change = _first_change(name, first, second)
-    if not change:
-        return []
-    run, fixture = change
-    cause = f"{name} gives another result each time, on {fixture}, so nobody could check it"
-    return [_at(run, cause, "Pass the time in, and seed every source of chance.")]
-
-
-def seed_changes(name: str, first: Ran, second: Ran) -> list[Problem]:
-    """A warning if a stage's results depend on the hash seed."""
-    change = _first_change(name, first, second)
-    if not change:
-        return []
-    run, fixture = change
-    cause = f"{name} changes with the hash seed, on {fixture}"
-    return [_at(run, cause, "Do not depend on set order, time or chance.", warning=True)]
-
-
-def order_changes(name: str, in_order: Ran, alone: Ran) -> list[Problem]:
-    """A warning if a fixture gives something else in a process of its own."""
-    change = _first_change(name, in_order, alone)
-    if not change:
-        return []
-    run, fixture = change
-    cause = f"what {name} gives on {fixture} depends on the fixtures before it"
-    remedy = "Leave no state outside the case's own code, as in a logger or a file."
-    return [_at(run, cause, remedy, warning=True)]
+                    fixture = f"`{row.check}` of {case.about.id}"
+                    cause = meaning.cause.format(stage=name, fixture=fixture)
+                    return [_at(run, cause, meaning.remedy, warning=meaning.warning)]
+    return []
 
 
 def _bytes_of(run: Run) -> int:

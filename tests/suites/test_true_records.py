@@ -153,6 +153,7 @@ def test_a_fault_in_pytests_own_files_names_the_file(archive, path, text, line):
         ("build", "import time\nreturn time.time_ns()"),
         ("build", "import random\nreturn random.Random().random()"),
         ("build", "import uuid\nreturn uuid.uuid4()"),
+        ("build", "return repr(object())"),
         ("check", "import os\nreturn getattr(os, 'u' + 'random')(9)"),
     ],
 )
