@@ -35,7 +35,9 @@ class Problem(msgspec.Struct, frozen=True):
     kind: Kind = Kind.OTHER
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line}: {'warning: ' * self.warning}{self.message}"
+        if self.warning:
+            return f"{self.path}:{self.line}: warning: {self.message}"
+        return f"{self.path}:{self.line}: {self.message}"
 
     @property
     def message(self) -> str:

@@ -32,7 +32,6 @@ from site_builder.problems import refuse
 
 NEWLINE = re.compile(r"\r\n?|\n")
 COMMENTS = re.compile(r"(?:[ \t]*#[^\r\n]*(?:\r\n?|\n))+[ \t]*(?:\r\n?|\n)")
-OPENING = re.compile(r"\s*\+\+\+[ \t]*(?:\r\n?|\n)")
 
 SOURCE = re.compile(r"git\+https://[\w.:/~@-]+|\./\.builder\b")
 PYTHON = re.compile(r"(?<=python-version: \")3\.\d+")
@@ -61,7 +60,7 @@ def _with_key(text: str, key: str, value: int | str) -> str | None:
     literal = json.dumps(value, ensure_ascii=False)
     settings = _parsed(text) or {}
     if key not in settings:
-        heading = OPENING.match(text) or COMMENTS.match(text)  # comments about the whole file
+        heading = COMMENTS.match(text)  # comments about the whole file
         start = heading.end() if heading else 0
         return f"{text[:start]}{key} = {literal}{newline}{text[start:]}"
     # What looks like the key may lie in a string, a comment or a table, so the parser decides.
@@ -73,7 +72,7 @@ def _with_key(text: str, key: str, value: int | str) -> str | None:
 
 
 def set_keys(path: Path, keys: dict[str, int | str]) -> None:
-    """New keys go to the top. Front matter must not have them yet."""
+    """New keys go to the top."""
     data = read_if_present(path)
     encoding = json.detect_encoding(data)
     text = data.decode(encoding)

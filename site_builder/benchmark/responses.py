@@ -264,7 +264,7 @@ class SolverReading(Reading):
         at = self.blocks.index(main) if main else len(self.blocks)
         others = [*reversed(self.blocks[:at]), *self.blocks[at + 1 :]]
         sources = [b.code for b in sorted(others, key=self.quotes) if not b.is_body]
-        if self.has_seen_code and not self.workspace.is_project:
+        if self.has_seen_code:
             sources.append(self.broken[SOLVER_FILE])
         return definitions.with_helpers(code, sources)
 

@@ -129,7 +129,7 @@ def parser() -> argparse.ArgumentParser:
     )
     add("--category", metavar="NAME", default="", help="the category to list it under")
 
-    summary = "move an archive to format 2, and list each outcome that changes"
+    summary = "bring an archive and its workflows up to this release"
     add = command("upgrade", "authoring:upgrade", summary, *usual).add_argument
     add("--dry-run", action="store_true", help="only say what would change")
 

@@ -12,6 +12,7 @@ from site_builder.cli.arguments import parser
 from site_builder.problems import ContentError, MachineError, UsageError
 
 CONTENT_PROBLEM, WRONG_USAGE, MACHINE_FAULT = 1, 2, 3
+KEEPING_RUNS = ("build", "check", "export", "score", "serve")  # the commands that fill the cache
 
 
 def run(argv: Sequence[str] | None) -> int:
@@ -33,9 +34,10 @@ def run(argv: Sequence[str] | None) -> int:
         terminal.tell(f"error: {error}")
         return WRONG_USAGE
     except KeyboardInterrupt as interrupt:
-        # A cluster sends a family's runs only when all of them are done.
-        kept = "families" if getattr(arguments, "scheduler", None) else "runs"
-        interrupt.add_note(f"Finished {kept} are kept for the next time.")
+        if getattr(arguments, "scheduler", None):  # a family's runs come back all together
+            interrupt.add_note("Finished families are kept for the next time.")
+        elif function in KEEPING_RUNS:
+            interrupt.add_note("Finished runs are kept for the next time.")
         raise
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

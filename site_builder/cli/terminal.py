@@ -43,10 +43,10 @@ def tell(text: str) -> None:
     print(_inert(text), file=sys.stderr, flush=True)
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
+def counted(number: int, noun: str) -> str:
     if number == 1:
         return f"1 {noun}"
-    return f"{number:,} {plural or noun + 's'}"
+    return f"{number:,} {noun}s"
 
 
 def _annotation(problem: Problem) -> str:

@@ -107,7 +107,7 @@ class Meter:
     def _idleness(self, processes: dict[str, list[bytes]]) -> float:
         least = 1.0
         if self.waits_for_builder and self.waits_for_builder():
-            least = IDLENESS.get(b"D", 1.0)
+            least = IDLENESS[b"D"]
         for path in processes:
             with contextlib.suppress(OSError):
                 for thread in os.listdir(f"{path}/task"):

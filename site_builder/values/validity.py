@@ -59,6 +59,11 @@ def well_formed(data: Any, depth: int = 0) -> bool:
     return True
 
 
+def _is_name(text: str) -> bool:
+    """A script has the names of classes and fields as code."""
+    return text.isidentifier() and not keyword.iskeyword(text)
+
+
 def _fits_tag(tag: str, payload: Any) -> bool:
     match tag, payload:
         case ("$tuple" | "$set" | "$frozenset", list()) | ("$object" | "$raises", str()):
@@ -75,24 +80,12 @@ def _fits_tag(tag: str, payload: Any) -> bool:
             return all(type(part) is int or split_tag(part)[0] == "$int" for part in payload)
         case "$decimal", str():  # a context may ask for a small e
             return _is_canonical({tag: payload.replace("e", "E")})
-        case "$date", str():
-            return _is_canonical({tag: payload})
         case "$str", str():  # decoding an unknown escape would print a warning
             return "\\" not in KNOWN_ESCAPE.sub("", payload) and _is_canonical({tag: payload})
-        case "$bytes" | "$float" | "$int", str():
+        case "$bytes" | "$date" | "$float" | "$int", str():
             return _is_canonical({tag: payload})
         case "$timedelta", [int(), int(), int()]:
             return _is_canonical({tag: payload})
-    return _fits_rich_tag(tag, payload)
-
-
-def _is_name(text: str) -> bool:
-    return text.isidentifier() and not keyword.iskeyword(text)
-
-
-def _fits_rich_tag(tag: str, payload: Any) -> bool:
-    """Names are checked, since a script has them as code."""
-    match tag, payload:
         case "$dataclass", [str(name), dict(fields)]:
             return all(map(_is_name, (name, *fields)))
         case "$enum", [str(name), str(), _]:

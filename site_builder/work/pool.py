@@ -102,7 +102,8 @@ def batches(count: int, jobs: int) -> Iterator[slice]:
     start = 0
     while start < count:
         size = min((count - start) // (jobs * 8) + 1, count // (jobs * 32) + 1, 8)
-        yield slice(start, start := start + size)
+        yield slice(start, start + size)
+        start += size
 
 
 def _do_batch(function: Callable[[Item], Value], batch: Sequence[Item]) -> list[Value]:
