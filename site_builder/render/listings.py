@@ -130,11 +130,14 @@ def _featured(theme: Theme, listed: list[Summary]) -> list[Summary]:
     """The home page's families: those that site.toml names, or else one from each category."""
     if named := _named(theme.site.featured, listed):
         return named
-    ranked = sorted(listed, key=lambda family: family.example is None)
+    # The first of the newcomer's path leads. Its others are on the page already.
+    path = _named(theme.site.path, listed)
+    unseen = [family for family in listed if family not in path]
+    ranked = sorted(unseen, key=lambda family: family.example is None)
     firsts = {family.category: family for family in reversed(ranked)}
     chosen = sorted(firsts.values(), key=lambda family: (family.example is None, family.ids))
     others = [family for family in ranked[: 2 * FEATURED] if family not in chosen]
-    return (chosen + others)[:FEATURED]
+    return (path[:1] + chosen + others)[:FEATURED]
 
 
 def _id_ranges(families: list[Summary]) -> list[tuple[str, int, int, int]]:

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from site_builder.archive import MARK_PATH, MARK_TEXT, Archive, count, refuse_unasked
 from site_builder.common import limits
 from site_builder.common.files import temporary_folder
+from site_builder.common.ids import key_if_id
 from site_builder.content.source import Source
 from site_builder.members.commands import keep_record
 from site_builder.members.holding import holding_of_site
@@ -101,7 +102,7 @@ def link_problems(
         site = StagedSite(archive, Report(), staging, LastBuild(None))
         positions, entries = site.linker.families_to_stage(ids, among), {}
         sources = [archive.sources[position] for position in positions]
-        everyone = neighbours(archive.sources)
+        everyone = neighbours(archive.sources, archive.site.path)
         around = [everyone[position] for position in positions]
         with contextlib.suppress(ContentError):
             staged = site.stage_families(sources, around, keep_going=True)
@@ -139,7 +140,7 @@ class StagedSite:
     def add_families(self, keep_going: bool) -> None:
         """Run every family and stage its files. With `keep_going`, leave out the unsound ones."""
         archive, report, sources = self.archive, self.report, self.archive.sources
-        entries = self.stage_families(sources, neighbours(sources), keep_going)
+        entries = self.stage_families(sources, neighbours(sources, archive.site.path), keep_going)
         clashes, clashing = archive.overlaps(_ids_of(entries))
         report.problems += clashes
         for entry in entries:
@@ -172,7 +173,8 @@ class StagedSite:
     def _stage_again(self, sources: list[Source]) -> list[Entry]:
         """Stage only these families. Some of their pages link to those that are left out."""
         self.linker = Linker(self.frame, sources)
-        entries = self.stage_families(sources, neighbours(sources), keep_going=True)
+        around = neighbours(sources, self.archive.site.path)
+        entries = self.stage_families(sources, around, keep_going=True)
         problems = [problem for entry in entries for problem in errors(entry.findings.problems)]
         if problems:
             raise ContentError(*problems)
@@ -335,7 +337,7 @@ def _note_size(archive: Archive, size: int) -> None:
         )
 
 
-def neighbours(sources: list[Source]) -> list[Neighbours]:
+def neighbours(sources: list[Source], path: tuple[str, ...]) -> list[Neighbours]:
     """What each family's pages link to: the previous, the next, and those of its group."""
     listed = [index for index, source in enumerate(sources) if source.listed]
     links = {index: Link(sources[index].ids[0], sources[index].title) for index in listed}
@@ -347,6 +349,12 @@ def neighbours(sources: list[Source]) -> list[Neighbours]:
         for at, index in enumerate(group):
             nearby = group[max(at - RELATED_ON_EACH_SIDE, 0) : at + 1 + RELATED_ON_EACH_SIDE]
             related[index] = tuple(links[other] for other in nearby if other != index)
+    # The newcomer's path comes first, so that a reader who turns the pages follows it.
+    steps = list(filter(None, map(key_if_id, path)))
+    if steps:
+        owners = {key_if_id(each): index for index in listed for each in sources[index].ids}
+        on_path = [owners[step] for step in steps if step in owners]
+        listed = list(dict.fromkeys(on_path + listed))
     found = [Neighbours()] * len(sources)
     for before, index, after in zip([-1, *listed], listed, [*listed[1:], -1], strict=False):
         found[index] = Neighbours(links.get(before), links.get(after), related[index])

@@ -51,7 +51,7 @@ window.Progress = (() => {
   }
 
   function markSolved() {
-    for (const link of document.querySelectorAll(".families li :is(h2, h3, h4) a")) {
+    for (const link of document.querySelectorAll(".families li :is(h2, h3, h4) a, .path a")) {
       const id = link.pathname.match(/\/cases\/([^/]+)\//)?.[1];
       const textContent = id && { yes: "Solved", published: "Checks passed" }[get("solved", id)];
       const mark = link.parentNode.querySelector(".solved");
@@ -66,7 +66,7 @@ window.Progress = (() => {
   watch(markSolved);
   addEventListener("DOMContentLoaded", () => {
     if (document.querySelector("article[data-id]")) return;
-    document.querySelector("main .families:not(#results):has(li)")?.before(challengeSwitch());
+    document.querySelector("main :is(.path, .families:not(#results)):has(li)")?.before(challengeSwitch());
     markSolved();
     new MutationObserver(markSolved).observe(document.body, { childList: true, subtree: true }); // search results
   });

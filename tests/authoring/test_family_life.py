@@ -116,6 +116,8 @@ def test_ids_that_name_a_family_are_checked_and_found_in_any_spelling(archive):
     home = (archive.public / "index.html").read_text()
     assert re.findall(r'href="cases/(T-\d+)/', home) == ["T-011", "T-011", "T-001"]
     assert home.count("Paging · one file · 2 lines") == 2
+    assert 'rel="next" href="../T-001/' in archive.page("T-011")  # as on the path
+    assert 'rel="next"' not in archive.page("T-001")
 
 
 def test_verify_reads_a_record_that_is_larger_than_a_source_may_be(archive, monkeypatch):

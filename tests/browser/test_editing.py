@@ -22,7 +22,7 @@ from site_builder.render.page_libraries import ACE
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     archive = Archive(tmp_path_factory.mktemp("editing"))
-    archive.write("site.toml", local_pyodide(archive) + local_editor(archive))
+    archive.write("site.toml", f'path = ["T-002"]\n{local_pyodide(archive)}{local_editor(archive)}')
     archive.family()
     archive.family("rows", "T-011", 'repair = "members"', variants=1, attempt=None)
     archive.run("build")
@@ -221,6 +221,8 @@ def test_tabs_share_their_hints_and_a_case_can_be_started_again(page):
     page.evaluate("Try.solved(true)")
     other.goto(page.url.replace("cases/T-001", "archive"))
     expect(other.locator(".solved")).to_have_text("Solved")
+    other.get_by_role("banner").get_by_role("link").first.click()
+    expect(other.locator(".path .solved")).to_have_text("Solved")
 
     press(page, "Start this case again")
     expect(page.get_by_role("button", name="Show the place")).to_be_focused()
