@@ -144,7 +144,7 @@ def _failed_test(result: str, label: str, row: Observation) -> Grade:
     failed = Grade(result, label, f"{label}: {told}", feedback=feedback)
     if detail:
         return failed._replace(
-            actual=_shortened(detail.left) or None, expected=_shortened(detail.right) or None
+            actual=_shortened(detail.sides[0]) or None, expected=_shortened(detail.sides[1]) or None
         )
     return failed
 

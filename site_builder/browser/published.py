@@ -231,6 +231,8 @@ def _test_details(code: Code, row: Row, reply: Reply) -> dict[str, Any]:
         "source": {"path": test.get("path"), "lines": body, "failed": failed_line},
     }
     if operator := test.get("operator"):
+        if test.get("expected") == "left":
+            test["left"], test["right"] = test["right"], test["left"]
         expected = test["right"] if operator == "==" else f"{operator} {test['right']}"
         return shown | {"actual": test["left"], "expected": expected, "message": test["message"]}
     if test.get("message") or type(reply["actual"]) is str:

@@ -178,6 +178,15 @@ def smallest_failure(case: Case) -> Observation:
     return min(failing, key=lambda row: (row.input is None, len(repr((row.input, row.expected)))))
 
 
+def common_path(case: Case) -> str:
+    """What the names of all its tests start with, as in `tests/test_pool.py::`."""
+    names = [row.check.partition("[")[0] for row in case.rows]
+    if not case.failure.result.tests or not all("::" in name for name in names):
+        return ""
+    start = min(names)[: shared_start(min(names), max(names))]
+    return re.sub(r"(?s)(.*(?:::|/))?.*", r"\1", start, count=1)
+
+
 def distinct_inputs(cases: list[Case]) -> tuple[int, int]:
     """How many of a family's fixtures differ in their input, and how many there are."""
     inputs = [identity(row.input or row.check) for case in cases for row in case.rows]

@@ -47,6 +47,14 @@ class TestDetail(Struct, frozen=True, omit_defaults=True):
     right: str = ""
     message: str = ""
     parameters: str = ""  # of a failed test that has any, as keyword arguments
+    expected: Literal["", "left", "right"] = ""  # the side that the test states, if it is clear
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        """Actual and expected, where they can be told apart. Otherwise left and right."""
+        if self.expected == "left":
+            return self.right, self.left
+        return self.left, self.right
 
 
 class Note(Struct, frozen=True, omit_defaults=True):

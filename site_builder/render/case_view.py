@@ -9,7 +9,14 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from site_builder.common.visible import visible
-from site_builder.judge.stages import change, edits, shared_start, shows_whole, smallest_failure
+from site_builder.judge.stages import (
+    change,
+    common_path,
+    edits,
+    shared_start,
+    shows_whole,
+    smallest_failure,
+)
 from site_builder.model import SOLVER_FILE, Case, Observation, Role, Run, TestDetail
 from site_builder.render import code
 from site_builder.render.excerpts import Listing, Listings
@@ -136,6 +143,7 @@ class CaseParts:
         self.tests = self.listings.of_tests()
         self.anchors = {place: f"test-{number}" for number, place in enumerate(self.tests, 1)}
         self.inputs = [self._input(row) for row in case.rows]
+        self.common_path = common_path(case)
         self._texts: dict[str, str] = {}
 
     def _show(self, value: Any) -> str:
@@ -174,7 +182,7 @@ class CaseParts:
             if not test.message:
                 return Markup(), Markup()
             return values.one(visible(test.message, keep="\n")), Markup()
-        left, right = visible(test.left, keep="\n"), visible(test.right, keep="\n")
+        left, right = (visible(side, keep="\n") for side in test.sides)
         if test.operator == "==":
             return values.pair(left, right)
         return values.one(left), values.one(right)
@@ -191,7 +199,7 @@ class CaseParts:
             else:
                 actual, expected = self.results(row, self.values)
             verdict = VERDICTS.get(row.outcome) or f"Failed: {row.outcome}"
-            shown = (_label(row.check), plain, actual, expected)
+            shown = (_label(row.check.removeprefix(self.common_path)), plain, actual, expected)
             rows.append(Row(*shown, row.outcome, change(failure, row), verdict, named))
         return rows
 
@@ -210,6 +218,7 @@ class StageView:
     is_whole: bool  # whether it is one file, and short enough for the page
     is_project: bool
     has_tests: bool
+    knows_expected: bool  # whether each comparison that failed has an actual and an expected side
     has_accept: bool
     _run: Run
     _parts: CaseParts
@@ -258,6 +267,7 @@ def _stage_view(parts: CaseParts, record: Record, run: Run) -> StageView:
         shows_whole(stage) and shows_whole(case.failure.stage),
         bool(stage.places),
         bool(result.tests),
+        all(test.expected for test in result.tests.values() if test.operator),
         bool(case.about.accept),
         run,
         parts,
@@ -270,12 +280,13 @@ def _failure(parts: CaseParts) -> dict[str, Any]:
     if test := row.note.test:
         left, right = parts.sides(test, values)
         return {
-            "label": visible(row.check),
+            "label": visible(row.check.removeprefix(parts.common_path)),
             "test": parts.listings.of_test(test, flag_failure=True),
             "parameters": test.parameters and values.one(visible(test.parameters, keep="\n")),
             "left": left or values.one(row.outcome),
             "operator": test.operator,
             "right": right,
+            "knows_expected": bool(test.expected),
         }
     actual, expected = parts.results(row, values)
     rules = case.suite.rules

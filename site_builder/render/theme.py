@@ -40,8 +40,11 @@ def slug(name: str) -> str:
 
 @cache
 def stage_label(name: str) -> str:
-    """What a page calls a stage."""
-    return Role.REPAIR.value if name == STAGE_NAMES[Role.REPAIR] else name
+    """What a page calls a stage: `fixed-with-a-clock` is "repair: with a clock"."""
+    kind, _, words = name.replace("-", " ").replace("_", " ").partition(" ")
+    if kind == STAGE_NAMES[Role.REPAIR]:
+        kind = Role.REPAIR.value
+    return f"{kind}: {words}" if words else kind
 
 
 class Theme(msgspec.Struct, frozen=True):

@@ -1,10 +1,11 @@
 """Compare the values on a published page with those of a fresh run, whatever its other words.
 
 A site must verify with every later release. So the rules by which each version of a page shows a
-record are copies, not the renderer's own, and a released version is never edited. Those of version
-2 are here, and those that only old sites need are in legacy/.
+record are copies, not the renderer's own, and a released version never refuses what it once
+took. Those of version 2 are here, and those that only old sites need are in legacy/.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from site_builder.common.files import shown
 from site_builder.common.visible import escape_controls, visible
 from site_builder.content import markdown
 from site_builder.content.markdown import parse_parts
-from site_builder.judge.stages import change, changed_paths, lines_of, smallest_failure
+from site_builder.judge.stages import change, changed_paths, common_path, lines_of, smallest_failure
 from site_builder.legacy import page_1
 from site_builder.model import (
     SOLVER_FILE,
@@ -87,11 +88,16 @@ def _cell_shows(cell: str, value: str, opening: str = "") -> bool:
 
 
 def _sides(test: TestDetail) -> tuple[str, str]:
-    left, right = (test.left, test.right) if test.operator else (test.message, "")
+    left, right = test.sides if test.operator else (test.message, "")
     return visible(left, keep="\n"), visible(right, keep="\n")
 
 
-def _row_shows(cells: list[str], case: Case, run: Run, row: Observation) -> bool:
+def _labels(row: Observation, path: str) -> list[str]:
+    """A page may leave out the path that all its tests have in common."""
+    return [as_shown(visible(label)) for label in (row.check, row.check.removeprefix(path))]
+
+
+def _row_shows(cells: list[str], case: Case, run: Run, row: Observation, path: str) -> bool:
     if len(cells) != 5:
         return False
     label, given, actual, expected, verdict = cells
@@ -104,7 +110,7 @@ def _row_shows(cells: list[str], case: Case, run: Run, row: Observation) -> bool
     test = run.result.tests.get(row.check)
     left, right = _sides(test) if test else (show(row.actual), show(row.expected))
     return (
-        label == as_shown(visible(row.check))
+        label in _labels(row, path)
         and inputs
         and _cell_shows(actual, left)
         and _cell_shows(expected, right, f"{test.operator} " if test and test.operator else "")
@@ -114,43 +120,52 @@ def _row_shows(cells: list[str], case: Case, run: Run, row: Observation) -> bool
 
 
 def _table(case: Case, run: Run) -> Check:
-    rows = run.result.observations
+    rows, path = run.result.observations, common_path(case)
 
     def check(part: MarkedPart) -> bool:
         if len(part.rows) != len(rows):
             return False
         pairs = zip(part.cell_texts, rows, strict=True)
-        return all(_row_shows(cells, case, run, row) for cells, row in pairs)
+        return all(_row_shows(cells, case, run, row, path) for cells, row in pairs)
 
     return check
 
 
-def _smallest(case: Case, row: Observation) -> Check:
-    about = case.about
-    test = case.failure.result.tests.get(row.check)
-    if test:
-        left, right = _sides(test)
-        values = [visible(test.parameters, keep="\n")] if test.parameters else []
-        values.append(left or row.outcome)
-        if test.operator:
-            values += [test.operator, right]
-    else:
-        given = call_text(row.input, about.entry, case.signature)
-        values = [given, show(row.expected), show(row.actual)]
-        rules = case.suite.rules
-        difference = first_difference(row.actual, row.expected, rules, into_text=False)
-        if difference.place != "result" and not about.accept:
-            values += difference
+def _shows_values(values: Sequence[str], labels: list[str]) -> Check:
     codes = [text for value in values for text in (*_summary(value), value)]
 
     def check(part: MarkedPart) -> bool:
         return (
             len(part.codes) == len(codes)
             and all(map(_is_cut_from, part.code_texts, codes))
-            and has_only(words_around(part), [visible(row.check)])
+            and any(has_only(words_around(part), [label]) for label in labels)
         )
 
     return check
+
+
+def _smallest(case: Case, row: Observation) -> Check:
+    about, labels = case.about, _labels(row, common_path(case))
+    test = case.failure.result.tests.get(row.check)
+    if not test:
+        given = call_text(row.input, about.entry, case.signature)
+        values = [given, show(row.expected), show(row.actual)]
+        rules = case.suite.rules
+        difference = first_difference(row.actual, row.expected, rules, into_text=False)
+        if difference.place != "result" and not about.accept:
+            values += difference
+        return _shows_values(values, labels)
+
+    left, right = _sides(test)
+    parameters = [visible(test.parameters, keep="\n")] if test.parameters else []
+    actual = left or row.outcome
+    if not test.operator:
+        return _shows_values([*parameters, actual], labels)
+    as_compared = _shows_values([*parameters, actual, test.operator, right], labels)
+    if not test.expected:
+        return as_compared
+    expected = [right] if test.operator == "==" else [test.operator, right]
+    return any_of(as_compared, _shows_values([*parameters, *expected, actual], labels))
 
 
 def _test_source(case: Case, *tests: TestDetail) -> Check:
@@ -266,11 +281,11 @@ def _write_up_values(about: About, rules: PageRules) -> dict[str, Check]:
     return checks
 
 
-def _matrix(case: Case) -> Check:
+def _matrix(case: Case, path: str = "") -> Check:
     later = [run.result.observations for run in case.runs.values() if run is not case.failure]
     return table(
         [
-            [visible(row.check), "passed" if row.passed else "failed"]
+            [visible(row.check.removeprefix(path)), "passed" if row.passed else "failed"]
             + [change(row, other) for other in others]
             for row, *others in zip(case.rows, *later, strict=True)
         ]
@@ -287,10 +302,11 @@ def _stage_values(verified: Verified, run: Run, rules: PageRules) -> dict[str, C
 def outline_values(verified: Verified, _: PageRules) -> dict[str, Check]:
     """What even the short page of a later variant shows, in the compact layout."""
     record, case = verified
-    scores = {
-        f"{name} score": among_words(run.result.score, len(case.rows))
-        for name, run in case.runs.items()
-    }
+    scores = {}
+    for name, run in case.runs.items():
+        score = run.result.score, len(case.rows)
+        in_name = re.findall(r"\d+", name)  # as in attempt-2
+        scores[f"{name} score"] = any_of(among_words(*score), among_words(*in_name, *score))
     title = any_of(exactly(case.about.title), exactly(family_title(case.about.title)))
     return {"title": title, **scores, "digest": exactly(record["sha256"])}
 
@@ -318,7 +334,7 @@ def case_values(verified: Verified, rules: PageRules) -> dict[str, Check]:
         **repair_values(verified, rules),
         **_write_up_values(about, rules),
         **rules.failure(case),
-        "matrix": _matrix(case),
+        "matrix": any_of(_matrix(case), _matrix(case, common_path(case))),
         "provenance": credit,
     }
     for run in case.wrong.values():

@@ -226,7 +226,7 @@ def _altered_fields(case: Case, run: Run, test: str, recorded: TestDetail) -> li
     fresh, tree, altered = run.result.tests[test], run.stage.tree, []
     for name in TestDetail.__struct_fields__:
         theirs, ours = getattr(recorded, name), getattr(fresh, name)
-        if theirs == ours:
+        if theirs == ours or (name == "expected" and not theirs):  # format 2 did not tell
             continue
         may_vary = name in FAILURE_TEXTS and case.suite.may_vary(tree)
         again = partial(_text_again, case, run, test, name)

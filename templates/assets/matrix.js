@@ -22,6 +22,9 @@
     own.forEach((row, column) => {
       const [, , actual, other, verdict] = row.cells;
       const shown = !isTest ? [actual] : actual.textContent ? [actual, other] : [verdict];
+      if (shown.length > 1 && other.textContent && !tables[column].matches(".sides")) {
+        shown.splice(1, 0, element("td", {}, element("br"), "Expected"));
+      }
       const { stage } = tables[column].closest("[data-stage]").dataset;
       list.append(...entry(stage, row.matches(".bad") ? "got" : "want", ...shown));
     });
@@ -32,8 +35,10 @@
   }
 
   [...matrix.tBodies[0].rows].forEach((row, index) => {
-    const button = element("button", { ariaExpanded: "false" }, ...row.cells[0].childNodes);
-    row.cells[0].append(button);
+    // The name of a test may wrap after each of its words.
+    const words = row.cells[0].textContent.split(/(?<=_|::)/).flatMap((word) => [element("wbr"), word]);
+    const button = element("button", { ariaExpanded: "false" }, element("span", {}, ...words.slice(1)));
+    row.cells[0].replaceChildren(button);
     button.onclick = () => {
       const isOpen = button.ariaExpanded === "true";
       button.ariaExpanded = String(!isOpen);

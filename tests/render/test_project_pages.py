@@ -50,7 +50,7 @@ LONG_FILE = {
     "broken/pack/sizes.py": SIZES % "parts += []",
     "attempt-always/pack/sizes.py": SIZES % "parts += [total % self.unit]",
     "attempt-always.md": "It adds an *empty* part.",
-    "attempt-never/pack/sizes.py": SIZES % "parts += [0] * 0",
+    "attempt-never-2/pack/sizes.py": SIZES % "parts += [0] * 0",
     "fixed/pack/sizes.py": SIZES % REPAIR,
     "fixed-by-test/pack/sizes.py": SIZES % "parts += filter(None, [total % self.unit])",
     "tests/test_sizes.py": TESTS,
@@ -98,9 +98,44 @@ def test_a_long_file_shows_its_changed_function_and_links_to_the_rest(site):
 
 def test_a_failing_test_shows_its_source_and_both_sides(site):
     page = site.page()
-    assert "Left side[2, 2]Must be ==[2, 2, 1]" in text_in(page, "smallest failure")
+    assert "test: test_split[5]\nParameterstotal=5Expected[2, 2, 1]Actual[2, 2]" in text_in(
+        page, "smallest failure"
+    )
+    assert "tests/" not in text_in(page, "matrix")
+    assert "Attempt: alwaysAttempt: never 2RepairRepair: by test" in text_in(page, "matrix")
     assert "assert parts == [2, 2]" in text_in(page, "failing test")
     assert "[2, 2, 0]== [2, 2]Failed" in text_in(page, "attempt-always table")
+
+
+def test_the_expected_side_is_the_one_that_the_test_states(archive):
+    sides = {
+        "assert size() == [1, LIMIT]": "right",
+        "assert size() == n + 1": "right",
+        "assert size() < 1": "right",
+        "assert size() == pytest.approx(1) and size() != 3": "right",
+        "assert 1 == size()": "left",
+        "unittest.TestCase().assertEqual(1, size())": "left",
+        "assert size() == size() + 1": "",
+        "assert n == size()": "",
+        "assert 1 in [size()]": "",
+        "assert 2 == size() and size() == 1": "",
+    }
+    tests = "import pytest, unittest\nfrom solver import size\nLIMIT = 5\n"
+    for number, line in enumerate(sides):
+        tests += f"@pytest.mark.parametrize('n', [0])\ndef test_{number}(n):\n    {line}\n"
+    family(
+        archive,
+        {"broken.py": "def size(): return 2", "tests/test_size.py": tests},
+        keys='repair = "members"',
+    )
+    archive.run("build")
+    details = archive.record("T-001")["verification"]["broken"]["tests"]
+    assert [each.get("expected", "") for each in details.values()] == list(sides.values())
+    assert (
+        "2== 1Failed"
+        in text_in(archive.page(), "broken table").split("test_4")[1].split("test_5")[0]
+    )
+    archive.run("verify", "public")
 
 
 def test_a_trace_follows_the_test_and_the_changed_function_only(site):
@@ -133,7 +168,8 @@ def test_the_site_verifies(site):
         ("T-001/index.html", 'data-n="1505"', 'data-n="1506"', "the broken excerpt"),
         ("T-001/index.html", "<code>pack/sizes.py", "<code>pack/other.py", "the broken excerpt"),
         ("T-001/index.html", "<b>assert</b>", "<b>print</b>", "the failing test"),
-        ("T-001/index.html", "<code>==</code>", "<code>!=</code>", "the smallest failure"),
+        ("T-001/index.html", "<mark>, 1</mark>]", "<mark>, 3</mark>]", "the smallest failure"),
+        ("T-001/index.html", "<th>test_negative", "<th>negative", "the matrix"),
         ("T-001/index.html", "<td>== ", "<td>!= ", "the broken table"),
         ("T-001/index.html", ">+ ", ">+ not ", "the attempt-always change of pack/sizes.py"),
         ("T-001/files/shared/LICENSE.txt", "freely", "never", "this file is not the bundle's"),

@@ -13,7 +13,7 @@ import tempfile
 import tokenize
 import traceback
 import types
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -25,6 +25,8 @@ TELLING = 8  # a shorter piece of a path says nothing of the machine
 ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{8,}(?=[>,; ])| id='\d+'(?=>)")  # in a default repr
 QUOTED = r"'(?:[^'\\]|\\.)*'" + r'|"(?:[^"\\]|\\.)*"'
 ADDRESS_OUTSIDE_TEXT = re.compile(f"{ADDRESS.pattern}|({QUOTED})")
+STATED_NAME = re.compile(r"[A-Z][A-Z0-9_]+|(?:expected|want|wanted)(?:_\w+)?|\w+_expected")
+WRAPPERS = ("approx", "dict", "frozenset", "list", "range", "set", "sorted", "tuple")
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -36,25 +38,60 @@ def _lines_of(code: types.CodeType) -> tuple[int, int]:
     return first, first + max(len(block) - 1, 0)
 
 
-def _fails_by_its_last_comparison(frame: types.FrameType, line: int) -> bool:
-    """Whether the `assert` at this line is false only if the last thing it compared is.
-
-    pytest tells of every comparison in a failed assertion, and of those that held too.
-    """
+def _nodes_at(frame: types.FrameType, line: int, kind: type[ast.stmt | ast.expr]) -> list[Any]:
     try:
         module = ast.parse("".join(linecache.getlines(frame.f_code.co_filename)))
     except (SyntaxError, ValueError, RecursionError):
-        return False
-    tests = [
-        node.test
+        return []
+    return [
+        node
         for node in ast.walk(module)
-        if isinstance(node, ast.Assert) and node.lineno <= line <= (node.end_lineno or 0)
+        if isinstance(node, kind) and node.lineno <= line <= (node.end_lineno or 0)
     ]
+
+
+def _asserted_comparisons(frame: types.FrameType, line: int) -> list[ast.Compare]:
+    """Those of the `assert` at this line, if it is false only if the last thing it compared is.
+
+    pytest tells of every comparison in a failed assertion, and of those that held too.
+    """
+    tests = [node.test for node in _nodes_at(frame, line, ast.Assert)]
     if len(tests) != 1:
-        return False
+        return []
     if isinstance(tests[0], ast.BoolOp) and isinstance(tests[0].op, ast.And):
         tests = tests[0].values
-    return all(isinstance(test, ast.Compare) for test in tests)
+    return tests if all(isinstance(test, ast.Compare) for test in tests) else []
+
+
+def _is_stated(node: ast.AST, parameters: Container[str] = ()) -> bool:
+    """Whether the test spells this value out, rather than taking it from the code that it tests."""
+    if isinstance(node, ast.Name):
+        return node.id in parameters or bool(STATED_NAME.fullmatch(node.id))
+    if isinstance(node, ast.Attribute):
+        return bool(STATED_NAME.fullmatch(node.attr))
+    parts = list(ast.iter_child_nodes(node))
+    if isinstance(node, ast.Call):
+        if getattr(node.func, "attr", getattr(node.func, "id", "")) not in WRAPPERS:
+            return False
+        parts = [*node.args, *node.keywords]
+    return all(_is_stated(part, parameters) for part in parts)
+
+
+def _expected_side(
+    operands: list[list[ast.expr]], operator: str, parameters: Container[str]
+) -> str:
+    """The side that is stated in each of these comparisons, while the other is not. Or nothing."""
+    # A parameter on the left may be an argument that the code has changed.
+    stated = {
+        (_is_stated(left), _is_stated(right, parameters))
+        for chain in operands
+        for left, right in zip(chain, chain[1:])
+    }
+    if stated == {(False, True)}:
+        return "right"
+    if stated == {(True, False)} and operator == "==":  # no other reads the same both ways
+        return "left"
+    return ""
 
 
 def without_cut_paths(text: str, paths: Iterable[str]) -> str:
@@ -131,25 +168,40 @@ class Explainer:
             frame = frame.f_back
         self.compared = frame, self._sides(left, operator, right)
 
-    def _failed_comparison(self, error: Any) -> dict[str, str]:
+    def _failed_comparison(self, error: Any, parameters: Container[str]) -> dict[str, str]:
         """The two sides of the comparison that raised this error, or nothing."""
         compared, self.compared = self.compared, None
         if type(error).__name__ == "DocTestFailure":
             got, wanted = self._tidy(error.got.rstrip()), self._tidy(error.example.want.rstrip())
-            return {"left": got, "operator": "==", "right": wanted}
+            return {"left": got, "operator": "==", "right": wanted, "expected": "right"}
         if not isinstance(error, AssertionError):
             return {}
         frames = list(traceback.walk_tb(error.__traceback__))
-        if compared and compared[0] is frames[-1][0] and _fails_by_its_last_comparison(*frames[-1]):
-            return compared[1]
-        for frame, _ in frames:  # unittest does not pass its comparisons through pytest
+        if compared and compared[0] is frames[-1][0]:
+            sides = compared[1]
+            operands = [
+                [each.left, *each.comparators] for each in _asserted_comparisons(*frames[-1])
+            ]
+            if operands:
+                return {
+                    **sides,
+                    "expected": _expected_side(operands, sides["operator"], parameters),
+                }
+        for caller, (frame, _) in zip(frames, frames[1:]):  # pytest is not told of unittest's
             if frame.f_code.co_name == "assertEqual" and frame.f_globals.get("__unittest"):
-                return self._sides(frame.f_locals["first"], "==", frame.f_locals["second"])
+                sides = self._sides(frame.f_locals["first"], "==", frame.f_locals["second"])
+                calls = _nodes_at(*caller, ast.Call)
+                operands = [
+                    c.args[:2] for c in calls if getattr(c.func, "attr", "") == "assertEqual"
+                ]
+                return {**sides, "expected": _expected_side(operands, "==", parameters)}
         return {}
 
     def failure(self, item: Any, error: Any) -> dict[str, Any]:
         test = self.place(item)
-        detail: dict[str, Any] = {"message": self._summary(error), **self._failed_comparison(error)}
+        given = item.callspec.params if hasattr(item, "callspec") else {}
+        detail: dict[str, Any] = {"message": self._summary(error)}
+        detail.update(self._failed_comparison(error, given))
         for frame, line in traceback.walk_tb(error.__traceback__):
             is_in_file = self._relative(frame.f_code.co_filename) == test["path"]
             if is_in_file and test["first_line"] <= (line or 0) <= test["last_line"]:
@@ -160,7 +212,6 @@ class Explainer:
             own_words, *account = re.split(r"(?m)^(?:AssertionError: )?assert ", detail["message"])
             detail["message"] = own_words.strip().partition("\n")[0] if account else ""
         # A node id often has only the parameters' number, as in `test_size[arguments70]`.
-        given = item.callspec.params if hasattr(item, "callspec") else {}
         named = (f"{name}={self._repr(value)}" for name, value in given.items())
         return {**detail, "parameters": self._tidy(", ".join(named))}
 
