@@ -157,6 +157,9 @@
       section.innerHTML = part.html; // authenticated, and escaped by the builder
       Case.addCopyButtons(section);
       addColumns(section, part.column);
+      const score = document.querySelector(".scores [href='#fixed'] b");
+      score?.replaceChildren(`${part.column.length}/${part.column.length}`);
+      score?.closest("li").classList.add("repair");
       Case.unsealed = part;
       section.dispatchEvent(new CustomEvent("case:unsealed", { bubbles: true, detail: part }));
       const first = section.dataset.sealed;

@@ -169,3 +169,19 @@ def test_on_a_phone_the_failure_comes_first_and_wrapped_code_keeps_its_indent(pa
       return wrapped.map((box) => box.left - keyword.left);
     }""")
     assert starts and min(starts) > 0
+    assert page.get_by_text("First differs").bounding_box()["y"] < actual["y"]
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_the_first_tab_of_a_line_is_as_wide_as_the_next(page, site, width):
+    page.set_viewport_size({"width": width, "height": 640})
+    page.goto(f"{site.url}cases/T-001/")
+    for code, sign in (("#broken .code", ""), ("#attempt .diff", "+ ")):
+        first, second, third = page.locator(code).evaluate(
+            """(code, sign) => [0, 1, 2].map((tabs) => {
+              code.innerHTML = `<span class="i${tabs}">${sign}${"\\t".repeat(tabs)}<b>x</b></span>`;
+              return code.querySelector("b").getBoundingClientRect().left;
+            })""",
+            sign,
+        )
+        assert second - first == pytest.approx(third - second, abs=1)

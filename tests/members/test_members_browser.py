@@ -68,6 +68,7 @@ def test_from_invitation_to_revocation(page, tmp_path, layout):
         expect(repair.locator(".fixtures tbody tr")).to_contain_text(["=21", "=20", "size=0"])
         column = page.locator(".matrix tr > :last-child")
         expect(column).to_have_text(["Repair", "repaired", "passed", "passed"])
+        expect(page.locator(".scores .repair")).to_have_text("repair 3/3")
         assert page.locator("#injected").count() == 0
         assert not [each for each in requests if archive.code[-9:] in each]
 
