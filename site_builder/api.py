@@ -41,12 +41,17 @@ def verify(
 
 
 def export(
-    out: str | Path, options: Options | None = None, *, include_held: bool = False
+    out: str | Path,
+    options: Options | None = None,
+    *,
+    include_held: bool = False,
+    format: str = "jsonl",
+    image: str = "",
 ) -> Report:
-    """Write tasks.jsonl and a dataset card. With a problem, nothing is written."""
+    """Write tasks.jsonl and a dataset card, or Harbor's folders. With a problem, write nothing."""
     from site_builder.benchmark.export import export
 
-    return export(Path(out), options or Options(), include_held)
+    return export(Path(out), options or Options(), include_held, format, image)
 
 
 def score(

@@ -9,6 +9,7 @@ from typing import Any
 from site_builder.problems import Problem, errors
 
 Progress = Callable[[int, int], None]  # done and total
+EXPORT_FORMATS = ("jsonl", "harbor")
 
 
 def _is_sandbox_required() -> bool:

@@ -1,13 +1,20 @@
 """Where `export` and `score` may write: over their own earlier output, and over nothing else."""
 
+import contextlib
+import hashlib
 import json
 import os
+import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from site_builder.common.files import SITE_MANIFEST, shown
+from site_builder.common.files import SITE_MANIFEST, read_if_present, replace_file, shown
+from site_builder.model import Tree
 from site_builder.options import Options
 from site_builder.problems import UsageError
+
+LISTING = ".exported"  # in a folder, the hash and path of each file that `export` wrote there
 
 
 def real(path: str | Path) -> Path:
@@ -33,7 +40,7 @@ def refuse_site(path: Path, options: Options) -> None:
     for folder in real(path).parents:
         if folder == usual or (folder / SITE_MANIFEST).exists() or (folder / ".nojekyll").exists():
             raise UsageError(
-                f"{shown(path)} is in a site, {shown(folder)}, where repairs that are held "
+                f"{shown(path)} is in a site, {shown(folder)}, where answers "
                 "must not go. Choose another place."
             )
 
@@ -60,3 +67,59 @@ def every_row(data: bytes, has_our_keys: Callable[[set[str]], bool]) -> bool:
         return all(isinstance(row, dict) and has_our_keys(set(row)) for row in rows)
     except (ValueError, RecursionError):
         return False
+
+
+def _entry(path: str, data: bytes) -> str:
+    return f"{hashlib.sha256(data).hexdigest()} {path}"
+
+
+def _listed(folder: Path) -> set[str]:
+    return set(read_if_present(folder / LISTING).decode(errors="replace").split("\n")) - {""}
+
+
+def _paths(entries: set[str]) -> set[str]:
+    return {entry.partition(" ")[2] for entry in entries}
+
+
+def _is_listing(data: bytes) -> bool:
+    return bool(re.fullmatch(rb"([0-9a-f]{64} [^\n\0]+\n)*", data))
+
+
+def _refuse_foreign_files(folder: Path, files: Tree) -> None:
+    refuse_foreign(folder / LISTING, _is_listing)
+    listed = _listed(folder)
+    for path in sorted(_paths(listed) | files.keys()):
+        file = folder / path
+        if real(file.parent) != file.parent or not file.is_relative_to(folder):
+            raise UsageError(f"{shown(file)} leads to another folder. Choose another place.")
+        refuse_foreign(file, partial(lambda path, data: _entry(path, data) in listed, path))
+
+
+def _replace_folder(folder: Path, files: Tree) -> None:
+    def write_listing(entries: set[str]) -> None:
+        replace_file(folder / LISTING, *(f"{entry}\n".encode() for entry in sorted(entries)))
+
+    old, new = _listed(folder), {_entry(path, data) for path, data in files.items()}
+    write_listing(old | new)  # so that a run which is cut off leaves nothing foreign
+    for path, data in files.items():
+        replace_file(folder / path, data)
+        (folder / path).chmod(0o755 if data.startswith(b"#!") else 0o644)
+    for path in _paths(old) - files.keys():
+        (folder / path).unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            os.removedirs((folder / path).parent)  # the listing stops this at `folder`
+    write_listing(new)
+    if not files:
+        (folder / LISTING).unlink()
+        with contextlib.suppress(OSError):
+            folder.rmdir()
+
+
+def replace_folders(out: Path, folders: dict[str, Tree]) -> None:
+    """Write these folders, and remove earlier ones. A file that anyone else wrote stays."""
+    earlier: dict[str, Tree] = {listing.parent.name: {} for listing in out.glob(f"*/{LISTING}")}
+    folders = earlier | folders
+    for name, files in folders.items():
+        _refuse_foreign_files(out / name, files)
+    for name, files in folders.items():
+        _replace_folder(out / name, files)

@@ -401,7 +401,7 @@ def _find(workspace: Workspace, response: str, is_completion: bool) -> Answer:
     raise Unusable(f"the reply has no code that defines `{workspace.entry}`, and no edit")
 
 
-def _fault_in(path: str, text: str) -> str:
+def fault_in(path: str, text: str) -> str:
     if len(text) > limits.SOLVER_BYTES:
         return f"{path} is longer than {limits.SOLVER_BYTES // limits.MIB} MiB"
     if re.search("[\ud800-\udfff]", text):
@@ -422,5 +422,5 @@ def find_answer(workspace: Workspace, response: str | None, is_completion: bool 
         return Answer(refusal=str(error))
     except RecursionError:
         return Answer(refusal="the code is nested too deeply")
-    faults = (_fault_in(path, written) for path, written in answer.changes if written)
+    faults = (fault_in(path, written) for path, written in answer.changes if written)
     return answer._replace(refusal=next(filter(None, faults), ""))

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import re
 import zlib
 from collections import defaultdict
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple
 
 from site_builder.archive import Archive
 from site_builder.benchmark.answer_keys import AnswerKey, prepare
+from site_builder.benchmark.checkouts import answer_in
 from site_builder.benchmark.grading import Grade, GradeCache, described, grade_batch, invalid
 from site_builder.benchmark.report import Graded, Scope
 from site_builder.benchmark.responses import Answer, find_answer
@@ -30,7 +32,7 @@ from site_builder.work.families import spread
 
 SHAPE = (
     'Each line is like {"task_id": "FC-00001", "solution": "def solve..."}, '
-    'or has "completion" or "patch".'
+    'or has "completion", "patch" or "folder".'
 )
 # In each list the first that a sample has counts. The last ones are SWE-bench's.
 ID_KEYS = ("task_id", "instance_id")
@@ -58,6 +60,13 @@ class Sample(NamedTuple):
     @property
     def response(self) -> str:
         return str(self.data.get(self._key(RESPONSE_KEYS), ""))
+
+    @property
+    def folder(self) -> str:
+        """An edited checkout, in place of a response. Its path starts at the file of samples."""
+        if self._key(["folder"]) and not self.response:
+            return os.path.join(os.path.dirname(self.path), self.data["folder"])
+        return ""
 
     @property
     def is_completion(self) -> bool:
@@ -90,8 +99,12 @@ def _sample(line: File) -> Sample:
     sample = Sample(line.path, line.line, data)
     if not sample.task_id:
         raise refuse(line.path, "the sample has no `task_id` text", SHAPE, line.line)
-    if not any(key in data and isinstance(data[key], str | None) for key in RESPONSE_KEYS):
-        cause = "the sample has no `solution`, `completion` or `patch` text"
+    if sample.folder:
+        if not os.path.isdir(sample.folder):
+            remedy = "Give the path of the checkout, in full or from this file's folder."
+            raise refuse(line.path, f"there is no folder {sample.folder[:200]}", remedy, line.line)
+    elif not any(key in data and isinstance(data[key], str | None) for key in RESPONSE_KEYS):
+        cause = "the sample has no `solution`, `completion` or `patch` text, and no `folder`"
         raise refuse(line.path, cause, SHAPE, line.line)
     return sample
 
@@ -166,11 +179,15 @@ def _run_new(archive: Archive, work: list[tuple[AnswerKey, Answer]]) -> dict[str
 
 def _grade_all(archive: Archive, keys: dict[Any, AnswerKey], samples: list[Sample]) -> list[Grade]:
     @cache
-    def read(task: Any, response: str, is_completion: bool) -> tuple[AnswerKey, Answer]:
+    def read(
+        task: Any, response: str, is_completion: bool, folder: str
+    ) -> tuple[AnswerKey, Answer]:
+        if folder:
+            return keys[task], answer_in(keys[task].workspace, Path(folder))
         return keys[task], find_answer(keys[task].workspace, response, is_completion)
 
     work = [
-        read(ids.key_if_id(sample.task_id), sample.response, sample.is_completion)
+        read(ids.key_if_id(sample.task_id), sample.response, sample.is_completion, sample.folder)
         for sample in samples
     ]
     caches = _run_new(archive, [(key, answer) for key, answer in work if not answer.refusal])

@@ -6,12 +6,21 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from site_builder.model import SOLVER_FILE, Case, Tree
+from site_builder.model import SOLVER_FILE, TEST_PATH, Case, Tree
 from site_builder.values.showing import function_name
 
 TEST_FILE = re.compile(
     r"(^|/)(tests?/|held-out/|(test_[^/]*|[^/]*_test|tests|conftest)\.py$)"
     r"|^(\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg|fixtures\.py)$"
+)
+# What the test runners of other languages run, or take their settings and their own code from.
+RUNNERS_FILE = re.compile(
+    r"""(^|/) ( node_modules/ | vendor/ | \.[^/] | (jest|vitest|mocha|karma|jasmine)[._-]
+              | (test[-_]|run[-_]?tests?\.|setup[-_]?[tT]ests?\.) [^/]*$
+              | ( package(-lock)?\.json | [jt]sconfig[^/]*\.json | go\.(mod|sum|work)
+                | Cargo\.(toml|lock) | (GNUm|[Mm])akefile | CMakeLists\.txt )$ )
+      | ^ ( [^/]+\.conf(ig)?\.\w+ | build\.rs )$""",
+    re.VERBOSE,
 )
 Changes = Iterable[tuple[str, str | None]]  # paths with their new text, or None to delete
 
@@ -44,6 +53,7 @@ class Workspace(Struct, frozen=True):
     is_project: bool = False
     own: tuple[str, ...] = (SOLVER_FILE,)  # the files in which the stages differ
     checks: tuple[str, ...] = ()  # those that belong to the tests, whatever they are called
+    has_command: bool = False
 
     @property
     def defines(self) -> str:
@@ -54,7 +64,11 @@ class Workspace(Struct, frozen=True):
         return text_files(self.tree)
 
     def locks(self, path: str) -> bool:
-        return path not in self.own and (path in self.checks or is_test_file(path))
+        if path in self.own:
+            return False
+        if self.has_command and (TEST_PATH.search(path) or RUNNERS_FILE.search(path)):
+            return True
+        return path in self.checks or is_test_file(path)
 
     def changed(self, changes: Changes) -> Tree:
         """The tree after an answer. A file keeps its line ends."""
@@ -77,7 +91,15 @@ def workspace_of(case: Case, prompt: str) -> Workspace:
     checks |= {driver} & set(stage.tree)
     checks |= case.suite.files_of_tests(stage.tree)
     own = tuple(sorted(stage.own_paths))
-    return Workspace(stage.tree, entry_name(case), prompt, True, own, tuple(sorted(checks)))
+    return Workspace(
+        stage.tree,
+        entry_name(case),
+        prompt,
+        True,
+        own,
+        tuple(sorted(checks)),
+        bool(case.about.command),
+    )
 
 
 def unified_diff(before: dict[str, str], changes: Changes) -> str:

@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from site_builder.common.visible import visible
 from site_builder.model import REPORTS
+from site_builder.options import EXPORT_FORMATS
 from site_builder.version import __version__
 
 STATUSES = (
@@ -208,7 +209,20 @@ def parser() -> argparse.ArgumentParser:
 
     summary = "write the archive as a repair benchmark"
     add = command("export", "research:export", summary, *usual).add_argument
-    add("--out", metavar="DIR", required=True, help="for tasks.jsonl and the dataset card")
+    add("--out", metavar="DIR", required=True, help="where to write it")
+    add(
+        "--format",
+        choices=EXPORT_FORMATS,
+        default="jsonl",
+        help="tasks.jsonl with a dataset card, or a folder for each task that an agent can work "
+        "in, with its answers (default: jsonl)",
+    )
+    add(
+        "--image",
+        metavar="NAME",
+        default="",
+        help="with --format harbor: use this container image, and build none",
+    )
     add("--drafts", action="store_true", help="export the drafts too")
     add(
         "--include-held",

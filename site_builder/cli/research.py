@@ -26,7 +26,13 @@ LISTED_TASKS = 8
 
 def export(arguments: argparse.Namespace) -> int:
     with terminal.options(arguments) as options:
-        report = api.export(arguments.out, options, include_held=arguments.include_held)
+        report = api.export(
+            arguments.out,
+            options,
+            include_held=arguments.include_held,
+            format=arguments.format,
+            image=arguments.image,
+        )
     terminal.complaints(report)
     if report.ok:
         say(

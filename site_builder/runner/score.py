@@ -1,5 +1,6 @@
 """Judging someone's repair: in a member's score.py, and in the test of an exported task."""
 
+import os
 import pathlib
 import sys
 import types
@@ -53,6 +54,30 @@ def rows_of_part(number: int, part: Any, files: Any, observe: Any) -> Any:
     if "required" in rules:
         return [row for row in rows if row["check"] in rules["required"]]
     return rows
+
+
+def checkout_files() -> Any:
+    """Those of the checkout in whose .task/ folder this script lies."""
+    top, files = pathlib.Path(__file__).resolve().parents[1], {}
+    for folder, folders, names in os.walk(top):
+        folders[:] = set(folders) - {".git", ".task", ".venv", "__pycache__", "node_modules"}
+        for file in (pathlib.Path(folder, name) for name in names):
+            if file.is_file():
+                files[file.relative_to(top).as_posix()] = file.read_bytes()
+    return files
+
+
+def try_checkout(parts: Any, observe: Any) -> None:
+    files, rows = checkout_files(), []
+    for number, part in enumerate(parts):
+        rows += rows_of_part(number, part, files, observe)
+    failed = [row for row in rows if not row["passed"]]
+    for row in failed:
+        print(f"{row['outcome']}: {row['check']}")
+        if parts[0]["fixtures"]:
+            print(f"  expected: {row['expected']}\n  actual:   {row['actual']}")
+    print(f"{len(rows) - len(failed)} of {len(rows)} pass")
+    sys.exit(1 if failed or not rows else 0)
 
 
 def score(stage: Any, parts: Any, observe: Any) -> None:

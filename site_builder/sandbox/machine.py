@@ -27,6 +27,17 @@ LEAST_ROOM = 8 * MIB  # in the temporary folder, at all times
 AMPLE_ROOM = 256 * MIB  # with this much, code that speaks of a full disk is believed
 LEAST_INODES = 100
 
+is_in_container = False
+
+
+def rely_on_container() -> None:
+    """For a process in a container that refuses namespaces, and is itself the sandbox.
+
+    Landlock and seccomp would refuse the processes and sockets that tests get in namespaces.
+    """
+    global is_in_container
+    is_in_container = True
+
 
 def disabled() -> set[str]:
     names = set(os.environ.get(SWITCH, "").replace(",", " ").split())
@@ -53,7 +64,7 @@ def _works(protection: str) -> bool:
 
 def has(protection: str) -> bool:
     """Whether Landlock or seccomp can be used."""
-    return protection not in disabled() and _works(protection)
+    return not is_in_container and protection not in disabled() and _works(protection)
 
 
 def protections(has_namespaces: bool) -> frozenset[str]:

@@ -49,6 +49,9 @@ NOISE = re.compile(
       | (\]\ \{\n)? ^\ \ (code:\ 'ERR_TEST_FAILURE' | failureType:) (?s:.*)""",
     re.MULTILINE | re.VERBOSE,
 )
+STARTED_SCRIPT = re.compile(
+    r"\b(?:node|python3?|ruby|perl|sh|bash|go run)(?: +-\S+)* +(?:\./)?([\w./-]+)"
+)
 LONGEST_MESSAGE = 1000
 LONGEST_BLOCK = 30  # lines above a failure
 MOST_NAMESAKES = 20  # in one file
@@ -181,9 +184,10 @@ class Command(Suite, frozen=True, kw_only=True):
         return path.endswith(self.endings) and not TEST_PATH.search(path)
 
     def files_of_tests(self, tree: Tree) -> set[str]:
-        """With those that the command names and that are no code, such as its script."""
+        """With the scripts that the command starts, and what it names that is no code."""
         words = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", self.command)}
         named = {path for path in tree.keys() & words if not self.is_code(path)}
+        named |= tree.keys() & set(STARTED_SCRIPT.findall(self.command))
         return named | set(filter(TEST_PATH.search, tree))
 
     def tools(self) -> dict[str, str]:

@@ -103,23 +103,14 @@ def _part_source(name: str, group: str, part: Part) -> str:
     return f"def {name}():\n{textwrap.indent(body, '    ')}\n\n"
 
 
-def score_script(
-    case_id: str,
-    broken: Stage,
-    editable: Sequence[str],
-    published: Sequence[Part],
-    held_out: Sequence[Part],
-) -> str:
-    """A member's score.py. `editable` are the paths that a repair may have."""
-    suite = published[0].suite
+def _judging_script(text: str, groups: dict[str, Sequence[Part]], call: str) -> str:
+    """`call` starts the runner, with a gap for the function that observes a part."""
+    suite = groups["published"][0].suite
     child, environment = "run_fixtures", suite.environment
     if isinstance(suite, PytestTests):
         child, environment = "run_tests", scripts.with_pytest(environment)
-    stage = {"places": broken.places, "own": broken.own_paths, "editable": list(editable)}
-    text = f'"""{USAGE.format(case_id=case_id)}"""\n\n'
-    text += f"STAGE = {pprint.pformat(stage, width=scripts.WIDTH)}\n\n\n"
     calls: list[str] = []
-    for group, parts in (("published", published), ("held-out", held_out)):
+    for group, parts in groups.items():
         for part in parts:
             if part.labels:
                 name = f"part_{len(calls) + 1}"
@@ -132,10 +123,31 @@ def score_script(
         "        chosen = PARTS[int(sys.argv[3])]\n"
         '        job = dict(chosen["rules"], fixtures=chosen["fixtures"], accepting=accepting)\n'
         f"        be_the_child({child}, job)\n"
-        "    score(STAGE, PARTS, observations)\n"
+        f"    {call.format('observations')}\n"
     )
     if isinstance(suite, Command):
-        ending = 'if __name__ == "__main__":\n    score(STAGE, PARTS, command_observations)\n'
+        ending = f'if __name__ == "__main__":\n    {call.format("command_observations")}\n'
     return (
         text + scripts.RUNNER_MARK + scripts.runner_source(ending) + scripts.metadata(environment)
     )
+
+
+def score_script(
+    case_id: str,
+    broken: Stage,
+    editable: Sequence[str],
+    published: Sequence[Part],
+    held_out: Sequence[Part],
+) -> str:
+    """A member's score.py. `editable` are the paths that a repair may have."""
+    stage = {"places": broken.places, "own": broken.own_paths, "editable": list(editable)}
+    text = f'"""{USAGE.format(case_id=case_id)}"""\n\n'
+    text += f"STAGE = {pprint.pformat(stage, width=scripts.WIDTH)}\n\n\n"
+    groups = {"published": published, "held-out": held_out}
+    return _judging_script(text, groups, "score(STAGE, PARTS, {})")
+
+
+def checkout_script(published: Sequence[Part]) -> str:
+    """What an agent runs in its checkout. It has the published fixtures alone."""
+    text = '"""Run the tests on the checkout above this folder."""\n\n\n'
+    return _judging_script(text, {"published": published}, "try_checkout(PARTS, {})")

@@ -43,7 +43,7 @@ class Lock(msgspec.Struct):
     packages: dict[str, Package]
 
 
-def _registry_files(lock: bytes, blamed: str) -> Tree:
+def registry_files(lock: bytes, blamed: str) -> Tree:
     """What npm is given: the lock without its addresses, so that it asks the user's registry."""
     try:
         packages = msgspec.json.decode(lock, type=Lock).packages
@@ -111,7 +111,7 @@ def install(lock: bytes, blamed: str, options: Options) -> None:
     folder = Path(toolchains.npm_folder(lock))
     if folder.exists():
         return
-    files = _registry_files(lock, blamed)
+    files = registry_files(lock, blamed)
     with locked(folder.parent):
         if not folder.exists():
             options.announce(f"Installing the npm packages of {blamed or 'the commit'}")
