@@ -74,7 +74,9 @@ def try_checkout(parts: Any, observe: Any) -> None:
     failed = [row for row in rows if not row["passed"]]
     for row in failed:
         print(f"{row['outcome']}: {row['check']}")
-        if parts[0]["fixtures"]:
+        if not parts[0]["fixtures"]:  # a test
+            print(f"  {row['actual']}")
+        else:
             print(f"  expected: {row['expected']}\n  actual:   {row['actual']}")
     print(f"{len(rows) - len(failed)} of {len(rows)} pass")
     sys.exit(1 if failed or not rows else 0)

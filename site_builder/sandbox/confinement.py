@@ -30,6 +30,7 @@ from site_builder.sandbox.runtime import (
     ENVIRONMENT,
     HOME,
     PROCESSES,
+    PROGRAMS,
     STACK_BYTES,
     TEMPORARY,
     USER_ID,
@@ -188,6 +189,13 @@ class Confined:
         self.disks = list(self.folders.values())
         self.lay_out(tree)
         self._set_environment(self.folders[HOME], self.folders[TEMPORARY])
+        if machine.is_in_container:  # nothing else without namespaces may start a program
+            programs = os.path.join(top, "programs")
+            os.mkdir(programs)
+            for name, path in self.runtime.programs.items():
+                os.symlink(path, os.path.join(programs, name))
+            self.environment["PATH"] = self.environment["PATH"].replace(PROGRAMS, programs)
+            self.aliases[programs] = PROGRAMS
         if sys.platform == "win32":
             self._launch(list(self.runtime.command), ())
             return
@@ -279,6 +287,13 @@ class Confined:
             return 128 - code
         return code
 
+    def end_leftovers(self) -> None:
+        """Once the command has ended, end what it started. Namespaces do that by themselves."""
+        if machine.is_in_container and self.process.returncode is None:
+            has_ended = os.WEXITED | os.WNOHANG | os.WNOWAIT
+            if os.waitid(os.P_PID, self.process.pid, has_ended):
+                self.stop()
+
     def stop(self) -> None:
         """End the command with all its processes. Its files stay."""
         if self.process.returncode is None and hasattr(os, "killpg"):
@@ -367,6 +382,7 @@ class Command:
                 if chunk:
                     return chunk
         except queue.Empty:
+            self.confined.end_leftovers()  # they would keep its output open
             return None
         return None if self.confined.exit_code(seconds) is None else b""
 

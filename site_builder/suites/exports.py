@@ -106,7 +106,8 @@ def _part_source(name: str, group: str, part: Part) -> str:
 def _judging_script(text: str, groups: dict[str, Sequence[Part]], call: str) -> str:
     """`call` starts the runner, with a gap for the function that observes a part."""
     suite = groups["published"][0].suite
-    child, environment = "run_fixtures", suite.environment
+    last = [part for parts in groups.values() for part in parts][-1]  # it may pin the most
+    child, environment = "run_fixtures", last.suite.environment
     if isinstance(suite, PytestTests):
         child, environment = "run_tests", scripts.with_pytest(environment)
     calls: list[str] = []

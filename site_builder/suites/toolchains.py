@@ -14,7 +14,7 @@ from site_builder.common.limits import MIB
 from site_builder.model import Limits, Tree
 from site_builder.problems import GET_NAMESPACES, MachineError
 from site_builder.sandbox import confinement, machine
-from site_builder.sandbox.runtime import SYSTEM_PATHS, SYSTEM_PROGRAMS, Runtime, is_inside
+from site_builder.sandbox.runtime import SYSTEM_PATHS, Runtime, is_inside
 from site_builder.suites import environments
 
 NPM_MANIFEST, NPM_LOCK = "package.json", "package-lock.json"
@@ -85,9 +85,6 @@ def runtime(tools: Sequence[str], npm_packages: str = "") -> Runtime:
     readable = [path for name in tools for path in _installation(name)]
     aliases = {os.path.dirname(path): "<tools>" for path in readable if os.path.isdir(path)}
     environment = {"NO_COLOR": "1"}
-    if machine.is_in_container:  # only namespaces give the programs a folder of their own
-        folders = [os.path.dirname(program(name)) for name in tools]
-        environment["PATH"] = os.pathsep.join([*folders, SYSTEM_PROGRAMS])
     if npm_packages:
         environment["NODE_MODULES"] = os.path.join(npm_packages, "node_modules")
         readable.append(npm_packages)

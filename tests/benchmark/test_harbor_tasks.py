@@ -1,5 +1,6 @@
 """Harbor's task folders, and the edited checkouts that `score` and their verifier grade."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -25,7 +26,7 @@ TESTED = {
         from stats import middle
 
         def test_sorted_with_a_child_process():
-            assert middle([1, 2, 3]) == int(subprocess.check_output(["echo", "2"]))
+            assert middle([1, 2, 3]) == int(subprocess.check_output(["python", "-c", "print(2)"]))
 
         def test_unsorted():
             assert middle([3, 1, 2]) == 2
@@ -37,7 +38,7 @@ TESTED = {
             assert middle([700, 900, 800]) == 800
     """,
 }
-COMMAND = """command = 'node check.js >"$REPORT"'\nreport = "tap"\ntools = ["node"]"""
+COMMAND = """command = 'sleep 600 & node check.js >"$REPORT"'\nreport = "tap"\ntools = ["node"]"""
 COMMANDED = {
     "shared/package.json": '{"name": "half"}\n',
     "shared/check.js": 'require("./lib/half.spec.js");\n',
@@ -84,7 +85,8 @@ def test_the_verifier_grades_as_score_does_with_no_sandbox_of_its_own(
     if text:
         (box.checkout / path).write_text(text)
     else:
-        assert box.run("sh", ".task/test.sh").returncode == 1
+        tried = box.run("sh", ".task/test.sh")
+        assert tried.returncode == 1 and "wrong: " in tried.stdout
         box.solve()
         assert box.run("sh", ".task/test.sh").returncode == 0
     (box.logs / "verifier").mkdir()
@@ -108,6 +110,12 @@ def test_every_example_and_a_record_pass_only_once_repaired(archive, tmp_path, d
         assert box.verify()[0] == 0
         box.solve()
         assert box.verify()[0] == 1
+
+
+def test_under_root_an_answer_cannot_read_the_key(exported, tmp_path):
+    box = container(exported, "T-001", tmp_path)
+    (box.checkout / "solver.py").write_text(f"open('/tests/answer-key.pickle').close()\n{FIXED}")
+    assert box.verify()[0] == (os.geteuid() != 0)  # another user cannot give the file away
 
 
 def test_an_agent_is_given_no_answer(exported):
