@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from site_builder.common import ids, limits
 from site_builder.common.files import shown
+from site_builder.common.index import Index
 from site_builder.content import references
 from site_builder.content.family_files import how_to_include
 from site_builder.content.file_names import is_held
@@ -50,7 +51,8 @@ class Archive:
         self,
         options: Options,
         wanted: Callable[[str], bool] | None = None,
-        scanner: Callable[[Site], Scan] | None = None,
+        index: Index | None = None,
+        is_preview: bool = False,
         runs_code: bool = True,
         base_url: str | None = None,
     ) -> None:
@@ -63,10 +65,8 @@ class Archive:
 
         self.site: Final = _with_base_url(load_site(self.content), base_url)
         self.secret: Final = archive_key()
-        if scanner:
-            scan = scanner(self.site)
-        else:
-            scan = Scan(self.content, self.site, options.private_folder, wanted)
+        self.index: Final = index or Index()
+        scan = Scan(self.content, self.site, options.private_folder, wanted, self.index)
         self.sources: Final = [each for each in scan.sources if options.drafts or not each.draft]
         self.set_aside: Final = [each for each in scan.sources if each.draft and not options.drafts]
         self.conceal: Final = Concealer(options, self.site, scan.sources)
@@ -78,7 +78,7 @@ class Archive:
         self._warn_of_held_files()
 
         # After a problem, a partial scan or a save in a preview, a family may only seem gone.
-        if runs_code and self.report.ok and not (wanted or scanner):
+        if runs_code and self.report.ok and not (wanted or is_preview):
             names = {source.cache_name for source in scan.sources}
             first_ids = (source.first_id for source in scan.sources)
             cache.drop_old(options.cache_folder, names, first_ids)

@@ -6,17 +6,23 @@ and a built site then have it, and the leak audit reads it.
 
 import json
 import re
+import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from site_builder.benchmark.destinations import every_row
 from site_builder.benchmark.tasks import CANARY, SPLITS, task_line, tasks_digest
+from site_builder.common.limits import MIB
 from site_builder.model import Task
 from site_builder.render.theme import Theme
 from site_builder.version import PYTHON
 
 MOST_PLAIN_TASKS = 5000
+MOST_PLAIN_PROJECT_BYTES = 2 * MIB
+TASKS_IN_A_STRETCH = 128  # on average
+GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"  # with no time and no system
+LAST_BLOCK = b"\x03\0"  # an empty one
 TEXT, TEXTS, NUMBER = "dtype: string", "sequence: string", "dtype: int64"
 # Stated, because a loader guesses from the first rows, which may lack a column or have empty lists.
 COLUMNS = {
@@ -61,14 +67,24 @@ FILES = {
 }
 
 
+def deflate(tasks: list[Task]) -> bytes:
+    """A stretch of a gzipped export, which any other can follow."""
+    packer = zlib.compressobj(6, wbits=-zlib.MAX_WBITS)
+    return b"".join(map(packer.compress, map(task_line, tasks))) + packer.flush(zlib.Z_SYNC_FLUSH)
+
+
 def export_files(
-    theme: Theme, tasks: list[Task], gzipped: bool = False, held: bool = False
+    theme: Theme,
+    tasks: list[Task],
+    gzipped: bool = False,
+    held: bool = False,
+    deflate: Callable[[list[Task]], bytes] = deflate,
 ) -> Iterator[tuple[str, bytes]]:
     """The files of an export. To save room, a gzipped one has no file for each split."""
     splits = {name: [task for task in tasks if task.split == name] for name, _ in SPLITS}
     if gzipped:
         file, split_files = "tasks.jsonl.gz", {}
-        yield file, _gzipped(map(task_line, tasks))
+        yield file, _gzipped(tasks, deflate)
     else:
         file = "tasks.jsonl"
         split_files = {name: f"splits/{name}.jsonl" for name in splits if splits[name]}
@@ -80,14 +96,25 @@ def export_files(
     yield "README.md", card
 
 
-def _gzipped(lines: Iterator[bytes]) -> bytes:
-    packer = zlib.compressobj(6, wbits=31)  # a gzip header without a time
-    return b"".join([*map(packer.compress, lines), packer.flush()])
+def _gzipped(tasks: list[Task], deflate: Callable[[list[Task]], bytes]) -> bytes:
+    """A task itself decides whether it starts a stretch, so an edit leaves the others alone."""
+    stretches: list[list[Task]] = []
+    checksum = size = 0
+    for task in tasks:
+        line = task_line(task)
+        checksum, size = zlib.crc32(line, checksum), size + len(line)
+        if not stretches or zlib.crc32(task.packed) % TASKS_IN_A_STRETCH == 0:
+            stretches.append([])
+        stretches[-1].append(task)
+    trailer = struct.pack("<II", checksum, size % 2**32)
+    return b"".join([GZIP_HEADER, *map(deflate, stretches), LAST_BLOCK, trailer])
 
 
-def is_gzipped_on_site(theme: Theme, families: int) -> bool:
-    """A large export would otherwise take more memory than all the rest of a build."""
-    return theme.site.layout == "compact" or families > MOST_PLAIN_TASKS
+def is_gzipped_on_site(theme: Theme, families: int, tasks: list[Task]) -> bool:
+    """Many tasks would take most of a build's memory, and real projects most of a site's room."""
+    if theme.site.layout == "compact" or families > MOST_PLAIN_TASKS:
+        return True
+    return sum(task.size for task in tasks if not task.format) > MOST_PLAIN_PROJECT_BYTES
 
 
 def licence_keys(licences: set[str]) -> dict[str, str]:

@@ -148,7 +148,8 @@ def task_of(cases: list[Case]) -> Task | None:
     if about.command:
         task |= {"command": about.command, "report": about.report, "tools": about.tools}
     opening = "" if first.failure.stage.places else "calls"
-    return Task(zlib.compress(msgspec.json.encode(task), 1), opening, split, creator, licence)
+    line = msgspec.json.encode(task)
+    return Task(zlib.compress(line, 1), len(line), opening, split, creator, licence)
 
 
 def tasks_digest(tasks: list[Task]) -> str:

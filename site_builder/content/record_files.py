@@ -108,7 +108,7 @@ def read_bundle(data: bytes, path: str) -> dict[str, bytes]:
         raise refusal(f"it is damaged, cut off or encrypted ({error})") from None
 
 
-class Header(msgspec.Struct, gc=False):
+class Header(msgspec.Struct, gc=False, omit_defaults=True):
     """The few keys of a record that the first pass needs."""
 
     id: str
@@ -139,7 +139,7 @@ def plain_header(data: bytes) -> Header | None:
     return header if ids.PATTERN.fullmatch(header.id) else None
 
 
-class Piece(msgspec.Struct, frozen=True, gc=False):
+class Piece(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """Where a file or a record lies, so that the first pass need not keep its bytes."""
 
     path: str

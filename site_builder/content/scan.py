@@ -2,13 +2,15 @@
 
 import difflib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import msgspec
+import xxhash
 
 from site_builder.common import ids, limits
 from site_builder.common.files import shown
+from site_builder.common.index import Index, stamp
 from site_builder.content import family_files, locks, structured
 from site_builder.content.file_names import (
     BUNDLE,
@@ -30,6 +32,15 @@ from site_builder.content.text import decode, fold, read_bytes, refuse_lfs_point
 from site_builder.model import STAGE_NAMES, Environment, File, Role, Site, Withdrawal, family_title
 from site_builder.problems import ContentError, Problem, refuse
 from site_builder.suites.anatomy import variant_of
+
+
+class Record(msgspec.Struct, array_like=True, gc=False):
+    """All that the first pass takes from the bytes of a record."""
+
+    piece: Piece
+    header: Header
+    variant: int
+    digest: bytes
 
 
 def read_header(piece: Piece, data: bytes, known: Header | None) -> Header:
@@ -66,10 +77,9 @@ def _withdrawal(keys: Keys | Header) -> Withdrawal | None:
 
 
 class Scan:
-    """Reads every family's files once.
+    """Reads every family's files once, unless `index` knows them.
 
-    If `wanted` is given, only the record files whose names it accepts are read. If `within` is
-    given, only those folders and files of content/cases are.
+    If `wanted` is given, only the record files whose names it accepts are read.
     """
 
     def __init__(
@@ -78,9 +88,9 @@ class Scan:
         site: Site,
         private: Path | None = None,
         wanted: Callable[[str], bool] | None = None,
-        within: Sequence[str] = (),
+        index: Index | None = None,
     ) -> None:
-        self.site, self.wanted, self.partial = site, wanted, bool(wanted or within)
+        self.site, self.wanted, self.index = site, wanted, index or Index()
         self.problems: list[Problem] = []
         self.sources: list[Source] = []
         self._siblings: dict[tuple[str, str, int], Source] = {}
@@ -88,11 +98,10 @@ class Scan:
         self._taken: set[str] = set()  # files and folders that a family has read
         self._linking: list[tuple[Source, dict[str, str]]] = []  # with where their links lead
         self.problems += unread(content)
-        cases = find(content, "cases")
-        if within:
-            self._read(within, content, may_be_files=True)
-        elif cases:
-            self._read([os.path.abspath(cases)], content, may_be_files=False)
+        if cases := find(content, "cases"):
+            top = os.path.abspath(cases)
+            for folder, names in walk(top, str(content), self.problems, taken=self._taken):
+                self._folder(folder, names)
         self._drop_links_to_held_files()
         for source in self._siblings.values():
             source.ids.sort(key=ids.id_key)
@@ -100,17 +109,6 @@ class Scan:
         self.sources.sort(key=lambda source: ids.id_key(source.ids[0]))
         if private:
             self._add_private(private)
-
-    def _read(self, places: Sequence[str], content: Path, may_be_files: bool) -> None:
-        files: dict[str, list[str]] = {}
-        for place in places:
-            if os.path.isdir(place) or not may_be_files:
-                for folder, names in walk(place, str(content), self.problems, taken=self._taken):
-                    self._folder(folder, names)
-            elif os.path.exists(place):
-                files.setdefault(os.path.dirname(place), []).append(os.path.basename(place))
-        for folder, names in files.items():
-            self._folder(folder, names)
 
     def _try(self, step: Callable[..., None], *arguments: object) -> None:
         try:
@@ -143,35 +141,41 @@ class Scan:
         self._taken.update(tops)
         file_problems: list[Problem] = []
         further = family_files.further_files(folder, names, tops, file_problems)
-        parts = _parts(paths)
+        self._taken.update(further.values())
+        paths |= further
+        targets = family_files.link_targets(folder, paths)
+        key = stamp(paths.values(), (self.site, targets))
+        source = self.index.find(key, Source)
+        if source is None:
+            parts = _parts(paths)
+            source = self._described(folder, parts)
+            if unfit := family_files.unfit_files(parts, folder, targets, source.include):
+                raise ContentError(*file_problems, *unfit)
+            for part in parts:
+                source.add(part.name, Piece(paths[part.name]), part.data)
+            self.index.keep(key, source, source.held)
+        self.problems += file_problems
+        if targets:
+            self._linking.append((source, targets))
+        self.sources.append(source)
+
+    def _described(self, folder: str, parts: list[Part]) -> Source:
+        """A family folder as its front matter describes it."""
         refuse_lfs_pointer(parts[0].path, parts[0].data)
         case = File(parts[0].path, decode(parts[0].data, parts[0].path))
-        has_tests = any(name.startswith((f"{TESTS}/", "test_")) for name in further)
+        has_tests = any(part.name.startswith((f"{TESTS}/", "test_")) for part in parts)
         try:
             keys, _ = read_keys(case, os.path.basename(folder), self.site, has_tests)
         except ContentError:
-            self._taken.update(further.values())
-            parts += _parts(further)
             load_family(parts, self.site)  # this names the folder's other problems too
             raise
-        self.problems += file_problems
-        self._taken.update(further.values())
-        parts += _parts(further)
-        paths |= further
         held, group = keys.is_held(self.site), keys.evaluation_group
         source = Source(
             keys.family, folder, keys.ids, keys.title, group, held, _withdrawal(keys), keys.id
         )
         source.draft, source.environment = keys.draft, locks.wanted(keys, has_tests)
         source.include, source.tools = keys.include, _tools(keys)
-        targets = family_files.link_targets(folder, paths)
-        if unfit := family_files.unfit_files(parts, folder, targets, keys.include):
-            raise ContentError(*unfit)
-        if targets:
-            self._linking.append((source, targets))
-        for part in parts:
-            source.add(part.name, Piece(paths[part.name]), part.data)
-        self.sources.append(source)
+        return source
 
     def _drop_links_to_held_files(self) -> None:
         """This waits for all families, since a link at the top of one may lead into another."""
@@ -186,13 +190,30 @@ class Scan:
                 self.sources.remove(source)
 
     def _records(self, path: str) -> None:
-        for piece, data, header in pieces(path):
-            self._try(self._record, piece, data, header)
+        key = stamp([path])
+        for record in self.index.find(key, list[Record]) or self._read_records(path, key):
+            self._try(self._record, record)
 
-    def _record(self, piece: Piece, data: bytes, known: Header | None) -> None:
-        header = read_header(piece, data, known)
+    def _read_records(self, path: str, key: bytes) -> Iterator[Record]:
+        records, problems = [], len(self.problems)
+        for piece, data, known in pieces(path):
+            try:
+                header = read_header(piece, data, known)
+                variant = header.variant or _scripted_variant(piece, data)
+                digest = xxhash.xxh3_128_digest(piece.read() if piece.span else data)
+            except ContentError as error:
+                self.problems += error.problems
+                continue
+            records.append(Record(piece, header, variant, digest))
+            yield records[-1]
+        # A piece that holds its own bytes would make the index a copy of the file.
+        if len(self.problems) == problems and not any(each.piece.data for each in records):
+            self.index.keep(key, records)
+
+    def _record(self, record: Record) -> None:
+        piece, header = record.piece, record.header
         prefix, number = key = ids.id_key(header.id)
-        block = (header.family, prefix, number - (header.variant or _scripted_variant(piece, data)))
+        block = (header.family, prefix, number - record.variant)
         source = self._siblings.get(block)
         if source is None:
             name = header.family or ids.first_of(header.id, header.variant)
@@ -221,7 +242,8 @@ class Scan:
         source.ids.append(header.id)
         source.environment = Environment(header.python, header.requires, header.hashes)
         source.tools = _tools(header)
-        source.add(RECORD, piece, data if piece.span is None else piece.read())
+        source.pieces.append((RECORD, piece))
+        source.digests.append(record.digest)
 
     def _repair(self, path: str, case_id: str) -> None:
         source = self._by_id.get(ids.id_key(case_id)) if ids.PATTERN.fullmatch(case_id) else None
@@ -238,7 +260,7 @@ class Scan:
                 data = read_bytes(path, limits.COLLECTION_BYTES)
                 refuse_lfs_pointer(path, data)
                 source.add(BUNDLE, Piece(path), data)
-        elif not self.partial:
+        elif not self.wanted:
             self.problems += stray(path, FILES, in_family=False)
 
     def _add_file(self, source: Source, name: str, path: str, folder: str) -> None:
@@ -275,7 +297,7 @@ class Scan:
         matching = by_name.get(name, [])
         named = [source for source in matching if fold(source.name) == name] or matching
         if len(named) != 1:
-            if self.partial and not named:
+            if self.wanted and not named:
                 return
             near = difflib.get_close_matches(name, by_name, 1)
             remedy = f"Did you mean `{near[0]}`?" if near and not named else "Name it after one."

@@ -93,6 +93,7 @@ class Task(Struct, frozen=True):
     """One line of tasks.jsonl, compressed, with what the dataset card says of it."""
 
     packed: bytes
+    size: int  # before it was compressed
     format: str
     split: str
     creator: str

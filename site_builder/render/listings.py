@@ -2,7 +2,7 @@
 
 import math
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -27,7 +27,7 @@ OVERVIEWS = {
     "search.html": "search/index.html",
 }
 
-PlannedFiles = dict[str, Callable[[], bytes]]  # each file's path, and what makes it
+PlannedFiles = dict[str, partial[bytes]]  # each file's path, and the call that makes it
 
 ENTRIES = 50
 NO_DATE = "1970-01-01"  # Atom demands one
@@ -235,5 +235,5 @@ def planned_pages(
     return plan | {
         "feed.xml": partial(_feed, theme, families),
         "archive.json": partial(_index, theme, families),
-        ".nojekyll": bytes,
+        ".nojekyll": partial(bytes),
     }

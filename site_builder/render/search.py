@@ -2,11 +2,14 @@
 
 import html
 import json
+import math
 import os
 import re
 import subprocess
 import unicodedata
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from site_builder.common.files import temporary_folder
@@ -61,28 +64,32 @@ def document(family: Summary) -> str:
 
 
 def _parts(families: list[Summary]) -> list[list[Summary]]:
-    parts: list[list[Summary]] = []
-    room = 0
+    """A family's part goes by its id, so that an edit moves no other family."""
+    characters = sum(len(text) for family in families for text in indexed_text(family))
+    parts: list[list[Summary]] = [[] for _ in range(math.ceil(characters / CHARACTERS_IN_A_PART))]
     for family in families:
-        if room <= 0:
-            parts.append([])
-            room = CHARACTERS_IN_A_PART
-        parts[-1].append(family)
-        room -= sum(map(len, indexed_text(family)))
-    return parts
+        parts[zlib.crc32(family.ids[0].encode()) % len(parts)].append(family)
+    return [part for part in parts if part]
 
 
-def search_index(families: list[Summary], language: str) -> Iterator[tuple[str, bytes]]:
-    """The language decides which forms count as one word, such as `page` and `pages`."""
+def planned_index(
+    families: list[Summary], language: str
+) -> Iterator[tuple[object, Callable[[], Iterable[tuple[str, bytes]]]]]:
+    """Each part of the index: all that it depends on, and what makes its files.
+
+    The language decides which forms count as one word, such as `page` and `pages`.
+    """
     folders = []
     for number, part in enumerate(_parts(families), 1):
-        folders.append("pagefind/" if number == 1 else f"pagefind/{number}/")
-        yield from ((folders[-1] + name, data) for name, data in _index(part, language))
+        folder = "pagefind/" if number == 1 else f"pagefind/{number}/"
+        folders.append(folder)
+        inputs = folder, language, list(map(indexed_text, part))
+        yield inputs, partial(_index, part, language, folder)
     if folders:
-        yield "pagefind/parts.json", json.dumps(folders).encode()
+        yield folders, lambda: [("pagefind/parts.json", json.dumps(folders).encode())]
 
 
-def _index(families: list[Summary], language: str) -> Iterator[tuple[str, bytes]]:
+def _index(families: list[Summary], language: str, folder: str) -> Iterator[tuple[str, bytes]]:
     import pagefind_bin
 
     stemmer = language.lower().partition("-")[0]
@@ -109,4 +116,4 @@ def _index(families: list[Summary], language: str) -> Iterator[tuple[str, bytes]
             raise MachineError(f"Pagefind failed: {done.stderr.decode(errors='replace')[-300:]}")
         for path in sorted(index.rglob("*")):
             if path.is_file() and not any(part in path.name for part in UNUSED):
-                yield path.relative_to(index).as_posix(), path.read_bytes()
+                yield folder + path.relative_to(index).as_posix(), path.read_bytes()

@@ -4,7 +4,6 @@ import contextlib
 import os
 from collections.abc import Callable, Container, Iterable
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,15 +12,17 @@ from msgspec.structs import replace
 from site_builder.archive import MARK_PATH, MARK_TEXT, Archive, count, refuse_unasked
 from site_builder.common import limits
 from site_builder.common.files import temporary_folder
+from site_builder.common.index import stamp
 from site_builder.content.source import Source
+from site_builder.content.text import read_bytes
 from site_builder.members.commands import keep_record
 from site_builder.members.holding import holding_of_site
-from site_builder.model import Link, Neighbours, Published, Summary
+from site_builder.model import Link, Neighbours, Published, Summary, Task
 from site_builder.options import Options, Report
 from site_builder.problems import ContentError, Problem, errors
 from site_builder.render import search
 from site_builder.sandbox import confinement
-from site_builder.site.frame import Frame, template_folders
+from site_builder.site.frame import STATIC_BYTES, Frame, template_folders
 from site_builder.site.links import Linker
 from site_builder.site.output import AUDIT, Entry, LastBuild, Output, Staging, Written
 from site_builder.suites import toolchains
@@ -36,18 +37,20 @@ NEARLY_FULL = 0.8  # of what GitHub Pages allows
 RELATED_ON_EACH_SIDE = 4
 
 Files = Iterable[tuple[str, bytes]]
+# Each part of a group: the key of its inputs, or an empty one if they are unknown, and its maker.
+Parts = Iterable[tuple[bytes, Callable[[], Files]]]
 
 
 def build(out: str | Path, options: Options, base_url: str | None, keep_going: bool) -> Report:
     output, last = output_of(Path(out), options), LastBuild(options.cache_folder)
     with output.opened(last.last_site) as staging:
-        archive = Archive(options, base_url=base_url)
+        archive = Archive(options, index=last.index, base_url=base_url)
         report = archive.report
         try:
             archive.held.refuse_exposure(holding_of_site(output.out, archive.held), output.out)
             refuse_unasked(archive, lambda: output.before or _last_paths(last))
 
-            site = StagedSite(archive, report, staging, last, last.outdated(staging))
+            site = StagedSite(archive, report, staging, last, last.outdated(staging.out))
             site.add_families(keep_going)
             if report.ok or keep_going:
                 site.add_shared_files()
@@ -56,7 +59,7 @@ def build(out: str | Path, options: Options, base_url: str | None, keep_going: b
             if archive.passes() or keep_going:
                 output.publish({file.path for file in site.files})
                 _note_size(archive, sum(file.size for file in site.files))
-                last.save()
+                last.save(staging.out)
                 notice = keep_record(archive.content, archive.held)
                 if notice:
                     report.notices.append(notice)
@@ -227,8 +230,16 @@ class StagedSite:
                 self.last.new[sources[index].cache_name] = entry
         return [entries[index] for index in range(len(sources))]
 
-    def _group(self, name: str, key: bytes, render: Callable[[], Files]) -> Entry:
-        return self._reusable(name, key) or Entry(key=key, files=self.staging.put(render()))
+    def _group(self, name: str, key: bytes, parts: Parts) -> Entry:
+        """Make only those parts of a group of files that the output does not have."""
+        old = self.last.old.get(name, Entry()).parts if name not in self.outdated else {}
+        entry = Entry(key=key)
+        for part, render in parts:
+            files = old.get(part) or self.staging.put(render())
+            entry.files += files
+            if part:
+                entry.parts[part] = files
+        return entry
 
     def _listed(self) -> list[Summary]:
         return [each.summary for _, each in self.families if not each.summary.withdrawn]
@@ -238,41 +249,70 @@ class StagedSite:
         from site_builder.render.listings import planned_pages
 
         summaries = [published.summary for _, published in self.families]
-        is_gzipped = is_gzipped_on_site(self.frame.theme, len(self._listed()))
+        is_gzipped = is_gzipped_on_site(self.frame.theme, len(self._listed()), self._tasks())
         pages = planned_pages(self.frame.theme, self.linker.linked_pages(), summaries, is_gzipped)
-        return pages | {MARK_PATH: lambda: MARK_TEXT}
+        return pages | {MARK_PATH: partial(bytes, MARK_TEXT)}
 
-    def export_files(self) -> Files:
+    def _listing_parts(self) -> Parts:
+        """A page is made of the arguments of its call. Many share some, which are hashed once."""
+        digests: dict[int, bytes] = {}
+        for path, render in self.planned_listings().items():
+            arguments = [*render.args, *render.keywords.values()]
+            for argument in arguments:
+                if id(argument) not in digests:
+                    digests[id(argument)] = key_of(argument)
+            key = key_of(self.context, path, [digests[id(argument)] for argument in arguments])
+            yield key, partial(_file, path, render)
+
+    def _tasks(self) -> list[Task]:
+        return [published.task for _, published in self.families if published.task]
+
+    def export_files(self, deflated: dict[bytes, bytes]) -> Files:
+        """`deflated` gets each stretch of a gzipped export, for the next build."""
         from site_builder.benchmark import formats
 
-        if not self.archive.site.export:
-            return ()
-        exported = [published.task for _, published in self.families if published.task]
-        gzipped = formats.is_gzipped_on_site(self.frame.theme, len(self._listed()))
-        files = formats.export_files(self.frame.theme, exported, gzipped)
-        return ((f"export/{name}", data) for name, data in files)
+        old = self.last.old.get("export", Entry()).deflated
 
-    def search_files(self) -> Files:
-        return search.search_index(self._listed(), self.archive.site.language)
+        def deflate(tasks: list[Task]) -> bytes:
+            key = key_of(self.context, tasks)
+            deflated[key] = old.get(key) or formats.deflate(tasks)
+            return deflated[key]
+
+        if self.archive.site.export:
+            theme, tasks = self.frame.theme, self._tasks()
+            gzipped = formats.is_gzipped_on_site(theme, len(self._listed()), tasks)
+            for name, data in formats.export_files(theme, tasks, gzipped, deflate=deflate):
+                yield f"export/{name}", data
+
+    def search_parts(self) -> Parts:
+        for shown, render in search.planned_index(self._listed(), self.archive.site.language):
+            yield key_of(self.context, shown), render
+
+    def stage_frame(self) -> Entry:
+        images = self.linker.image_paths(source for source, _ in self.families)
+        parts: list[tuple[bytes, Callable[[], Files]]] = [(b"", self.frame.files)]
+        for name, path in (self.frame.copied | images).items():
+            read = partial(read_bytes, path, STATIC_BYTES)
+            parts.append((stamp([str(path)], name), partial(_file, name, read)))
+        return self._group("frame", b"", parts)
 
     def add_shared_files(self) -> None:
         """Stage what belongs to no single family: assets, listings, the export and the index."""
         summaries = [published.summary for _, published in self.families]
-        exported = [published.task for _, published in self.families if published.task]
-        listed = self._listed()
-
-        def listings() -> Files:
-            return ((path, render()) for path, render in self.planned_listings().items())
-
-        listings_key = key_of(self.context, self.linker.linked_pages(), summaries)
-        export_key = key_of(self.context, exported, len(listed))
-        search_key = key_of(self.context, list(map(search.indexed_text, listed)))
-        images = self.linker.images(source for source, _ in self.families)
+        export_key = key_of(self.context, list(map(key_of, self._tasks())), len(self._listed()))
+        export = self._reusable("export", export_key)
+        if not export:
+            export = Entry(key=export_key)
+            export.files = self.staging.put(self.export_files(export.deflated))
+        # The export's page names its file.
+        names = [file.path for file in export.files]
+        key = key_of(self.context, self.linker.linked_pages(), summaries, names)
+        listings = self._reusable("listings", key)
         self.add_groups(
-            frame=Entry(files=self.staging.put(chain(self.frame.files(), images))),
-            listings=self._group("listings", listings_key, listings),
-            export=self._group("export", export_key, self.export_files),
-            search=self._group("search", search_key, self.search_files),
+            frame=self.stage_frame(),
+            listings=listings or self._group("listings", key, self._listing_parts()),
+            export=export,
+            search=self._group("search", b"", self.search_parts()),
         )
 
     def add_groups(self, **groups: Entry) -> None:
@@ -305,6 +345,10 @@ class StagedSite:
         if leaks:
             raise ContentError(*leaks)
         self.last.new[AUDIT] = Entry(key=key, files=files)
+
+
+def _file(path: str, render: Callable[[], bytes]) -> Files:
+    return [(path, render())]
 
 
 def _ids_of(entries: list[Entry]) -> dict[int, list[str]]:

@@ -184,8 +184,7 @@ class Frame:
         return None
 
     def files(self) -> Iterator[tuple[str, bytes]]:
-        for name, path in self.copied.items():
-            yield name, read_bytes(path, STATIC_BYTES)
+        """Those that are made, and not copied."""
         yield "assets/python.json", _browser_python()
         yield "assets/libraries.json", addresses(self.archive.site)
         if self.needs_pytest:

@@ -12,7 +12,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote, unquote
@@ -20,6 +20,7 @@ from urllib.parse import quote, unquote
 from msgspec.structs import replace
 
 from site_builder.common.files import shown
+from site_builder.common.index import stamp
 from site_builder.content import structured
 from site_builder.content.family_files import is_withheld
 from site_builder.content.file_names import RECORD_ENDINGS, name_in_family
@@ -174,16 +175,14 @@ def _addresses(files: list[File]) -> Iterator[tuple[str, int]]:
                     yield str(address), files[part].line + line
 
 
-@cache
-def _addresses_in_file(path: str, name: str, digest: bytes) -> tuple[tuple[str, int], ...]:
-    """`digest` is that of the file, so that a preview reads it again only once it has changed."""
+def _addresses_in_file(path: str, name: str) -> list[tuple[str, int]]:
     file = read_file(path)
     parts = [file]
     if name == "case.md" and MAY_HAVE_LOCAL_LINK.search(file.text):
         parts = []
         for chapter in chapters(structured.split(file)[2], KNOWN):
             parts += [File(file.path, chapter.heading, chapter.line), chapter.body]
-    return tuple(_addresses(parts))
+    return list(_addresses(parts))
 
 
 class Linker:
@@ -203,18 +202,21 @@ class Linker:
             return NO_LINKS
         if source.path not in self._linked:
             linked = self._linked[source.path] = Linked()
-            for (name, piece), digest in zip(source.pieces, source.digests, strict=True):
+            for name, piece in source.pieces:
                 if name.endswith(".md") and "/" not in name:
                     with contextlib.suppress(ContentError):  # loading the family reports it
-                        self._add_file(linked, source, name, piece.path, digest)
+                        self._add_file(linked, source, name, piece.path)
         return self._linked[source.path]
 
-    def _add_file(
-        self, linked: Linked, source: Source, name: str, path: str, digest: bytes
-    ) -> None:
-        if addresses := _addresses_in_file(path, name, digest):
+    def _add_file(self, linked: Linked, source: Source, name: str, path: str) -> None:
+        held = source.held and _belongs_to_repair(name)
+        index, key = self.frame.archive.index, stamp([path], ("links", held))
+        addresses = index.find(key, list[tuple[str, int]])
+        if addresses is None:
+            addresses = _addresses_in_file(path, name)
+            index.keep(key, addresses, held)
+        if addresses:
             folders = os.path.dirname(path), source.path  # they differ for a private file
-            held = source.held and _belongs_to_repair(name)
             self._add(linked, shown(path), addresses, f"cases/{source.ids[0]}/", folders, held)
 
     @cached_property
@@ -324,9 +326,6 @@ class Linker:
     def image_paths(self, published: Iterable[Source]) -> dict[str, Path]:
         texts = (*self.pages, *map(self.family, published))
         return {name: path for linked in texts for name, path in linked.images.items()}
-
-    def images(self, published: Iterable[Source]) -> Iterator[tuple[str, bytes]]:
-        return ((name, read_bytes(path)) for name, path in self.image_paths(published).items())
 
     def _texts(self, among: set[int] | None) -> list[tuple[Linked, bool]]:
         """The links of the families at these positions, or else of all families and pages.
@@ -462,14 +461,21 @@ class SiteFiles:
 
     @cached_property
     def _export_files(self) -> set[str]:
-        """Those that every export has."""
+        """Those that every export has. Which form it takes may depend on unstaged families."""
         from site_builder.benchmark import formats
 
         theme = self.frame.theme
-        gzipped = formats.is_gzipped_on_site(theme, sum(source.listed for source in self.sources))
+        published = [entry.published for entry in self.entries.values() if entry.published]
+        tasks = [each.task for each in published if each.task]
+        listed = sum(source.listed for source in self.sources)
+        forms = {formats.is_gzipped_on_site(theme, listed, tasks)}
+        if len(self.entries) < len(self.sources):
+            forms.add(True)
         paths: set[str] = set()
         with contextlib.suppress(ContentError):  # the build reports a template's fault
-            paths.update(f"export/{name}" for name, _ in formats.export_files(theme, [], gzipped))
+            for gzipped in forms:
+                files = formats.export_files(theme, [], gzipped)
+                paths.update(f"export/{name}" for name, _ in files)
         return paths
 
     def _summary(self, position: int) -> Summary:

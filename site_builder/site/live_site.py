@@ -1,6 +1,6 @@
 """A site that is kept up to date while it is edited, with work that follows the edit.
 
-It remembers the first pass and each family's files. A save reads, runs and renders only what it
+It keeps in memory what a build keeps in the cache. A save reads, runs and renders only what it
 changed. The files that tell of every family are then stale on disk, and `fresh` makes each when a
 browser asks for it.
 
@@ -8,7 +8,6 @@ Builds run in a process of their own, so that nothing that happens to one can en
 """
 
 import contextlib
-import copy
 import dataclasses
 import os
 import pickle
@@ -23,13 +22,13 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from site_builder.archive import Archive
+from site_builder.common.index import Index
 from site_builder.options import Options, Report
 from site_builder.problems import ContentError, MachineError, UsageError
 from site_builder.render.listings import PlannedFiles
 from site_builder.site.build import StagedSite, output_of
 from site_builder.site.frame import Frame
-from site_builder.site.output import Entry, LastBuild
-from site_builder.site.rescan import Rescan
+from site_builder.site.output import LastBuild
 from site_builder.version import PACKAGE, TEMPLATES
 
 ON_DEMAND = ("listings", "export", "search")  # the groups of files that a save leaves stale
@@ -65,11 +64,11 @@ class SharedFiles:
 
     @cached_property
     def _export(self) -> dict[str, bytes]:
-        return dict(self.site.export_files())
+        return dict(self.site.export_files({}))
 
     @cached_property
     def _search(self) -> dict[str, bytes]:
-        return dict(self.site.search_files())
+        return dict(file for _, render in self.site.search_parts() for file in render())
 
     def get(self, path: str) -> Fresh | None:
         if path in self._listings:
@@ -92,67 +91,43 @@ class LiveSite:
     def __init__(self, options: Options, out: Path) -> None:
         # A preview is the maintainer's own screen, so a held file's problems are told in full.
         self.options, self.out = dataclasses.replace(options, show_held=True), out
-        self.scan = Rescan(Path(options.content), options.private_folder)
         self.last = LastBuild(None)
         self.context = b""  # of the last good build
-        self.copied: dict[str, Path] = {}  # where its assets, static files and images came from
-        self.unbuilt: set[Path] = set()  # what has changed since
         self.shared: SharedFiles | None = None  # None while those on disk are current
 
-    def build(self, changed: set[Path] | None) -> Report:
-        self.scan.note(changed)
-        self.unbuilt |= changed or set()
-        if changed is None:
-            self.context = b""
+    def build(self) -> Report:
         try:
             return self._build()
         except ContentError as error:
             return Report(problems=list(error.problems))
         except (MachineError, UsageError, OSError) as error:
-            self.scan.note(None)
             return Report(notices=[f"error: {error}"])
 
     def _build(self) -> Report:
         output, last = output_of(self.out, self.options), self.last
-        last.new = {}
+        last.new, last.index = {}, Index(last.index.new)
         with output.opened() as staging:
-            archive = Archive(self.options, scanner=self.scan)
+            archive = Archive(self.options, index=last.index, is_preview=True)
             try:
                 frame = PreviewFrame(archive, archive.report)
                 site = StagedSite(archive, archive.report, staging, last, frame=frame)
                 site.add_families(keep_going=False)
                 if archive.report.ok:
                     # New settings or templates touch every page, and may fail on any.
-                    copied = site.frame.copied | site.linker.image_paths(archive.sources)
                     whole = site.context != self.context
                     if whole:
                         site.add_shared_files()
                         site.audit()
                     else:
                         stale = {name: last.old[name] for name in ON_DEMAND}
-                        site.add_groups(frame=self._changed_frame(site, copied), **stale)
+                        site.add_groups(frame=site.stage_frame(), **stale)
                     output.publish({file.path for file in site.files})
                     archive.report.site_bytes = sum(file.size for file in site.files)
                     last.old, self.context = last.new, site.context
-                    self.copied, self.unbuilt = copied, set()
                     self.shared = None if whole else SharedFiles(site)
             except ContentError as error:
                 archive.report.problems += error.problems
         return archive.finish()
-
-    def _changed_frame(self, site: StagedSite, copied: dict[str, Path]) -> Entry:
-        """Copy only the files that are new or have changed."""
-
-        def is_current(name: str) -> bool:
-            if name not in copied or copied[name] != self.copied.get(name):
-                return False
-            real = copied[name].resolve()
-            return self.unbuilt.isdisjoint([real, *real.parents])
-
-        kept = [file for file in self.last.old["frame"].files if is_current(file.path)]
-        frame, names = copy.copy(site.frame), {file.path for file in kept}
-        frame.copied = {name: path for name, path in copied.items() if name not in names}
-        return Entry(files=kept + site.staging.put(frame.files()))
 
     def fresh(self, path: str) -> Fresh | None:
         """None if the file on disk is the one to show."""
@@ -163,14 +138,14 @@ class LiveSite:
 
 
 def answer_requests() -> None:
-    """The child's whole life. A request names a method of LiveSite, and gives its argument."""
+    """The child's whole life. A request names a method of LiveSite, and gives its arguments."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it ends its workers
     # Not sys.stdin, which a forked worker closes.
     with contextlib.suppress(KeyboardInterrupt, EOFError), open(os.dup(0), "rb") as requests:
         site = LiveSite(*pickle.load(requests))
         while True:
-            method, argument = pickle.load(requests)
-            sys.stdout.buffer.write(pickle.dumps(getattr(site, method)(argument)))
+            method, arguments = pickle.load(requests)
+            sys.stdout.buffer.write(pickle.dumps(getattr(site, method)(*arguments)))
             sys.stdout.buffer.flush()
 
 
@@ -202,9 +177,9 @@ class Child:
             self.process.stdin.write(pickle.dumps(message))
             self.process.stdin.flush()
 
-    def ask(self, method: str, argument: object, stop: threading.Event) -> Any:
+    def ask(self, method: str, arguments: tuple[str, ...], stop: threading.Event) -> Any:
         """None if the server was stopped first."""
-        self._send((method, argument))
+        self._send((method, arguments))
         while not stop.is_set():
             with contextlib.suppress(queue.Empty):
                 return self.answers.get(timeout=0.2)
@@ -241,7 +216,7 @@ class Rebuilder:
                 self.child = None
             self.child = self.child or Child(self.options, self.out)
             try:
-                report: Report | None = self.child.ask("build", changed, self.stop)
+                report: Report | None = self.child.ask("build", (), self.stop)
             except MachineError as error:
                 return Report(notices=[f"error: the builder failed: {error}"])
             return report
@@ -249,7 +224,7 @@ class Rebuilder:
     def fresh(self, path: str) -> Fresh | None:
         with self.turn, contextlib.suppress(MachineError):
             if self.child:
-                fresh: Fresh | None = self.child.ask("fresh", path, self.stop)
+                fresh: Fresh | None = self.child.ask("fresh", (path,), self.stop)
                 return fresh
         return None
 

@@ -11,14 +11,19 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 import xxhash
 
 from site_builder.common.files import SITE_MANIFEST, locked, read_if_present, shown
+from site_builder.common.index import Index, stamp
 from site_builder.model import Findings, Published
 from site_builder.problems import UsageError
 from site_builder.work import cache as cache_folder
+from site_builder.work.keys import builder_fingerprint, key_of, libraries
+
+T = TypeVar("T")
 
 MANIFEST_HEADER = "site-builder manifest, format 1"
 INNER_STAGING = ".site-builder-staging"
@@ -40,7 +45,7 @@ class Written(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 def _read(path: str, size: int) -> bytes | None:
-    """The file, if it has that size. Using open() would add a sixth to an unchanged rebuild."""
+    """The file, if it has that size."""
     try:
         file = os.open(path, READING)
         try:
@@ -104,10 +109,6 @@ class Staging:
         """A file of the new site. It is not staged if the output has it already."""
         return read_if_present(Path(self.folder, path)) or read_if_present(Path(self.out, path))
 
-    def intact(self, files: list[Written]) -> bool:
-        """Whether the output has these files already."""
-        return all(_is_intact(self.out, file) for file in files)
-
     def discard(self, files: list[Written]) -> None:
         for file in files:
             _remove(Path(self.folder), file.path)
@@ -127,43 +128,81 @@ class Entry(msgspec.Struct, kw_only=True):
     files: list[Written] = []
     findings: Findings = msgspec.field(default_factory=Findings)
     published: Published | None = None  # only for a family without problems
+    parts: dict[bytes, list[Written]] = {}  # a group's files, by the keys of what they were made of
+    deflated: dict[bytes, bytes] = {}  # the same for the stretches of a gzipped export
+
+
+def _checksum(body: bytes | memoryview, edition: bytes) -> bytes:
+    return key_of(xxhash.xxh3_128_digest(body), edition)[:16]
+
+
+def _load(path: Path, kind: type[T], edition: bytes = b"") -> T | None:
+    """None for a file that is damaged, or of another edition."""
+    blob = memoryview(read_if_present(path))
+    if _checksum(blob[16:], edition) == blob[:16]:
+        with contextlib.suppress(msgspec.DecodeError):
+            return msgspec.msgpack.decode(blob[16:], type=kind)
+    return None
+
+
+def _save(path: Path, value: object, edition: bytes = b"") -> None:
+    body = msgspec.msgpack.encode(value)
+    cache_folder.save(path, _checksum(body, edition), body)
 
 
 class LastBuild:
-    """What the last build wrote, so that an unchanged family is not even rendered again.
+    """What the last build read and wrote, so that an unchanged family is not even read again.
 
     `old` has its entries, and `new` those of this build. Without a cache folder nothing is kept.
     """
 
     def __init__(self, cache: Path | None) -> None:
-        self.path = cache and cache / cache_folder.PAGES
+        self.cache, self.index = cache, Index()
         self.old: dict[str, Entry] = {}
         self.new: dict[str, Entry] = {}
-        blob = memoryview(read_if_present(self.path) if self.path else b"")
-        if xxhash.xxh3_128_digest(blob[16:]) == blob[:16]:
-            with contextlib.suppress(msgspec.DecodeError):
-                self.old = msgspec.msgpack.decode(blob[16:], type=dict[str, Entry])
+        if cache:
+            self.old = _load(cache / cache_folder.PAGES, dict[str, Entry]) or {}
+            known = _load(cache / cache_folder.INDEX, dict[bytes, bytes], _builder())
+            self.index = Index(known, is_saved=True)
 
     def find(self, name: str, key: bytes) -> Entry | None:
         entry = self.old.get(name)
         return entry if entry and entry.key == key else None
 
-    def outdated(self, staging: Staging) -> set[str]:
+    def outdated(self, out: str) -> set[str]:
         """The entries whose files the output no longer has as they were written."""
-        return {name for name, entry in self._written() if not staging.intact(entry.files)}
+        return {name for name, entry in _written(self.old) if not self._intact(out, entry.files)}
 
-    def _written(self) -> Iterator[tuple[str, Entry]]:
-        return ((name, entry) for name, entry in self.old.items() if name != AUDIT)
+    def _intact(self, out: str, files: list[Written]) -> bool:
+        key = stamp([f"{out}/{file.path}" for file in files], files)
+        if self.index.find(key, bool):
+            return True
+        intact = all(_is_intact(out, file) for file in files)
+        if intact:
+            self.index.keep(key, True)
+        return intact
 
     def last_site(self) -> list[Written]:
-        return [file for _, entry in self._written() for file in entry.files]
+        return [file for _, entry in _written(self.old) for file in entry.files]
 
-    def save(self) -> None:
-        """Only what this build used is kept."""
-        if self.path and self.new != self.old:
-            self.old = {}  # a large archive needs the memory for what follows
-            body = msgspec.msgpack.encode(self.new)
-            cache_folder.save(self.path, xxhash.xxh3_128_digest(body), body)
+    def save(self, out: str) -> None:
+        """Once the site is in `out`. Only what this build used is kept."""
+        assert self.cache
+        for name, entry in _written(self.new):
+            if entry is not self.old.get(name):
+                self._intact(out, entry.files)  # so that the next build need not read them
+        if self.index.new != self.index.old:
+            _save(self.cache / cache_folder.INDEX, self.index.new, _builder())
+        if self.new != self.old:
+            _save(self.cache / cache_folder.PAGES, self.new)
+
+
+def _builder() -> bytes:
+    return key_of(builder_fingerprint(), libraries())
+
+
+def _written(entries: dict[str, Entry]) -> Iterator[tuple[str, Entry]]:
+    return ((name, entry) for name, entry in entries.items() if name != AUDIT)
 
 
 def _clear(folder: str | Path) -> None:

@@ -26,9 +26,10 @@ OWN = "site-builder"
 RUNS = f"{OWN}/runs"
 SCORES = f"{OWN}/scores"
 PAGES = f"{OWN}/pages.msgpack"
+INDEX = f"{OWN}/index.msgpack"
 
 HASHED = re.compile(r"[0-9a-f]{32}|[0-9a-f]{64}")
-HALF_WRITTEN = re.compile(rf"\.({HASHED.pattern}|pages\.msgpack)\.\d+\.tmp")
+HALF_WRITTEN = re.compile(rf"\.({HASHED.pattern}|(pages|index)\.msgpack)\.\d+\.tmp")
 T = TypeVar("T")
 IDLE_EDITIONS = 3
 

@@ -1,6 +1,6 @@
 """The one rule for keys: a hash of the inputs, and of the code and libraries that work on them.
 
-Nothing is skipped by modification time, and an edit to unrelated code of ours keeps the results.
+An edit to unrelated code of ours keeps the results.
 """
 
 import glob

@@ -46,7 +46,8 @@ def many(request, tmp_path_factory):
     archive.run("build")
     families = [summary(number, *each) for number, each in enumerate(OTHERS.items(), 1)]
     with mock.patch.object(search, "CHARACTERS_IN_A_PART", 450):
-        for name, data in search.search_index(families, request.param):
+        parts = search.planned_index(families, request.param)
+        for name, data in (file for _, render in parts for file in render()):
             (archive.public / name).parent.mkdir(parents=True, exist_ok=True)
             (archive.public / name).write_bytes(data)
     assert (archive.public / "pagefind/2/pagefind.js").exists()

@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 import shutil
+import time
 from urllib.parse import unquote
 
 import pytest
@@ -13,6 +14,7 @@ from stop_at import publish
 
 from site_builder.common import limits
 from site_builder.common.files import SITE_MANIFEST
+from site_builder.common.index import SETTLED_NS
 from site_builder.problems import UsageError
 
 
@@ -24,6 +26,8 @@ def built(tmp_path):
 
 
 def test_unchanged_files_are_not_rewritten(built):
+    time.sleep(SETTLED_NS / 1e9)
+    build(built)  # it notes the files that were too new to be known by their stamps
     before, cache = stamps(built.public), stamps(built.folder / ".cache")
     build(built)
     assert (stamps(built.public), stamps(built.folder / ".cache")) == (before, cache)
