@@ -4,6 +4,7 @@ To add a format, yield its file in `export_files` and name it in `FILES`. Both t
 and a built site then have it, and the leak audit reads it.
 """
 
+import hashlib
 import json
 import re
 import struct
@@ -12,7 +13,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from site_builder.benchmark.destinations import every_row
-from site_builder.benchmark.tasks import CANARY, SPLITS, task_line, tasks_digest
+from site_builder.benchmark.tasks import CANARY, SPLITS, task_line
 from site_builder.common.limits import MIB
 from site_builder.model import Task
 from site_builder.render.theme import Theme
@@ -84,30 +85,40 @@ def export_files(
     splits = {name: [task for task in tasks if task.split == name] for name, _ in SPLITS}
     if gzipped:
         file, split_files = "tasks.jsonl.gz", {}
-        yield file, _gzipped(tasks, deflate)
+        data, digest = _gzipped(tasks, deflate)
     else:
         file = "tasks.jsonl"
         split_files = {name: f"splits/{name}.jsonl" for name in splits if splits[name]}
-        yield file, b"".join(map(task_line, tasks))
+        data = b"".join(map(task_line, tasks))
+        digest = hashlib.sha256(data).hexdigest()
+    yield file, data
     for name, path in split_files.items():
         yield path, b"".join(map(task_line, splits[name]))
     sizes = {name: len(splits[name]) for name in splits}
-    card = _dataset_card(theme, tasks, file=file, split_files=split_files, splits=sizes, held=held)
+    card = _dataset_card(
+        theme, tasks, file=file, digest=digest, split_files=split_files, splits=sizes, held=held
+    )
     yield "README.md", card
 
 
-def _gzipped(tasks: list[Task], deflate: Callable[[list[Task]], bytes]) -> bytes:
-    """A task itself decides whether it starts a stretch, so an edit leaves the others alone."""
+def _gzipped(tasks: list[Task], deflate: Callable[[list[Task]], bytes]) -> tuple[bytes, str]:
+    """The file, and the digest of its tasks.
+
+    A task itself decides whether it starts a stretch, so an edit leaves the other stretches alone.
+    """
     stretches: list[list[Task]] = []
-    checksum = size = 0
+    digest, checksum, size = hashlib.sha256(), 0, 0
     for task in tasks:
         line = task_line(task)
+        digest.update(line)
         checksum, size = zlib.crc32(line, checksum), size + len(line)
         if not stretches or zlib.crc32(task.packed) % TASKS_IN_A_STRETCH == 0:
             stretches.append([])
         stretches[-1].append(task)
     trailer = struct.pack("<II", checksum, size % 2**32)
-    return b"".join([GZIP_HEADER, *map(deflate, stretches), LAST_BLOCK, trailer])
+    return b"".join(
+        [GZIP_HEADER, *map(deflate, stretches), LAST_BLOCK, trailer]
+    ), digest.hexdigest()
 
 
 def is_gzipped_on_site(theme: Theme, families: int, tasks: list[Task]) -> bool:
@@ -138,7 +149,6 @@ def _dataset_card(theme: Theme, tasks: list[Task], **variables: Any) -> bytes:
         columns=COLUMNS,
         credits=sorted({(task.creator, task.license) for task in tasks}),
         count=len(tasks),
-        digest=tasks_digest(tasks),
         canary=CANARY,
         python=PYTHON,
         **variables,

@@ -8,6 +8,7 @@ import errno
 import os
 import re
 import shutil
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,6 +50,8 @@ def _read(path: str, size: int) -> bytes | None:
     try:
         file = os.open(path, READING)
         try:
+            if os.fstat(file).st_size != size:
+                return None
             data = os.read(file, size + 1)
         finally:
             os.close(file)
@@ -161,7 +164,8 @@ class LastBuild:
         self.old: dict[str, Entry] = {}
         self.new: dict[str, Entry] = {}
         if cache:
-            self.old = _load(cache / cache_folder.PAGES, dict[str, Entry]) or {}
+            for name in cache_folder.PAGES:
+                self.old |= _load(cache / name, dict[str, Entry]) or {}
             known = _load(cache / cache_folder.INDEX, dict[bytes, bytes], _builder())
             self.index = Index(known, is_saved=True)
 
@@ -193,8 +197,19 @@ class LastBuild:
                 self._intact(out, entry.files)  # so that the next build need not read them
         if self.index.new != self.index.old:
             _save(self.cache / cache_folder.INDEX, self.index.new, _builder())
-        if self.new != self.old:
-            _save(self.cache / cache_folder.PAGES, self.new)
+        old = _by_file(self.old)
+        for name, entries in _by_file(self.new).items():
+            if entries != old[name]:
+                _save(self.cache / name, entries)
+
+
+def _by_file(entries: dict[str, Entry]) -> dict[str, dict[str, Entry]]:
+    """The files need not be of one build, since each entry is checked by itself."""
+    names = cache_folder.PAGES
+    files: dict[str, dict[str, Entry]] = {name: {} for name in names}
+    for name, entry in entries.items():
+        files[names[zlib.crc32(name.encode()) % len(names)]][name] = entry
+    return files
 
 
 def _builder() -> bytes:

@@ -25,11 +25,11 @@ from site_builder.work.keys import result_key
 OWN = "site-builder"
 RUNS = f"{OWN}/runs"
 SCORES = f"{OWN}/scores"
-PAGES = f"{OWN}/pages.msgpack"
+PAGES = [f"{OWN}/pages-{number}.msgpack" for number in range(16)]  # an edit rewrites few of them
 INDEX = f"{OWN}/index.msgpack"
 
 HASHED = re.compile(r"[0-9a-f]{32}|[0-9a-f]{64}")
-HALF_WRITTEN = re.compile(rf"\.({HASHED.pattern}|(pages|index)\.msgpack)\.\d+\.tmp")
+HALF_WRITTEN = re.compile(rf"\.({HASHED.pattern}|[\w-]+\.msgpack)\.\d+\.tmp")
 T = TypeVar("T")
 IDLE_EDITIONS = 3
 

@@ -30,8 +30,9 @@ def test_a_project_from_draft_to_review(archive, monkeypatch):
 
     monkeypatch.chdir(archive.folder)
     live = LiveSite(Options(jobs=1, drafts=True), archive.folder / "preview")
-    assert live.build(None).ok
-    report = live.build({archive.write("cases/called/shared/sizes.py", "PAGE = 10\nUNUSED = 1\n")})
+    assert live.build().ok
+    archive.write("cases/called/shared/sizes.py", "PAGE = 10\nUNUSED = 1\n")
+    report = live.build()
     assert (report.ok, report.runs) == (True, 2)
     listing = live.fresh("archive/index.html").data.decode()
     assert re.findall(r"Tests · (.*?)</p>", listing) == [

@@ -2,6 +2,7 @@
 
 import builtins
 import gzip
+import hashlib
 import os
 import shutil
 import sys
@@ -150,6 +151,7 @@ def test_a_rebuild_reads_and_makes_only_what_an_edit_touches(eight, monkeypatch)
     assert differences(eight.public, cold(eight)) == []
     tasks = gzip.decompress((eight.public / "export/tasks.jsonl.gz").read_bytes())
     assert len(tasks.splitlines()) == 9
+    assert hashlib.sha256(tasks).hexdigest() in (eight.public / "export/README.md").read_text()
 
 
 def test_a_change_that_keeps_size_and_time_is_seen(eight):
