@@ -8,11 +8,9 @@ import traceback
 import unicodedata
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-import jinja2
-import jinja2.sandbox
 import msgspec
 
 from site_builder.common.visible import escape_controls
@@ -23,6 +21,9 @@ from site_builder.problems import MachineError, refuse
 from site_builder.render.page_libraries import ACE, PYODIDE, PYODIDE_MEGABYTES
 from site_builder.render.prose import as_markdown
 from site_builder.version import TEMPLATES, __version__
+
+if TYPE_CHECKING:
+    import jinja2
 
 DEVICE_NAMES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
@@ -89,21 +90,23 @@ class Theme(msgspec.Struct, frozen=True):
         return refuse(path, cause, remedy, line)
 
 
-_environments: dict[bytes, jinja2.Environment] = {}
+_environments: dict[bytes, "jinja2.Environment"] = {}
 
 
-def _environment(theme: Theme) -> jinja2.Environment:
+def _environment(theme: Theme) -> "jinja2.Environment":
     key = msgspec.msgpack.encode(theme)  # `[extra]` makes a theme unhashable
     if key not in _environments:
         _environments[key] = _new_environment(theme)
     return _environments[key]
 
 
-def _bytecode_cache() -> jinja2.BytecodeCache | None:
+def _bytecode_cache() -> "jinja2.BytecodeCache | None":
     """Our templates stay compiled beside the builder's compiled modules.
 
     Jinja runs what it finds there. An archive's cache folder can come in a pull request.
     """
+    import jinja2
+
     folder = Path(importlib.util.cache_from_source(__file__)).parent
     if not os.access(folder, os.W_OK):
         return None
@@ -111,7 +114,9 @@ def _bytecode_cache() -> jinja2.BytecodeCache | None:
     return jinja2.FileSystemBytecodeCache(str(folder), pattern)
 
 
-def _new_environment(theme: Theme) -> jinja2.Environment:
+def _new_environment(theme: Theme) -> "jinja2.Environment":
+    import jinja2.sandbox  # an unchanged rebuild makes no page
+
     overrides = dict(theme.overrides)
 
     def load_override(name: str) -> tuple[str, str, None] | None:
