@@ -20,7 +20,7 @@ from site_builder.render.theme import Theme
 from site_builder.version import PYTHON
 
 MOST_PLAIN_TASKS = 5000
-MOST_PLAIN_PROJECT_BYTES = 2 * MIB
+MOST_PLAIN_PROJECT_BYTES = 4 * MIB
 TASKS_IN_A_STRETCH = 128  # on average
 GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"  # with no time and no system
 LAST_BLOCK = b"\x03\0"  # an empty one

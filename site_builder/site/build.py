@@ -290,10 +290,12 @@ class StagedSite:
 
     def stage_frame(self) -> Entry:
         images = self.linker.image_paths(source for source, _ in self.families)
-        parts: list[tuple[bytes, Callable[[], Files]]] = [(b"", self.frame.files)]
+        made = dict(self.frame.files())
+        parts: list[tuple[bytes, Callable[[], Files]]] = [(b"", made.items)]
         for name, path in (self.frame.copied | images).items():
-            read = partial(read_bytes, path, STATIC_BYTES)
-            parts.append((stamp([str(path)], name), partial(_file, name, read)))
+            if name not in made:
+                read = partial(read_bytes, path, STATIC_BYTES)
+                parts.append((stamp([str(path)], name), partial(_file, name, read)))
         return self._group("frame", b"", parts)
 
     def add_shared_files(self) -> None:

@@ -8,6 +8,7 @@ import errno
 import os
 import re
 import shutil
+import stat
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -31,10 +32,6 @@ INNER_STAGING = ".site-builder-staging"
 NO_JEKYLL = ".nojekyll"
 NOT_CONTENT = {NO_JEKYLL, "CNAME", INNER_STAGING, ".DS_Store", ".gitkeep", "lost+found"}
 AUDIT = "audit"  # the entry that lists the files in which no leak was found
-# Neither wait for a named pipe, nor follow a link.
-READING = os.O_RDONLY | sum(
-    getattr(os, f"O_{name}", 0) for name in ("BINARY", "NONBLOCK", "NOFOLLOW")
-)
 
 
 class Written(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -46,18 +43,13 @@ class Written(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 def _read(path: str, size: int) -> bytes | None:
-    """The file, if it has that size."""
-    try:
-        file = os.open(path, READING)
-        try:
-            if os.fstat(file).st_size != size:
-                return None
-            data = os.read(file, size + 1)
-        finally:
-            os.close(file)
-    except OSError:
-        return None
-    return data if len(data) == size else None
+    """The file, if it has that size, and is neither a link nor a named pipe."""
+    with contextlib.suppress(OSError):
+        status = os.lstat(path)
+        if stat.S_ISREG(status.st_mode) and status.st_size == size:
+            with open(path, "rb", buffering=0) as file:
+                return file.read()
+    return None
 
 
 def _is_intact(folder: str | Path, file: Written) -> bool:
@@ -179,9 +171,7 @@ class LastBuild:
 
     def _intact(self, out: str, files: list[Written]) -> bool:
         key = stamp([f"{out}/{file.path}" for file in files], files)
-        if self.index.find(key, bool):
-            return True
-        intact = all(_is_intact(out, file) for file in files)
+        intact = self.index.find(key, bool) or all(_is_intact(out, file) for file in files)
         if intact:
             self.index.keep(key, True)
         return intact
