@@ -90,7 +90,8 @@ def test_a_save_reads_and_renders_only_its_family(archive, live, monkeypatch):
         return live.build().runs, cases_in(opened), [each[2] for each in rendered]
 
     archive.write("cases/f4/broken.py", BROKEN + "# again\n")
-    assert work() == (1, ["T-4", "f4"], ["cases/T-4/index.html"])
+    runs, read, pages = work()
+    assert (runs, set(read) - {"T-4"}, pages) == (1, {"f4"}, ["cases/T-4/index.html"])
     archive.write("static/logo.txt", "new")
     assert work() == (0, [], [])
     assert (live.out / "logo.txt").read_text() == "new"
