@@ -21,12 +21,13 @@ from site_builder.benchmark.responses import Answer, find_answer
 from site_builder.benchmark.tasks import SPLITS, tasks_digest
 from site_builder.common import ids, limits
 from site_builder.common.files import shown
+from site_builder.content.file_names import is_held
 from site_builder.content.record_files import split_bytes
 from site_builder.content.structured import parse_json
 from site_builder.content.text import decode, read_bytes
 from site_builder.model import File
 from site_builder.options import Options, Scores
-from site_builder.problems import ContentError, Problem, UsageError, refuse, suggest
+from site_builder.problems import GET_NAMESPACES, ContentError, Problem, UsageError, refuse, suggest
 from site_builder.version import PYTHON
 from site_builder.work.families import spread
 
@@ -201,6 +202,27 @@ def _grade_all(archive: Archive, keys: dict[Any, AnswerKey], samples: list[Sampl
     return grades
 
 
+def _require_held_files(archive: Archive, asked: Container[object]) -> None:
+    """Without them, a table of the published answers would pass.
+
+    Someone who has only the public files can be told, and no more.
+    """
+    lacking = [
+        source.first_id
+        for source in archive.sources
+        if source.held
+        and ids.id_key(source.first_id) in asked
+        and not any(is_held(name) for name, _ in source.pieces)
+    ]
+    if not lacking:
+        return
+    cause = f"The held files of {lacking[0]} are not in the content, so nothing held out is tried"
+    usual = Path(os.path.abspath(archive.content)).parent / "private"
+    if usual.is_dir() and not archive.options.private:
+        raise UsageError(f"{cause}. Give --private {shown(usual)}.")
+    archive.report.notices.append(f"warning: {cause}. Tasks like it: {len(lacking):,}.")
+
+
 def _system_names(paths: list[Path], samples: list[Sample]) -> list[str]:
     """A sample's `model`, or else its file: by the name alone, if that tells the files apart."""
     stems = {shown(path): Path(path.name.removesuffix(".gz")).stem for path in paths}
@@ -277,7 +299,13 @@ def score(
     if left_out:
         report.notices.append(f"Samples left out, as they are for other splits: {left_out:,}.")
 
+    _require_held_files(archive, asked)
     grades = _grade_all(archive, keys, [sample for sample, _ in named])
+    if denied := sum(grade.is_denied for grade in grades):
+        report.notices.append(
+            f"warning: samples that failed for want of namespaces: {denied:,}. They count as "
+            f"`raised`, and may pass elsewhere. {GET_NAMESPACES}"
+        )
     systems: dict[str, Graded] = {}
     for (sample, system), grade in zip(named, grades, strict=True):
         task_id = keys[ids.id_key(sample.task_id)].task_id

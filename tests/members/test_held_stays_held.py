@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from driver import FIXED, ROOT, SECRET, foreign_record, tree
+from driver import FIXED, GENERATE, ROOT, SECRET, foreign_record, tree
 
 import site_builder
 
@@ -132,3 +132,15 @@ def test_a_list_of_the_first_release_gains_the_record(archive, command):
     assert "Commit it" in done.stdout + done.stderr
     held = {"site": "members", "families": ["T-001"]}
     assert json.loads(path.read_bytes()) == json.loads(released) | {"held": held}
+
+
+def test_score_does_not_pass_over_the_private_folder(archive):
+    archive.family(keys=HELD, variants=1, fixed=None, generate=None, repair=None)
+    table = "def solve(total, size):\n    return 10 // size and {11: 2, 10: 1}[total]\n"
+    samples = archive.write("../s.jsonl", json.dumps({"task_id": "T-001", "solution": table}))
+    assert "nothing held out is tried" in archive.run("score", samples).stderr
+    archive.write("../private/pages/fixed.py", FIXED)
+    archive.write("../private/pages/generate.py", GENERATE)
+    assert "Give --private private" in archive.run("score", samples, status=2).stderr
+    done = archive.run("score", samples, "--private", "private", "--json")
+    assert json.loads(done.stdout)["results"]["overfit"] == 1
