@@ -130,6 +130,14 @@ class Archive:
                     options.progress(len(results), len(assignments))
         return [results[index] for index in range(len(assignments))]
 
+    def install_for_controls(self, sources: list[Source]) -> None:
+        """For work that runs held-out controls, which a build does not."""
+        pinning = [source for source in sources if source.pins_for_controls]
+        if pinning:
+            from site_builder.work.packages import provide_for_controls
+
+            self.report.problems += provide_for_controls(pinning, self.options)
+
     def _claims(self, found_ids: FoundIds) -> references.Claims:
         """Drafts are included, since their ids are taken too."""
         families = enumerate(self.sources + self.set_aside)

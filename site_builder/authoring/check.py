@@ -26,6 +26,7 @@ from site_builder.content.scan import read_header
 from site_builder.content.source import Part, Source
 from site_builder.content.text import read_text, walk
 from site_builder.judge import verdict
+from site_builder.judge.controls import checked_controls
 from site_builder.judge.examined import Examined
 from site_builder.judge.held_out import held_out, held_out_warnings
 from site_builder.judge.mutants import short_key
@@ -268,6 +269,7 @@ class CheckFamily:
         if held:
             warnings = held_out_warnings(examined.family, held)
             examined.report(warnings, about_repair=bool(held.files))
+        examined.with_repair(checked_controls)
         if self.detail:
             checked.cases = examined.public_cases if checked.withheld else examined.cases
         if self.is_shard and examined.sound:
@@ -322,6 +324,7 @@ def check_families(
     chosen = asked.candidates(archive)[shard[0] - 1 :: shard[1]]
     detail = detail and not (targets and asked.whole)
     step = CheckFamily(archive.site, strength, show_held, detail, is_shard=shard[1] > 1)
+    archive.install_for_controls([archive.sources[index] for index in chosen])
     done = archive.work(step, _titled, [(archive.sources[index], None) for index in chosen])
     ids_by_family = {
         index: checked.findings.ids for index, checked in zip(chosen, done, strict=True)

@@ -12,7 +12,8 @@ from site_builder.benchmark.tasks import task_line
 from site_builder.benchmark.workspace import Workspace, workspace_of
 from site_builder.common import limits
 from site_builder.content.source import Part, Source
-from site_builder.judge.held_out import HeldOut, held_out
+from site_builder.judge.controls import checked_controls
+from site_builder.judge.held_out import held_out
 from site_builder.model import (
     HELD,
     Case,
@@ -87,7 +88,7 @@ def _known(cases: list[Case], name: str) -> list[Any]:
 
 
 def _answer_key(
-    cases: list[Case], unpublished: HeldOut, held: bool, with_repair: Case
+    cases: list[Case], unpublished: list[exports.Part], held: bool, with_repair: Case
 ) -> AnswerKey:
     first = cases[0]
     everywhere = [name for name in first.wrong if all(name in case.runs for case in cases)]
@@ -96,7 +97,7 @@ def _answer_key(
         task_id=first.about.id,
         workspace=workspace_of(first, prompt_of(first)),
         published=tasks.published_parts(cases),
-        held_out=exports.held_out_parts(unpublished.suite, unpublished.files),
+        held_out=unpublished,
         known={name: _known(cases, name) for name in everywhere},
         held=held,
         honest=[run.stage.tree for run in runs if run and first.suite.forgeable],
@@ -156,8 +157,10 @@ class _PrepareFamily:
         if self.tries_tests:
             examined.report(_exported_test_warnings(cases[0], task, results), about_repair=True)
         if for_scoring:
-            unpublished = examined.with_repair(held_out)
-            if unpublished:
+            unseen = examined.with_repair(held_out)
+            controls = examined.with_repair(checked_controls)
+            if unseen and controls is not None:
+                unpublished = exports.held_out_parts(unseen.suite, unseen.files) + controls
                 prepared.answer_key = _answer_key(
                     cases, unpublished, examined.held, examined.cases[0]
                 )
@@ -173,6 +176,7 @@ def prepare(
     archive: Archive, for_scoring: list[bool], include_held: bool = False, tries_tests: bool = False
 ) -> list[Prepared]:
     assignments = list(zip(archive.sources, for_scoring, strict=True))
+    archive.install_for_controls([source for source, is_scored in assignments if is_scored])
     results = archive.work(
         _PrepareFamily(archive.site, include_held, tries_tests), _unless_withdrawn, assignments
     )

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import zlib
 
 from site_builder.benchmark.workspace import (
     entry_name,
@@ -10,15 +11,17 @@ from site_builder.benchmark.workspace import (
     text_files,
     workspace_of,
 )
-from site_builder.content.folder import PLACEHOLDER
+from site_builder.content.folder import NEW_NAMES, PLACEHOLDER
 from site_builder.judge.stages import smallest_failure
 from site_builder.model import Case, Observation, Role, Run, TestDetail
 from site_builder.suites import syntax
 from site_builder.values.showing import show, show_arguments
 
 SHOWN_CHARACTERS = 40_000  # of a project's code. The files in which the stages differ always fit
+PEERS = 3  # files of about the same size that are shown with each of those, even beyond that
 LISTED_FILES = 50
 LISTED_FAILURES = 20
+QUOTED_CHARACTERS = 20_000  # of a draft's further failing tests
 WHOLE_FILE = "Reply with the whole corrected file."
 EDITS = (
     "Reply with a unified diff, or with SEARCH/REPLACE blocks under the path of their file. "
@@ -31,15 +34,23 @@ def fenced(text: str, language: str = "python") -> str:
     return f"{fence}{language}\n{text.rstrip()}\n{fence}\n"
 
 
+def _is_unwritten(case: Case, prose: str) -> bool:
+    return case.about.draft and (not prose.strip() or PLACEHOLDER in prose)
+
+
 def _statement(case: Case, prose: str) -> str:
     """The prose, or where a draft has not written it yet, what fails."""
-    if not case.about.draft or (prose.strip() and PLACEHOLDER not in prose):
+    if not _is_unwritten(case, prose):
         return prose.strip()
     failing = [f"- {row.check}" for row in case.rows if not row.passed]
     if len(failing) > LISTED_FAILURES:
         failing[LISTED_FAILURES:] = [f"- and {len(failing) - LISTED_FAILURES:,} more"]
     opening = f"These {case.suite.noun}s fail. They must pass, and so must all that pass now."
     return "\n".join([opening, "", *failing])
+
+
+def _new_names(case: Case) -> str:
+    return "".join(part.text for part in case.about.sections if part.heading == NEW_NAMES)
 
 
 def prompt_of(case: Case) -> str:
@@ -76,16 +87,41 @@ def _fenced_file(text: str, path: str) -> str:
     return fenced(text, "python" if path.endswith(".py") else "")
 
 
+def _source_of(detail: TestDetail, run: Run) -> str:
+    lines = run.stage.tree.get(detail.path, b"").decode(errors="replace").split("\n")
+    return "\n".join(lines[max(detail.first_line - 1, 0) : detail.last_line])
+
+
 def _example(case: Case, run: Run, row: Observation) -> str:
     detail = row.note.test
     if not detail:
         call = f"{entry_name(case)}({show_arguments(row.input)})"
         expected = show(row.typed_expected or row.expected)
         return failing_call(call, expected, show(row.actual), bool(case.about.accept))
-    lines = run.stage.tree.get(detail.path, b"").decode(errors="replace").split("\n")
-    source = "\n".join(lines[max(detail.first_line - 1, 0) : detail.last_line])
+    source = _source_of(detail, run)
     failure = fenced(what_failed(detail) or show(row.actual), "text")
     return f"{row.check}\n\n{_fenced_file(source, detail.path)}\nIt fails with:\n\n{failure}"
+
+
+def _further_examples(case: Case, first: Observation) -> str:
+    """Where no contract is written, only the failing tests tell what is asked for."""
+    seen, text = set(), ""
+    for row in [first, *(row for row in case.rows if not row.passed)]:
+        detail = row.note.test
+        if detail and (detail.path, detail.first_line) not in seen:
+            seen.add((detail.path, detail.first_line))
+            if row is not first and len(text) < QUOTED_CHARACTERS:
+                text += f"{_example(case, case.failure, row)}\n"
+    return text
+
+
+def _with_peers(faulty: str, sizes: dict[str, int]) -> list[str]:
+    """A run of files by size, in which this one may have any place."""
+    most = max(SHOWN_CHARACTERS, 4 * sizes[faulty])
+    ranked = sorted((path for path in sizes if sizes[path] <= most), key=sizes.__getitem__)
+    place = zlib.crc32(f"{faulty} {sizes[faulty]}".encode()) % (PEERS + 1)
+    start = max(min(ranked.index(faulty) - place, len(ranked) - PEERS - 1), 0)
+    return ranked[start : start + PEERS + 1]
 
 
 def _code(case: Case) -> str:
@@ -93,18 +129,21 @@ def _code(case: Case) -> str:
     if not case.failure.stage.places:
         return fenced(stage.solver.text)
     workspace, texts = workspace_of(case, ""), text_files(stage.tree)
-    shown = [path for path in workspace.own if path in texts]
-    room = SHOWN_CHARACTERS - sum(len(texts[path]) for path in shown)
-    rest = [path for path in stage.tree if path not in shown and not is_test_file(path)]
-    for path in sorted(rest, key=lambda path: (len(stage.tree[path]), path)):
-        if case.suite.is_code(path) and 0 < len(texts.get(path, "")) <= room:
-            shown.append(path)
-            room -= len(texts[path])
+    own = [path for path in workspace.own if path in texts]
+    rest = [path for path in stage.tree if path not in own and not is_test_file(path)]
+    code = [path for path in rest if case.suite.is_code(path) and texts.get(path)]
+    sizes = {path: len(texts[path]) for path in sorted([*own, *code])}
+    shown = {path for faulty in own for path in _with_peers(faulty, sizes)}
+    room = SHOWN_CHARACTERS - sum(sizes[path] for path in shown)
+    for path in sorted(sizes, key=sizes.__getitem__):
+        if path not in shown and sizes[path] <= room:
+            shown.add(path)
+            room -= sizes[path]
     sections = []
     for path in sorted(shown):
         heading = f"{path} (it cannot be changed)" if workspace.locks(path) else path
         sections.append(f"{heading}\n\n{_fenced_file(texts[path], path)}")
-    others = sorted(set(rest) - set(shown))
+    others = sorted(set(rest) - shown)
     if len(others) > LISTED_FILES:
         others[LISTED_FILES:] = ["and more"]
     if others:
@@ -134,6 +173,7 @@ def _retry_prompt(cases: list[Case], name: str, code: str) -> str:
         attempt = fenced(run.stage.solver.text)
     sections = {
         "Contract": _statement(case, case.about.contract),
+        NEW_NAMES: _new_names(case),
         "Code": code,
         "This fix did not work": attempt,
         "An example on which that fix fails": _example(case, run, row),
@@ -145,10 +185,14 @@ def repair_prompts(cases: list[Case]) -> dict[str, str | list[str]]:
     """A task's prompts for a repair, by the names of their columns in the export."""
     first = cases[0]
     code = _code(first)
+    example = smallest_failure(first)
     both = {
+        NEW_NAMES: _new_names(first),
         "Code": code,
-        "A failing example": _example(first, first.failure, smallest_failure(first)),
+        "A failing example": _example(first, first.failure, example),
     }
+    if _is_unwritten(first, first.about.contract):
+        both["The other failing tests"] = _further_examples(first, example)
     attempts = dict.fromkeys(
         name
         for case in cases

@@ -79,6 +79,8 @@ def _sentence(tried: Tried) -> str:
         return f"{tried.commit} gives no draft: {cut.removesuffix('.')}."
     tests = f"{counted(draft.mended, 'test')} that it made pass"
     controls = counted(draft.controls, "control")
+    if draft.held_out:
+        controls += f", with {draft.held_out:,} more held out"
     return f"{tried.commit} is {draft.id}, in {shown(draft.folder)}: {tests}, and {controls}."
 
 

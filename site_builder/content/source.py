@@ -10,7 +10,7 @@ import xxhash
 
 from site_builder.common import limits
 from site_builder.common.files import shown
-from site_builder.content.file_names import BUNDLE
+from site_builder.content.file_names import BUNDLE, CONTROLS, CONTROLS_LOCK
 from site_builder.content.folder import read_folder
 from site_builder.content.record_files import Piece
 from site_builder.content.records import read_records
@@ -71,6 +71,11 @@ class Source(msgspec.Struct, gc=False):
         return self.pieces[0][0] != RECORD
 
     @property
+    def pins_for_controls(self) -> bool:
+        locks = (CONTROLS_LOCK, f"{CONTROLS}/package-lock.json")
+        return any(name in locks for name, _ in self.pieces)
+
+    @property
     def cache_name(self) -> str:
         identity = f"{self.name}\n{self.ids[0]}".encode(errors="replace")
         return hashlib.sha256(identity).hexdigest()[:32]
@@ -95,7 +100,9 @@ def _file(part: Part) -> File:
 def _add(contents: Contents, part: Part) -> None:
     """Add a file. Code, prose and pytest's settings get UTF-8 and LF. Data keeps its bytes."""
     data = part.data
-    if "/" not in part.name and part.name != BUNDLE:
+    if part.name.startswith(f"{CONTROLS}/"):
+        pass  # no page shows these, and they run as their project had them
+    elif "/" not in part.name and part.name != BUNDLE:
         file = contents.text[part.name] = _file(part)
         data = file.text.encode()
     elif part.name.endswith(".py") and not CODING_LINE.match(data):

@@ -11,6 +11,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from site_builder.content.file_names import (
+    CONTROLS,
+    CONTROLS_LIST,
+    CONTROLS_LOCK,
     HELD_OUT,
     SHARED,
     TEST_FILE,
@@ -102,8 +105,16 @@ class Contents(NamedTuple):
         }
 
     @property
+    def controls(self) -> Tree:
+        if CONTROLS_LIST not in self.raw:
+            return {}
+        names = [CONTROLS_LIST, CONTROLS_LOCK, *self.below(CONTROLS).values()]
+        return self.tree({name: name for name in names if name in self.raw})
+
+    @property
     def held_out_tests(self) -> Tree:
-        return self.tree({name: name for name in self.below(HELD_OUT).values()})
+        names = self.below(HELD_OUT).values() - self.controls.keys()
+        return self.tree({name: name for name in names})
 
 
 def path_clashes(paths: dict[str, str]) -> Iterator[tuple[str, str]]:

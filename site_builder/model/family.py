@@ -265,3 +265,4 @@ class Family(Struct, frozen=True):
     warnings: tuple[Problem, ...] = ()  # from reading it
     shared: Tree = {}  # what fixtures.py and generate.py may import or read
     held_out_tests: Tree = {}  # by their paths in a working folder, which start with held-out/
+    controls: Tree = {}  # the files of held-out/ that judge/controls.py reads, by their names

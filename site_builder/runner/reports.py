@@ -183,11 +183,12 @@ def command_environment(rules: Any) -> Any:
         if not shutil.which(tool):
             sys.exit(f"These tests need {tool}, which is not on the PATH.")
     environment = dict(os.environ, LC_ALL="C", TZ="UTC0")
-    if rules["npm"] and "NODE_MODULES" not in environment:
+    prefix = rules.get("npm_prefix", "shared")
+    if (rules["npm"] or "npm_prefix" in rules) and "NODE_MODULES" not in environment:
         for top in pathlib.Path(__file__).resolve().parents:
-            if (top / "shared/node_modules").is_dir():
-                return dict(environment, NODE_MODULES=str(top / "shared/node_modules"))
-        sys.exit("First run this in the bundle: npm ci --ignore-scripts --prefix shared")
+            if (top / prefix / "node_modules").is_dir():
+                return dict(environment, NODE_MODULES=str(top / prefix / "node_modules"))
+        sys.exit(f"First run this in the bundle: npm ci --ignore-scripts --prefix {prefix}")
     return environment
 
 

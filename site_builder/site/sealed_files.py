@@ -6,7 +6,8 @@ import msgspec
 
 from site_builder.benchmark.tasks import published_parts
 from site_builder.benchmark.workspace import workspace_of
-from site_builder.content.file_names import is_held
+from site_builder.content.file_names import CONTROLS, is_held
+from site_builder.judge.controls import control_parts
 from site_builder.judge.examined import Examined
 from site_builder.judge.held_out import held_out
 from site_builder.judge.stages import repair_column
@@ -20,6 +21,7 @@ from site_builder.render.prose import prose_view
 from site_builder.render.records import Record, case_record
 from site_builder.render.theme import Theme
 from site_builder.suites.exports import Part, held_out_parts, score_script
+from site_builder.suites.toolchains import NPM_LOCK, NPM_MANIFEST
 
 REPAIR_FILE, BUNDLE_FILE = "repair.sealed", "bundle.sealed"
 README = """\
@@ -75,6 +77,10 @@ def _sealed_files(
             contents[f"{case.about.id}/{name}"] = data
     contents |= {name: file.text.encode() for name, file in repair.files.items()}
     contents |= repair.cases[0].bundled_files
+    for unseen in unpublished:
+        if NPM_LOCK in unseen.files:  # score.py has the other files, but npm needs these on disk
+            for name in sorted(unseen.files.keys() & {NPM_LOCK, NPM_MANIFEST}):
+                contents[f"{CONTROLS}/{name}"] = unseen.files[name]
     contents |= {
         "score.py": _scoring_harness(repair.cases, unpublished),
         "README.md": README.format(id=first).encode(),
@@ -88,14 +94,14 @@ def seal_repair(
 ) -> tuple[dict[str, bytes], bytes]:
     """The members' files, and the snippets of their results, sealed for the leak audit."""
     generated = examined.with_repair(held_out)
-    if not generated:
+    controls = examined.with_repair(control_parts)
+    if not generated or controls is None:
         return {}, b""
     files = {name: file for name, file in examined.family.files.items() if is_held(name)}
     cases = examined.cases
     traces = family_traces(cases, examined.results) if is_traced(cases[0]) else {}
     repair = HeldRepair(cases, generated.fixtures, files, traces)
     snippets = msgspec.msgpack.encode(result_snippets(repair))
-    sealed = _sealed_files(
-        theme, repair, held_out_parts(generated.suite, generated.files), key, links
-    )
+    unpublished = held_out_parts(generated.suite, generated.files) + controls
+    sealed = _sealed_files(theme, repair, unpublished, key, links)
     return sealed, key.child("audit").seal("snippets", snippets)

@@ -150,6 +150,7 @@ class Command(Suite, frozen=True, kw_only=True):
     programs: dict[str, str]  # the version of each tool, so that a new one gives new results
     endings: tuple[str, ...] = ()  # of the failure's own files
     npm_packages: str = ""  # the folder in the cache that has them
+    npm_prefix: str = ""  # the folder of a bundle that has their lock, unless it is shared/
     required: tuple[str, ...] = ()  # the tests that count. Each fails unless the report passes it
     added_folder: str = ""  # without `required`, the tests count that this folder adds
 
@@ -159,7 +160,9 @@ class Command(Suite, frozen=True, kw_only=True):
 
     @property
     def rules(self) -> dict[str, Any]:
+        prefix = {"npm_prefix": self.npm_prefix} if self.npm_prefix else {}
         return {
+            **prefix,
             "command": self.command,
             "report": self.report,
             "tools": list(self.programs),

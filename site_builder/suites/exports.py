@@ -112,7 +112,8 @@ def score_script(
 ) -> str:
     """A member's score.py. `editable` are the paths that a repair may have."""
     suite = published[0].suite
-    child, environment = "run_fixtures", suite.environment
+    child = "run_fixtures"
+    environment = [*published, *held_out][-1].suite.environment  # controls may pin more
     if isinstance(suite, PytestTests):
         child, environment = "run_tests", scripts.with_pytest(environment)
     stage = {"places": broken.places, "own": broken.own_paths, "editable": list(editable)}

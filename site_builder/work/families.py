@@ -45,6 +45,7 @@ def work_on(
     stays = []
     for source, _ in assignments:
         has_installations = source.tools is not None or not source.environment.is_bare
+        has_installations |= source.pins_for_controls
         stays.append(has_installations or (source.held and not options.send_held))
     here, away = _divided(stays, options)
     yield from _map_here(partial(_locally, step, keep, caches, vault), assignments, here, options)

@@ -17,7 +17,7 @@ from uv import find_uv_bin
 
 from site_builder.common.files import locked, read_if_present, replace_file, shown, temporary_folder
 from site_builder.content import locks
-from site_builder.content.file_names import LOCK_FILE
+from site_builder.content.file_names import CONTROLS, CONTROLS_LOCK, LOCK_FILE
 from site_builder.content.keys import (
     LOCKED_PIN,
     PIN_HINT,
@@ -34,6 +34,7 @@ from site_builder.problems import ContentError, MachineError, Problem, refuse
 from site_builder.sandbox import installation
 from site_builder.sandbox.runtime import builders_python
 from site_builder.suites import environments
+from site_builder.suites.toolchains import NPM_LOCK
 from site_builder.version import OLDEST_BUILDER, PYTHON
 from site_builder.work import npm
 
@@ -366,6 +367,22 @@ def provide(sources: Iterable[Source], options: Options) -> list[Problem]:
                 install_for_record(environment, blamed, options)
             elif all(LOCKED_PIN.fullmatch(pin) or pin == "pytest" for pin in environment.requires):
                 install(_locked_for(source, options), blamed, options)
+        except ContentError as error:
+            problems += error.problems
+    return problems
+
+
+def provide_for_controls(sources: Iterable[Source], options: Options) -> list[Problem]:
+    """Install what only the held-out controls of these families need."""
+    problems: list[Problem] = []
+    for source in sources:
+        try:
+            for part in source.read():
+                if part.name == CONTROLS_LOCK:
+                    locked = locks.parse(decode(part.data, part.path), source.environment.python)
+                    install(locked, part.path, options)
+                elif part.name == f"{CONTROLS}/{NPM_LOCK}":
+                    npm.install(part.data, part.path, options)
         except ContentError as error:
             problems += error.problems
     return problems

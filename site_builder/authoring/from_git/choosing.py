@@ -1,6 +1,7 @@
 """Choose a draft's fixtures: the tests that a fix made pass, and some that always did."""
 
 import bisect
+import copy
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from site_builder.authoring.from_git.toolchain import (
     DENIED,
     FAILURE,
     REPAIR,
+    Tested,
     Toolchain,
     Trial,
     Versions,
@@ -33,6 +35,8 @@ class Chosen(NamedTuple):
     limits: Limits
     trials: Trials  # of exactly those tests
     notices: list[str]
+    neighbours: dict[str, Tested]  # the tests that passed on the failure, nearest first
+    unnarrowed: Toolchain  # with all the packages that the project's tests may need
 
     def gives_the_same(self, trees: dict[str, Tree]) -> bool:
         """Whether the tests end as they did, on these trees and with the toolchain as it is now."""
@@ -221,6 +225,8 @@ def choose(untouched: Versions, toolchain: Toolchain) -> Chosen:
     denied = {name for trial in survey.values() for name in trial.having(DENIED)}
     notices = [f"Left out {name}, whose outcome varies." for name in dropped]
     notices += [f"Left out {name}, which needs namespaces." for name in sorted(denied)]
-    chosen = Chosen(versions, toolchain, tests, within, trials, notices)
+    before = survey[FAILURE]
+    near = {name: before.tests[name] for name in _nearest(before, _mended(wrong, FAILURE))}
+    chosen = Chosen(versions, toolchain, tests, within, trials, notices, near, copy.copy(toolchain))
     toolchain.narrow(versions, [*trials.values()], lambda: chosen.gives_the_same(versions.trees))
     return chosen

@@ -15,18 +15,20 @@ import msgspec
 from site_builder.archive import Archive
 from site_builder.authoring.from_git import project, repository
 from site_builder.authoring.from_git.choosing import Chosen, choose
+from site_builder.authoring.from_git.controls import choose_controls
 from site_builder.authoring.from_git.needed_files import (
     Forms,
     cut_down,
     needed_files,
     refuse_secrets,
 )
+from site_builder.authoring.from_git.new_names import new_names
 from site_builder.authoring.from_git.repository import Commit, Repository, UnfitError, is_range
 from site_builder.authoring.from_git.toolchain import FAILURE, REPAIR, Request, Versions
 from site_builder.authoring.from_git.versions import versions_of
 from site_builder.authoring.new import adding_to, create_folder, folder_name, front_matter, next_id
 from site_builder.common import ids, limits
-from site_builder.common.files import shown
+from site_builder.common.files import sha256, shown
 from site_builder.common.git import GitError
 from site_builder.content.family_files import unfit_files
 from site_builder.content.file_names import SHARED, is_held
@@ -124,6 +126,14 @@ def _project_page(repository: Repository, links: list[str]) -> str:
     return next(filter(None, map(_web_page, [repository.origin, *stated])), "")
 
 
+def _group(repository: Repository, commit: Commit) -> str:
+    """One for all its fixes, since the files of a later one hold the repair of an earlier one."""
+    page = _web_page(repository.origin)
+    if page:
+        return page.rpartition("/")[2].lower()
+    return f"repository-{sha256(repository.root(commit))[:8]}"
+
+
 def _writers_notes(versions: Versions) -> str:
     """What the project wrote of the fix, as comments, which no page or record has."""
     fix, trees = versions.commits[REPAIR], versions.trees
@@ -151,7 +161,7 @@ def _body(chosen: Chosen, notes: str) -> str:
         f"{f'`{name}`' if name else 'the project'} failed before the fix.\n"
     )
     attempts = UNWRITTEN_ATTEMPTS if len(chosen.versions.commits) > 2 else ""
-    return abstract + notes + UNWRITTEN.format(attempts=attempts)
+    return abstract + notes + UNWRITTEN.format(attempts=attempts) + new_names(chosen)
 
 
 def _overlay(trees: dict[str, Tree], sources: list[str]) -> Tree:
@@ -180,6 +190,7 @@ class Draft(NamedTuple):
     id: str
     mended: int  # tests that go from failing to passing
     controls: int
+    held_out: int  # further controls
     notices: list[str]
     files: Forms  # what it took from the repository
     held_folder: Path | None  # where its held files are, if not in `folder`
@@ -292,6 +303,8 @@ class Drafter:
         refuse_secrets(versions, forms, self.included)
         files = _lay_out(versions, forms) | toolchain.files()
         include = _to_include(files, self.included, versions)
+        unseen = choose_controls(chosen, forms, files)
+        files |= unseen.files
 
         page, notes = _project_page(self.history, toolchain.links), _writers_notes(versions)
         link = page and f"{page}/commit/{commit.id}"
@@ -305,6 +318,7 @@ class Drafter:
             "family": folder.name,
             "title": title,
             "category": self.request.category or toolchain.name or "Real bugs",
+            "evaluation_group": _group(self.history, commit),
             "license": licence,
             "format": 2,
             "draft": True,
@@ -329,8 +343,8 @@ class Drafter:
 
         held_folder = self._write(folder, files)
         mended = len(chosen.trials[FAILURE].failing)
-        controls, notices = len(chosen.tests) - mended, _notices(chosen, licence)
-        made = Draft(folder, self.id, mended, controls, notices, forms, held_folder)
+        controls, notices = len(chosen.tests) - mended, _notices(chosen, licence) + unseen.notices
+        made = Draft(folder, self.id, mended, controls, unseen.tests, notices, forms, held_folder)
         self.id = ids.shifted(self.id, 1)
         return made
 

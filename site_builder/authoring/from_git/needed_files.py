@@ -89,12 +89,12 @@ def needed_files(chosen: Chosen) -> Forms:
 
     forms = search.forms
     for path in licence_files(versions.trees[REPAIR]):
-        if not _is_secret(versions, path):
+        if not is_secret(versions, path):
             forms[path] = Form.WHOLE
     return forms
 
 
-def _is_secret(versions: Versions, path: str) -> bool:
+def is_secret(versions: Versions, path: str) -> bool:
     contents = {tree[path] for tree in versions.trees.values() if path in tree}
     return any(looks_secret(name, data) for name in versions.names_of(path) for data in contents)
 
@@ -104,7 +104,7 @@ def refuse_secrets(versions: Versions, forms: Forms, included: Collection[str]) 
     unasked = []
     for path in sorted(forms):
         is_included = not versions.names_of(path).isdisjoint(included)
-        if forms[path] is Form.WHOLE and not is_included and _is_secret(versions, path):
+        if forms[path] is Form.WHOLE and not is_included and is_secret(versions, path):
             name = versions.folder + path
             targets = " and ".join(sorted(versions.link_targets.get(name, ())))
             unasked.append(f"{name} (a link to {targets})" if targets else name)

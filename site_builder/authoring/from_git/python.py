@@ -4,9 +4,11 @@ import contextlib
 import dataclasses
 import email
 import fnmatch
+import math
 import posixpath
 import re
 import sys
+import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from importlib import metadata
@@ -21,6 +23,7 @@ from site_builder.authoring.from_git.declarations import Declarations, lines_of
 from site_builder.authoring.from_git.project import text_of
 from site_builder.authoring.from_git.repository import can_hold, folders_of
 from site_builder.authoring.from_git.toolchain import (
+    BUDGET,
     DENIED,
     REPAIR,
     SKIPPED,
@@ -42,6 +45,7 @@ from site_builder.version import PACKAGE
 from site_builder.work import packages
 
 MOST_TESTS = 50_000  # in the files that are searched for one commit
+LONGEST_WAIT = 12  # times the budget, by the clock, for tests that sleep
 NEIGHBOURS = 8  # on each side of a test that is named after a changed file of data
 FIRST_DAY = datetime(2020, 12, 16, tzinfo=UTC)  # no earlier one has the oldest pytest that will do
 BUILD_LIMITS = Limits(60, 2048)
@@ -257,10 +261,28 @@ class Python(Toolchain):
             limits=limits, environment=self.environment, hash_seed=seed, tests=tuple(tests)
         )
 
-    def trial(self, tree: Tree, tests: Sequence[str], limits: Limits, seed: int = 0) -> Trial:
+    def survey(self, tree: Tree, tests: list[str], limits: Limits) -> Trial:
+        return self.trial(tree, tests, limits, seed=1, budget=BUDGET)
+
+    def trial(
+        self,
+        tree: Tree,
+        tests: Sequence[str],
+        limits: Limits,
+        seed: int = 0,
+        budget: float = math.inf,
+    ) -> Trial:
         trial = Trial()
-        while tests:
-            tests = self._session(trial, self._suite(tests, limits, seed), tree)
+        deadline = time.monotonic() + LONGEST_WAIT * budget
+
+        def may_go_on(cpu: float) -> bool:
+            nonlocal budget
+            budget -= cpu
+            trial.is_over_budget = budget < 0 or time.monotonic() > deadline
+            return not trial.is_over_budget
+
+        while tests and may_go_on(trial.loading_cpu):
+            tests = self._session(trial, self._suite(tests, limits, seed), tree, may_go_on)
         # case.md would publish a path of this machine that is part of a test's name.
         places = [str(PACKAGE), *self._suite((), limits).runtime.aliases]
         for name in list(trial.tests):
@@ -268,7 +290,9 @@ class Python(Toolchain):
                 del trial.tests[name]
         return trial
 
-    def _session(self, trial: Trial, suite: PytestTests, tree: Tree) -> list[str]:
+    def _session(
+        self, trial: Trial, suite: PytestTests, tree: Tree, may_go_on: Callable[[float], bool]
+    ) -> list[str]:
         """Add results up to the first test that is denied something, and give the tests after it.
 
         A denial casts doubt on every later failure in its process, so those need another.
@@ -295,7 +319,8 @@ class Python(Toolchain):
                 )
                 was_denied = bool(reply.denied)
                 trial.tests[name] = Tested(outcome, reply.actual, reply.cpu, message, was_denied)
-                if was_denied and not collected.denied:
+                cpu = suite.limits.seconds if outcome == "timeout" else reply.cpu
+                if not may_go_on(cpu) or (was_denied and not collected.denied):
                     break
         for reply in replies:
             trial.skipped = reply.public(reply.skipped).removeprefix("Skipped: ")

@@ -165,6 +165,11 @@ class Repository:
     def is_ancestor(self, earlier: Commit, later: Commit) -> bool:
         return not self._git("rev-list", "--max-count=1", earlier.id, f"^{later.id}", "--")
 
+    def root(self, commit: Commit) -> str:
+        """The id of the commit with which its history starts."""
+        found = self._git("rev-list", "--first-parent", "--max-parents=0", commit.id, "--")
+        return found.decode().strip()
+
     def last_tag(self, commit: Commit) -> str:
         """The nearest tag before it that has a version's number, or nothing."""
         try:

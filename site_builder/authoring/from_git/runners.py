@@ -109,7 +109,9 @@ def _names(text: str, package: str) -> bool:
 class KnownRunner(Toolchain):
     endings: ClassVar[tuple[str, ...]] = (*JAVASCRIPT, ".go")
     manifests: ClassVar[tuple[str, ...]] = (NPM_MANIFEST, "go.mod")
-    suite: Command  # these three are known once it is set up
+    suite: Command  # these five are known once it is set up
+    runner: Runner
+    wanted: dict[str, str]  # the packages
     files_of_tests: list[str]
     repair: Tree
 
@@ -125,8 +127,10 @@ class KnownRunner(Toolchain):
         if module:
             self.links.append(f"https://{module[1]}")
         self.lock = b""
+        self.widened: Tree = {}  # the manifest and the lock, if the controls need more packages
         self.may_lack_packages = False  # by what a trial has said
         self.chosen: list[str] = []
+        self.day: datetime | None = None  # of the fix
 
     def is_test_file(self, path: str) -> bool:
         if path.endswith(JAVASCRIPT) and TEST_PATH.search(path):
@@ -200,18 +204,23 @@ class KnownRunner(Toolchain):
         if self.options.install and self.may_lack_packages and others.keys() - wanted.keys():
             yield added | others | wanted
 
-    def _install(self, wanted: dict[str, str], time: datetime | None) -> None:
+    def _install(self, wanted: dict[str, str]) -> None:
         try:
-            self.lock = npm.resolve(wanted, time, self.options)
+            self.lock = npm.resolve(wanted, self.day, self.options)
         except ContentError:  # a commit that was rebased may be older than what it depends on
             self.lock = npm.resolve(wanted, None, self.options)
             self.notices = ["Its npm packages are today's, since those of its time do not fit."]
         npm.install(self.lock, "", self.options)
         self.suite = replace(self.suite, npm_packages=npm_folder(self.lock))
 
+    def _short_manifest(self) -> bytes:
+        manifest = {key: self.manifest[key] for key in MANIFEST_KEYS if key in self.manifest}
+        manifest["devDependencies"] = self.wanted
+        return f"{json.dumps(manifest, indent=2)}\n".encode()
+
     def setups(self, versions: Versions) -> Iterator[Versions]:
-        self.files_of_tests, fix = self._focused(versions), versions.commits[REPAIR]
-        runner = self.runner_for(self.files_of_tests, versions.trees[REPAIR])
+        self.files_of_tests, self.day = self._focused(versions), versions.commits[REPAIR].committed
+        self.runner = runner = self.runner_for(self.files_of_tests, versions.trees[REPAIR])
         command = self._command(runner, self.files_of_tests)
         self.suite = Command.of(command, runner.report, self._tools(runner))
         for wanted in self._packages(runner, self.files_of_tests, versions.trees[REPAIR]):
@@ -219,16 +228,39 @@ class KnownRunner(Toolchain):
                 names = ", ".join(wanted)
                 raise UnfitError(f"its tests need {names}, which --install would install")
             if wanted:
-                self._install(wanted, fix.committed)
-            manifest = {key: self.manifest[key] for key in MANIFEST_KEYS if key in self.manifest}
-            manifest["devDependencies"] = wanted
+                self._install(wanted)
+            self.wanted = wanted
             trees = {}
             for stage, tree in versions.trees.items():
                 trees[stage] = {path: data for path, data in tree.items() if path != NPM_LOCK}
                 if self.manifest and NPM_MANIFEST not in versions.sources:
-                    trees[stage][NPM_MANIFEST] = f"{json.dumps(manifest, indent=2)}\n".encode()
+                    trees[stage][NPM_MANIFEST] = self._short_manifest()
             self.repair = trees[REPAIR]
             yield versions._replace(trees=trees, tests=self.files_of_tests)
+
+    def widen(self, tests: list[str]) -> Tree:
+        is_go = self.runner.tool == "go"
+        self.files_of_tests = tests
+        files = [path for path in tests if path.endswith(".go") == is_go]
+        # The report alone decides, since a file that has no control may well fail to load.
+        self.suite = replace(self.suite, command=f"{self._command(self.runner, files)}\ntrue")
+        wanted = next(self._packages(self.runner, files, self.repair)) | self.wanted
+        if self.options.install and wanted != self.wanted:
+            lock = self.lock
+            try:
+                self._install(wanted)
+            except ContentError:  # the tests that need no more will still run
+                self.lock = lock
+            else:
+                self.wanted = wanted
+                self.widened = {NPM_MANIFEST: self._short_manifest(), NPM_LOCK: self.lock}
+        return self.widened
+
+    def survey(self, tree: Tree, tests: list[str], limits: Limits) -> Trial:
+        """A command that is stopped does not tell which files it read, and so gives nothing."""
+        self.suite = replace(self.suite, limits=limits)
+        trial = self.trial(tree, tests, limits)
+        return trial if trial.opened - {NPM_MANIFEST} else Trial(errors=trial.errors)
 
     def _surveyed(self, finished: Finished) -> list[str]:
         """A run that stops with no failure reported has failed the first test that it lacks."""
@@ -260,7 +292,9 @@ class KnownRunner(Toolchain):
         try:
             for row in suite.judged(finished, tree, tests):
                 message = " ".join(row.note.test.message.split()) if row.note.test else ""
-                trial.tests[row.check] = Tested(row.outcome, row.actual, message=message[:300])
+                has_run = row.check in finished.tests
+                test = Tested(row.outcome, row.actual, message=message[:300], has_run=has_run)
+                trial.tests[row.check] = test
         except Unrunnable as error:
             trial.errors.append(str(error))
         said = " ".join([output, *(test.message for test in trial.tests.values())])

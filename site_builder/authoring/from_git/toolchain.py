@@ -10,6 +10,7 @@ from site_builder.model import STAGE_NAMES, Limits, Role, Tree
 from site_builder.options import Options
 
 FAILURE, ATTEMPT, REPAIR = (STAGE_NAMES[role] for role in Role)
+BUDGET = 5.0  # seconds of CPU time for the held-out controls, where a runner tells each test's
 SKIPPED = "skipped"
 DENIED = "denied"  # it failed after the sandbox had refused it something, which is no verdict
 TEST_FOLDER = re.compile(r"(?:^|/)(?:(?:\w+[_-])?tests?|unittests?|test_?data)(?=/)|^testing(?=/)")
@@ -42,6 +43,7 @@ class Versions(NamedTuple):
     link_targets: dict[str, set[str]]  # for a file that stands for a link, what that leads to
     left_out: set[str]  # files of the commits that no family can hold
     tag: str  # of the last release before the fix, if any
+    earlier_tests: Tree  # the files of the tests that the fix changes, as they were before it
 
     def names_of(self, path: str) -> set[str]:
         """What the repository calls a file."""
@@ -54,6 +56,7 @@ class Tested(NamedTuple):
     cpu: float = 0.0
     message: str = ""
     was_denied: bool = False  # even if it got over that
+    has_run: bool = True  # or else the run ended before it
 
 
 @dataclass
@@ -65,6 +68,7 @@ class Trial:
     skipped: str = ""  # the reason for skipping one of them
     loading_cpu: float = 0.0  # before the first test
     is_cut_short: bool = False  # a limit was reached before the first test
+    is_over_budget: bool = False  # so the last tests did not run
     denied: str = ""  # what was refused before a test failed or could not be loaded
     opened: set[str] = field(default_factory=set)
     sought: set[str] = field(default_factory=set)  # a test asked whether they exist, or what as
@@ -90,7 +94,8 @@ class Trial:
 class Toolchain:
     """One project at one fix, as the tools of its language see it.
 
-    Drafting calls the methods in the order in which they stand here.
+    Drafting calls the methods in the order in which they stand here. `widen` and `survey` are for
+    the held-out controls, which a copy chooses that was made before `narrow`.
     """
 
     endings: ClassVar[tuple[str, ...]]  # of the files that are code
@@ -127,6 +132,14 @@ class Toolchain:
         If no test goes from failing to passing, the next setup is tried.
         """
         yield versions
+
+    def widen(self, tests: list[str]) -> Tree:
+        """Get ready to run these instead, and give the files that must change for that."""
+        return {}
+
+    def survey(self, tree: Tree, tests: list[str], limits: Limits) -> Trial:
+        """Run as many of these as BUDGET allows. A runner that cannot be stopped runs all."""
+        return self.trial(tree, tests, limits, seed=1)
 
     def trial(self, tree: Tree, tests: Sequence[str], limits: Limits, seed: int = 0) -> Trial:
         """Run these files, folders or tests. A build has the seed 0."""

@@ -162,6 +162,8 @@ def versions_of(
     sources = [path for path in sources if path not in shared]
     if not sources:
         raise UnfitError("it changes only tests")
+    earlier = {path: trees[FAILURE][path] for path in changes if path in trees[FAILURE]}
+    earlier = {path: data for path, data in earlier.items() if is_shared(path)}
     trees = {stage: _with_tests(tree, shared, is_shared) for stage, tree in trees.items()}
 
     link_targets: dict[str, set[str]] = {}
@@ -173,6 +175,7 @@ def versions_of(
             if entry.copy_of:
                 link_targets.setdefault(path, set()).add(entry.copy_of)
     tag = repository.last_tag(commits[FAILURE])
+    tests = tests or usual
     return Versions(
-        commits, trees, folder, changes, sources, tests or usual, link_targets, left_out, tag
+        commits, trees, folder, changes, sources, tests, link_targets, left_out, tag, earlier
     ), toolchain
