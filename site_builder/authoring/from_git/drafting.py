@@ -19,6 +19,7 @@ from site_builder.authoring.from_git.controls import choose_controls
 from site_builder.authoring.from_git.needed_files import (
     Forms,
     cut_down,
+    likely_files,
     needed_files,
     refuse_secrets,
 )
@@ -235,14 +236,15 @@ def _fault(files: Tree, include: list[str], chosen: Chosen, site: Site) -> str:
     for problem in [*unfit_files(parts, ".", {}, include), *errors(examined.findings.problems)]:
         return f"its draft would not build: {problem.path}: {problem.cause}"
     for stage, run in examined.cases[0].runs.items():
-        outcomes = {row.check: row.outcome for row in run.result.observations}
+        outcomes = {row.check: (row.outcome, row.actual) for row in run.result.observations}
         for name in chosen.tests:
-            if outcomes.get(name) != chosen.trials[stage].verdict(name)[0]:
+            if outcomes.get(name) != chosen.trials[stage].verdict(name):
                 return f"{name} gives different outcomes from one run to the next"
     return ""
 
 
-def _notices(chosen: Chosen, licence: str) -> list[str]:
+def _notices(chosen: Chosen) -> list[str]:
+    licence = project.licence_name(chosen.toolchain.licences, chosen.toolchain.tree)
     notices = chosen.notices + chosen.toolchain.notices
     if licence == project.UNNAMED:
         notices.append("Its licence is not a well-known one: read it, and set `license`.")
@@ -293,18 +295,13 @@ class Drafter:
             raise
         return held_folder
 
-    def draft(self, commit: Commit) -> Draft:
-        if commit.id in self.known:
-            raise UnfitError(f"it is in the archive already, as {self.known[commit.id]}")
-        site, options = self.archive.site, self.archive.options
-        chosen = choose(*versions_of(self.history, commit, self.request, options, site.limits))
-        versions, toolchain = chosen.versions, chosen.toolchain
-        forms = needed_files(chosen)
+    def _family(self, chosen: Chosen, forms: Forms) -> tuple[Path, Tree, str]:
+        """Its folder, its files but for the held-out ones, and what is wrong with them."""
+        site, versions, toolchain = self.archive.site, chosen.versions, chosen.toolchain
+        commit = versions.commits[REPAIR]
         refuse_secrets(versions, forms, self.included)
         files = _lay_out(versions, forms) | toolchain.files()
         include = _to_include(files, self.included, versions)
-        unseen = choose_controls(chosen, forms, files)
-        files |= unseen.files
 
         page, notes = _project_page(self.history, toolchain.links), _writers_notes(versions)
         link = page and f"{page}/commit/{commit.id}"
@@ -312,14 +309,13 @@ class Drafter:
         if self.held:
             title = f"A bug in {toolchain.name or 'a project'}"
         folder = self._free_folder(title)
-        licence = project.licence_name(toolchain.licences, toolchain.tree)
         keys: dict[str, object] = {
             "id": self.id,
             "family": folder.name,
             "title": title,
             "category": self.request.category or toolchain.name or "Real bugs",
             "evaluation_group": _group(self.history, commit),
-            "license": licence,
+            "license": project.licence_name(toolchain.licences, toolchain.tree),
             "format": 2,
             "draft": True,
             "include": include,
@@ -338,12 +334,25 @@ class Drafter:
             keys |= {"source": link, "date": commit.date}
             extra[verdict.COMMIT_KEY] = commit.id
         files["case.md"] = (front_matter(keys | {"extra": extra}) + _body(chosen, notes)).encode()
-        if fault := _fault(files, include, chosen, site):
+        return folder, files, _fault(files, include, chosen, site)
+
+    def draft(self, commit: Commit) -> Draft:
+        if commit.id in self.known:
+            raise UnfitError(f"it is in the archive already, as {self.known[commit.id]}")
+        site, options = self.archive.site, self.archive.options
+        chosen = choose(*versions_of(self.history, commit, self.request, options, site.limits))
+        forms = likely_files(chosen)
+        folder, files, fault = self._family(chosen, forms)
+        if fault:
+            forms = needed_files(chosen)
+            folder, files, fault = self._family(chosen, forms)
+        if fault:
             raise UnfitError(fault)
 
-        held_folder = self._write(folder, files)
+        unseen = choose_controls(chosen, forms, files)
+        held_folder = self._write(folder, files | unseen.files)
         mended = len(chosen.trials[FAILURE].failing)
-        controls, notices = len(chosen.tests) - mended, _notices(chosen, licence) + unseen.notices
+        controls, notices = len(chosen.tests) - mended, _notices(chosen) + unseen.notices
         made = Draft(folder, self.id, mended, controls, unseen.tests, notices, forms, held_folder)
         self.id = ids.shifted(self.id, 1)
         return made

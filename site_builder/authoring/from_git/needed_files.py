@@ -65,11 +65,13 @@ class _Search:
             self.reduce(paths[middle:], form)
 
 
-def needed_files(chosen: Chosen) -> Forms:
-    """A file that was not seen to be opened stays whole only if a result depends on its bytes.
+def _with_licence(versions: Versions, forms: Forms) -> Forms:
+    notices = licence_files(versions.trees[REPAIR])
+    return forms | {path: Form.WHOLE for path in notices if not is_secret(versions, path)}
 
-    Then a C library or another program has opened it.
-    """
+
+def _as_seen(chosen: Chosen) -> Forms:
+    """What the tests were seen to open is whole, and what they looked for is empty."""
     opened = {path for trial in chosen.trials.values() for path in trial.opened}
     sought = {path for trial in chosen.trials.values() for path in trial.sought}
     versions = chosen.versions
@@ -78,20 +80,29 @@ def needed_files(chosen: Chosen) -> Forms:
         # Python asks for bytecode by itself, and does without.
         if versions.folder + path in versions.left_out and not path.endswith(".pyc"):
             raise UnfitError(f"its tests use {path}, which a family cannot hold")
+    forms = {path: Form.ABSENT for tree in versions.trees.values() for path in tree}
+    forms |= dict.fromkeys(sought & forms.keys(), Form.EMPTY)
+    return forms | dict.fromkeys(opened & forms.keys(), Form.WHOLE)
 
-    search = _Search(chosen)
-    unopened = sorted(search.forms.keys() - opened)
-    unsought = [path for path in unopened if path not in sought]
-    if not search.take(dict.fromkeys(unopened, Form.EMPTY) | dict.fromkeys(unsought, Form.ABSENT)):
+
+def likely_files(chosen: Chosen) -> Forms:
+    """A guess that costs no run, and that the check of the draft nearly always bears out."""
+    idle = chosen.toolchain.idle_files(chosen.versions.trees[REPAIR], chosen.tests)
+    return _with_licence(chosen.versions, _as_seen(chosen) | dict.fromkeys(idle, Form.ABSENT))
+
+
+def needed_files(chosen: Chosen) -> Forms:
+    """A file that was not seen to be opened stays whole only if a result depends on its bytes.
+
+    Then a C library or another program has opened it.
+    """
+    search, seen = _Search(chosen), _as_seen(chosen)
+    if not search.take(seen):
+        unopened = sorted(path for path in seen if seen[path] is not Form.WHOLE)
         search.reduce(unopened, Form.EMPTY)
         search.reduce([path for path in unopened if search.forms[path] is Form.WHOLE], Form.BLANK)
-        search.reduce(unsought, Form.ABSENT)
-
-    forms = search.forms
-    for path in licence_files(versions.trees[REPAIR]):
-        if not is_secret(versions, path):
-            forms[path] = Form.WHOLE
-    return forms
+        search.reduce([path for path in unopened if seen[path] is Form.ABSENT], Form.ABSENT)
+    return _with_licence(chosen.versions, search.forms)
 
 
 def is_secret(versions: Versions, path: str) -> bool:

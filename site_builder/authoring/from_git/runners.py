@@ -77,6 +77,7 @@ MAY_NAME_PACKAGES = re.compile(r"(src|lib)/.*|\.?(babel|jest|mocha|vite)[^/]*")
 MANIFEST_KEYS = "name version type main module exports imports bin jest mocha babel tap".split()  # noqa: SIM905
 REPORT_SIGNS = {"go": r"\bgo test\b", "junit": r"(?i)[jx]unit", "tap": r"(?i)\btape?\b"}
 NOT_FOUND = re.compile(r"(?i)cannot find (module|package)|failed to (resolve|load)")
+GO_FUNCTION = re.compile(r"(?m)(?:^|> )([A-Z]\w*)")  # in the name of a test
 COMPANIONS = {"cargo": ["rustc", "cc"], "rustc": ["cc"], "npm": ["node"], "npx": ["node"]}
 # Reading a file renews its time of access, whatever the language.
 WATCHED = """find . -type f -exec touch -a -d @0 {{}} +
@@ -275,7 +276,7 @@ class KnownRunner(Toolchain):
         """Go runs a whole package unless it is told the tests. Other runners are given files."""
         if tests == self.files_of_tests or self.request.command or self.suite.report != "go":
             return self.suite
-        functions = dict.fromkeys(re.findall(r"(?m)(?:^|> )([A-Z]\w*)", "\n".join(tests)))
+        functions = dict.fromkeys(GO_FUNCTION.findall("\n".join(tests)))
         option = f"-vet=off -run '^({'|'.join(functions)})$'"
         return replace(self.suite, command=self.suite.command.replace("-vet=off", option, 1))
 
@@ -308,6 +309,17 @@ class KnownRunner(Toolchain):
 
     def narrow(self, versions: Versions, trials: list[Trial], works: Callable[[], bool]) -> None:
         self.chosen = list(trials[0].tests)
+
+    def idle_files(self, tree: Tree, tests: list[str]) -> list[str]:
+        """Go compiles all the tests of a package."""
+        needed = {"TestMain", *GO_FUNCTION.findall("\n".join(tests))}
+        idle = []
+        for path in tree:
+            if path.endswith("_test.go") and not self.request.command:
+                declared = re.findall(r"(?m)^func ((?:Test|Example|Fuzz)\w*)", text_of(tree, path))
+                if declared and needed.isdisjoint(declared):
+                    idle.append(path)
+        return idle
 
     def keys(self) -> dict[str, object]:
         suite = self._only(self.chosen)

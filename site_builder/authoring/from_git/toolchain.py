@@ -152,6 +152,10 @@ class Toolchain:
     def narrow(self, versions: Versions, trials: list[Trial], works: Callable[[], bool]) -> None:
         """Go over to only the packages that these trials need. `works` runs their tests again."""
 
+    def idle_files(self, tree: Tree, tests: list[str]) -> list[str]:
+        """Files that the runner reads, although these tests are unlikely to need them."""
+        return []
+
     def keys(self) -> dict[str, object]:
         """For case.md, beside `tests` and `limits`."""
         return {}
