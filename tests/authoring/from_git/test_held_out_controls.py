@@ -8,6 +8,7 @@ import sys
 import tomllib
 import zipfile
 
+import pytest
 from driver import SECRET, need
 from histories import (
     BROKEN,
@@ -25,6 +26,7 @@ from histories import (
 from scoring_tools import scored
 
 from site_builder.benchmark.prompts import PEERS, _with_peers
+from site_builder.benchmark.workspace import unified_diff
 from site_builder.members.roster import KEYRING_PATH, open_keyring
 from site_builder.sandbox import confinement
 
@@ -55,10 +57,9 @@ def controls_of(folder):
     return tomllib.loads((folder / "held-out/controls.toml").read_text())["tests"]
 
 
-def results(archive, path, *answers):
-    samples = [
-        {"task_id": "CASE00001", "completion": f"{path}\n```\n{answer}```"} for answer in answers
-    ]
+def results(archive, path, before, *answers):
+    edits = [unified_diff({path: before}, [(path, answer)]) for answer in answers]
+    samples = [{"task_id": "CASE00001", "completion": edit} for edit in edits]
     _, rows = scored(archive, samples, "--drafts")
     return [row["result"] for row in rows]
 
@@ -70,7 +71,7 @@ def test_a_fix_that_breaks_another_test_of_the_project_does_not_pass(archive, tm
     assert controls_of(folder) == ["tests/test_title.py::test_title"]
     assert "swordfish" not in everything_in(folder)
     shortcut = FIXED + TITLE.replace("text.title()", "text")
-    assert results(archive, CODE, FIXED + TITLE, shortcut) == ["passed", "overfit"]
+    assert results(archive, CODE, OTHERS[CODE], FIXED + TITLE, shortcut) == ["passed", "overfit"]
 
     # A build does not run them, and check does.
     (folder / "held-out/controls/tests/words.txt").write_text("far away and wrong")
@@ -80,6 +81,7 @@ def test_a_fix_that_breaks_another_test_of_the_project_does_not_pass(archive, tm
     assert "fixed fails the control `tests/test_title.py::test_title`" in said
 
 
+@pytest.mark.slow
 def test_a_member_gets_them_although_they_resemble_the_published_tests(archive, tmp_path):
     archive.write("site.toml", 'repair = "members"\n')
     archive.env = {"SITE_BUILDER_SECRET": SECRET}
@@ -123,7 +125,7 @@ def test_tests_that_a_crash_keeps_from_running_are_controls_too(archive, tmp_pat
     )
     assert (keys_of(folder)["tests"], controls_of(folder)) == (["eleven"], ["none"])
     answers = (code % "(n + 9)", "BEGIN { print 2 }\n")
-    assert results(archive, "pages.awk", *answers) == ["passed", "overfit"]
+    assert results(archive, "pages.awk", code % "n", *answers) == ["passed", "overfit"]
 
 
 def test_a_prompt_gives_the_new_names_and_every_failing_test_but_no_commit(archive, tmp_path):
