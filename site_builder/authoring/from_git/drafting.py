@@ -15,18 +15,21 @@ import msgspec
 from site_builder.archive import Archive
 from site_builder.authoring.from_git import project, repository
 from site_builder.authoring.from_git.choosing import Chosen, choose
+from site_builder.authoring.from_git.controls import choose_controls
 from site_builder.authoring.from_git.needed_files import (
     Forms,
     cut_down,
+    likely_files,
     needed_files,
     refuse_secrets,
 )
+from site_builder.authoring.from_git.new_names import new_names
 from site_builder.authoring.from_git.repository import Commit, Repository, UnfitError, is_range
 from site_builder.authoring.from_git.toolchain import FAILURE, REPAIR, Request, Versions
 from site_builder.authoring.from_git.versions import versions_of
 from site_builder.authoring.new import adding_to, create_folder, folder_name, front_matter, next_id
 from site_builder.common import ids, limits
-from site_builder.common.files import shown
+from site_builder.common.files import sha256, shown
 from site_builder.common.git import GitError
 from site_builder.content.family_files import unfit_files
 from site_builder.content.file_names import SHARED, is_held
@@ -124,6 +127,14 @@ def _project_page(repository: Repository, links: list[str]) -> str:
     return next(filter(None, map(_web_page, [repository.origin, *stated])), "")
 
 
+def _group(repository: Repository, commit: Commit) -> str:
+    """One for all its fixes, since the files of a later one hold the repair of an earlier one."""
+    page = _web_page(repository.origin)
+    if page:
+        return page.rpartition("/")[2].lower()
+    return f"repository-{sha256(repository.root(commit))[:8]}"
+
+
 def _writers_notes(versions: Versions) -> str:
     """What the project wrote of the fix, as comments, which no page or record has."""
     fix, trees = versions.commits[REPAIR], versions.trees
@@ -151,7 +162,7 @@ def _body(chosen: Chosen, notes: str) -> str:
         f"{f'`{name}`' if name else 'the project'} failed before the fix.\n"
     )
     attempts = UNWRITTEN_ATTEMPTS if len(chosen.versions.commits) > 2 else ""
-    return abstract + notes + UNWRITTEN.format(attempts=attempts)
+    return abstract + notes + UNWRITTEN.format(attempts=attempts) + new_names(chosen)
 
 
 def _overlay(trees: dict[str, Tree], sources: list[str]) -> Tree:
@@ -180,6 +191,7 @@ class Draft(NamedTuple):
     id: str
     mended: int  # tests that go from failing to passing
     controls: int
+    held_out: int  # further controls
     notices: list[str]
     files: Forms  # what it took from the repository
     held_folder: Path | None  # where its held files are, if not in `folder`
@@ -224,14 +236,15 @@ def _fault(files: Tree, include: list[str], chosen: Chosen, site: Site) -> str:
     for problem in [*unfit_files(parts, ".", {}, include), *errors(examined.findings.problems)]:
         return f"its draft would not build: {problem.path}: {problem.cause}"
     for stage, run in examined.cases[0].runs.items():
-        outcomes = {row.check: row.outcome for row in run.result.observations}
+        outcomes = {row.check: (row.outcome, row.actual) for row in run.result.observations}
         for name in chosen.tests:
-            if outcomes.get(name) != chosen.trials[stage].verdict(name)[0]:
+            if outcomes.get(name) != chosen.trials[stage].verdict(name):
                 return f"{name} gives different outcomes from one run to the next"
     return ""
 
 
-def _notices(chosen: Chosen, licence: str) -> list[str]:
+def _notices(chosen: Chosen) -> list[str]:
+    licence = project.licence_name(chosen.toolchain.licences, chosen.toolchain.tree)
     notices = chosen.notices + chosen.toolchain.notices
     if licence == project.UNNAMED:
         notices.append("Its licence is not a well-known one: read it, and set `license`.")
@@ -282,13 +295,10 @@ class Drafter:
             raise
         return held_folder
 
-    def draft(self, commit: Commit) -> Draft:
-        if commit.id in self.known:
-            raise UnfitError(f"it is in the archive already, as {self.known[commit.id]}")
-        site, options = self.archive.site, self.archive.options
-        chosen = choose(*versions_of(self.history, commit, self.request, options, site.limits))
-        versions, toolchain = chosen.versions, chosen.toolchain
-        forms = needed_files(chosen)
+    def _family(self, chosen: Chosen, forms: Forms) -> tuple[Path, Tree, str]:
+        """Its folder, its files but for the held-out ones, and what is wrong with them."""
+        site, versions, toolchain = self.archive.site, chosen.versions, chosen.toolchain
+        commit = versions.commits[REPAIR]
         refuse_secrets(versions, forms, self.included)
         files = _lay_out(versions, forms) | toolchain.files()
         include = _to_include(files, self.included, versions)
@@ -299,13 +309,13 @@ class Drafter:
         if self.held:
             title = f"A bug in {toolchain.name or 'a project'}"
         folder = self._free_folder(title)
-        licence = project.licence_name(toolchain.licences, toolchain.tree)
         keys: dict[str, object] = {
             "id": self.id,
             "family": folder.name,
             "title": title,
             "category": self.request.category or toolchain.name or "Real bugs",
-            "license": licence,
+            "evaluation_group": _group(self.history, commit),
+            "license": project.licence_name(toolchain.licences, toolchain.tree),
             "format": 2,
             "draft": True,
             "include": include,
@@ -324,13 +334,26 @@ class Drafter:
             keys |= {"source": link, "date": commit.date}
             extra[verdict.COMMIT_KEY] = commit.id
         files["case.md"] = (front_matter(keys | {"extra": extra}) + _body(chosen, notes)).encode()
-        if fault := _fault(files, include, chosen, site):
+        return folder, files, _fault(files, include, chosen, site)
+
+    def draft(self, commit: Commit) -> Draft:
+        if commit.id in self.known:
+            raise UnfitError(f"it is in the archive already, as {self.known[commit.id]}")
+        site, options = self.archive.site, self.archive.options
+        chosen = choose(*versions_of(self.history, commit, self.request, options, site.limits))
+        forms = likely_files(chosen)
+        folder, files, fault = self._family(chosen, forms)
+        if fault:
+            forms = needed_files(chosen)
+            folder, files, fault = self._family(chosen, forms)
+        if fault:
             raise UnfitError(fault)
 
-        held_folder = self._write(folder, files)
+        unseen = choose_controls(chosen, forms, files)
+        held_folder = self._write(folder, files | unseen.files)
         mended = len(chosen.trials[FAILURE].failing)
-        controls, notices = len(chosen.tests) - mended, _notices(chosen, licence)
-        made = Draft(folder, self.id, mended, controls, notices, forms, held_folder)
+        controls, notices = len(chosen.tests) - mended, _notices(chosen) + unseen.notices
+        made = Draft(folder, self.id, mended, controls, unseen.tests, notices, forms, held_folder)
         self.id = ids.shifted(self.id, 1)
         return made
 
