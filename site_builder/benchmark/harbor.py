@@ -16,7 +16,7 @@ from typing import NamedTuple
 from site_builder.archive import Archive
 from site_builder.benchmark.answer_keys import AnswerKey, TaskFacts, prepare
 from site_builder.benchmark.harbor_verifier import with_npm_folder
-from site_builder.benchmark.prompts import _statement
+from site_builder.benchmark.prompts import statement_for_an_agent
 from site_builder.benchmark.tasks import CANARY
 from site_builder.content import locks
 from site_builder.content.source import Part, Source
@@ -54,7 +54,7 @@ class Exercise(NamedTuple):
 def _exercise(site: Site, parts: list[Part], results: ResultCache, _: None) -> Exercise:
     case = examine(parts, site, results).cases[0]
     repair = case.repair.stage.tree if case.repair else None
-    return Exercise(_statement(case, case.about.contract), repair)
+    return Exercise(statement_for_an_agent(case), repair)
 
 
 def _kept(_: Source, exercise: Exercise) -> Exercise:

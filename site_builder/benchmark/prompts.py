@@ -53,6 +53,11 @@ def _new_names(case: Case) -> str:
     return "".join(part.text for part in case.about.sections if part.heading == NEW_NAMES)
 
 
+def statement_for_an_agent(case: Case) -> str:
+    """It has the code and the tests in its checkout."""
+    return f"{_statement(case, case.about.contract)}\n\n{_new_names(case)}".strip()
+
+
 def prompt_of(case: Case) -> str:
     """The signature, with the contract as its docstring. A project has no such thing."""
     if case.failure.stage.places:

@@ -316,7 +316,7 @@ class Drafter:
             "category": self.request.category or toolchain.name or "Real bugs",
             "evaluation_group": _group(self.history, commit),
             "license": project.licence_name(toolchain.licences, toolchain.tree),
-            "format": 2,
+            "variants": 1,
             "draft": True,
             "include": include,
             **toolchain.keys(),
