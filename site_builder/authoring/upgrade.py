@@ -20,13 +20,10 @@ from typing import Any
 from site_builder.archive import Archive, refuse_unasked
 from site_builder.authoring import init
 from site_builder.common.files import create_file, locked, read_if_present, replace_file, shown
-from site_builder.content.keys import read_keys
 from site_builder.content.site_files import find, load_site
 from site_builder.content.source import Source
-from site_builder.content.text import read_file
 from site_builder.legacy.archives import COPY_1_0, OLD_WORKFLOWS
 from site_builder.legacy.families import Migration, migration
-from site_builder.model import Site
 from site_builder.options import Options, Report
 from site_builder.problems import refuse
 
@@ -169,15 +166,8 @@ def _as_it_is(_: Source, needed: Migration) -> Migration:
     return needed
 
 
-def _has_format_1(source: Source, site: Site) -> bool:
-    if not (source.is_folder and source.listed):
-        return False
-    keys, _ = read_keys(read_file(Path(source.first_file.path)), source.name, site)
-    return keys.format == 1
-
-
 def _migrate_families(archive: Archive, dry_run: bool) -> list[str]:
-    folders = [source for source in archive.sources if _has_format_1(source, archive.site)]
+    folders = [source for source in archive.sources if source.listed and source.format == 1]
     step = partial(migration, archive.site)
     migrations = archive.work(step, _as_it_is, [(source, None) for source in folders])
     lines = []

@@ -169,13 +169,22 @@ class Scan:
         except ContentError:
             load_family(parts, self.site)  # this names the folder's other problems too
             raise
-        held, group = keys.is_held(self.site), keys.evaluation_group
-        source = Source(
-            keys.family, folder, keys.ids, keys.title, group, held, _withdrawal(keys), keys.id
+        return Source(
+            name=keys.family,
+            path=folder,
+            ids=keys.ids,
+            title=keys.title,
+            group=keys.evaluation_group,
+            held=keys.is_held(self.site),
+            withdrawal=_withdrawal(keys),
+            first_id=keys.id,
+            draft=keys.draft,
+            repair=keys.repair,
+            format=keys.format,
+            environment=locks.wanted(keys, has_tests),
+            tools=_tools(keys),
+            include=keys.include,
         )
-        source.draft, source.environment = keys.draft, locks.wanted(keys, has_tests)
-        source.include, source.tools = keys.include, _tools(keys)
-        return source
 
     def _drop_links_to_held_files(self) -> None:
         """This waits for all families, since a link at the top of one may lead into another."""

@@ -16,7 +16,7 @@ from site_builder.content.record_files import Piece
 from site_builder.content.records import read_records
 from site_builder.content.stages import Contents, Data
 from site_builder.content.text import decode
-from site_builder.model import Environment, Family, File, Site, Withdrawal
+from site_builder.model import Environment, Family, File, Repair, Site, Withdrawal
 from site_builder.problems import ContentError, Problem, refuse
 from site_builder.suites.inside import SETTINGS_FILES
 
@@ -42,6 +42,8 @@ class Source(msgspec.Struct, gc=False):
     withdrawal: Withdrawal | None
     first_id: str  # of variant 1, which a later variant's record may derive
     draft: bool = False
+    repair: Repair | None = None  # what its own case.md says of that
+    format: int | None = None  # of a folder
     environment: Environment = Environment()  # a folder's pins, or all the packages of a record
     tools: tuple[str, ...] | None = None  # those of its command, if it has one
     include: tuple[str, ...] = ()  # the files that case.md asks to publish, whatever they look like

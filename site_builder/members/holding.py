@@ -5,7 +5,6 @@ The member list and the built site each keep a `Holding`. A family in either tur
 """
 
 import contextlib
-import os
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +14,6 @@ import msgspec
 from site_builder.common import ids
 from site_builder.common.files import read_if_present, shown
 from site_builder.content import structured
-from site_builder.content.keys import read_keys
 from site_builder.content.site_files import find
 from site_builder.content.source import Source
 from site_builder.content.text import read_file
@@ -29,14 +27,6 @@ REMEDY = 'Write `repair = "members"` again. To publish for good, write `repair =
 class Holding(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     site: Repair | None = None  # what site.toml said of `repair`, if anything
     families: tuple[str, ...] = ()  # the first id of each held family
-
-
-def _repair_key_of(source: Source) -> Repair | None:
-    """What a family itself says of `repair`. A record has no such key."""
-    if not source.is_folder:
-        return None
-    path = source.first_file.path
-    return read_keys(read_file(path), os.path.basename(source.path))[0].repair
 
 
 def _id_keys(case_ids: Sequence[str]) -> set[tuple[str, int]]:
@@ -70,7 +60,7 @@ class HeldNow:
             for source in self.sources
             if not source.held
             and (earlier.site == "members" or held & _id_keys([source.first_id, *source.ids]))
-            and _repair_key_of(source) != "public"
+            and source.repair != "public"
         ]
 
     def refuse_exposure(self, earlier: Holding, witness: Path) -> None:
@@ -123,7 +113,7 @@ def holding_of_site(site: Path, now: HeldNow) -> Holding:
             continue
         if _looks_held(folder, source):
             held.append(source.first_id)
-        elif _repair_key_of(source) is None:
+        elif source.repair is None:
             was_public = True
     return Holding("public" if was_public else None, tuple(held))
 

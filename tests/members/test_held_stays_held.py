@@ -98,6 +98,15 @@ def test_a_fresh_clone_knows_what_the_last_build_held(archive):
     refused(archive)
 
 
+def test_a_release_is_read_with_the_sites_number_of_variants(archive):
+    archive.write("site.toml", f"{HELD}\nvariants = 6")
+    case = archive.family(keys=f"more_ids = {[f'U-{n}' for n in range(5)]}") / "case.md"
+    case.write_text(case.read_text().replace("variants = 2", ""))
+    archive.run("members", "record")
+    case.write_text(case.read_text().replace("more_ids", f"{PUBLIC}\nmore_ids"))
+    assert "6 cases" in archive.run("check").stdout
+
+
 def test_a_record_and_its_repair_stay_held(archive):
     archive.write("site.toml", HELD)
     archive.add_record(foreign_record(variants=1))
