@@ -5,7 +5,7 @@ import sys
 from types import CodeType
 from typing import Any
 
-PYTEST_FOLDER = "/pytest/"
+PACKAGES = "/packages/"
 NARROW = "has 32-bit sizes, and a number here is too large for them"
 NO_PROCESSES = "cannot start a process or open a socket"
 # Python gives these no class of their own, so only their words tell.
@@ -39,11 +39,11 @@ def _missing_name(error: BaseException) -> str | None:
     return None
 
 
-def _gap_of(error: BaseException) -> str | None:
+def _gap_of(error: BaseException, left_out: list[str]) -> str | None:
     """What Python in the browser lacks, as the end of a sentence about it."""
     if isinstance(error, ModuleNotFoundError):
         is_standard = error.name in sys.stdlib_module_names - ON_NO_LINUX
-        return f"lacks the module {error.name}" if is_standard else None
+        return f"lacks the module {error.name}" if is_standard or error.name in left_out else None
     if isinstance(error, AttributeError | ImportError):
         return _missing_name(error)
     if type(error).__name__ == "ZoneInfoNotFoundError":
@@ -57,16 +57,16 @@ def _gap_of(error: BaseException) -> str | None:
     return None
 
 
-def watch() -> dict[str, str]:
+def watch(left_out: list[str]) -> dict[str, str]:
     """Note the first gap that code outside the standard library meets, even if it catches it."""
     monitoring: Any = vars(sys)["monitoring"]  # newer than the builder's oldest Python
-    standard = ("<frozen", "/lib/", PYTEST_FOLDER)
+    standard = ("<frozen", "/lib/", f"{PACKAGES}_pytest/", f"{PACKAGES}pluggy/")
     first: dict[str, str] = {}
 
     def on_raise(code: CodeType, _: int, error: BaseException) -> None:
         if first or code.co_filename.startswith(standard):
             return
-        gap = _gap_of(error)
+        gap = _gap_of(error, left_out)
         if gap:
             first.update(gap=gap, gap_error=type(error).__name__)
 

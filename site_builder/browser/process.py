@@ -13,16 +13,18 @@ import marshal
 import os
 import shutil
 import signal
+import site
 import sys
 import time
 import zipfile
 import zipimport
 from collections.abc import Iterator
+from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
 from typing import Any
 
 from site_builder.browser import gaps
-from site_builder.browser.published import Code, Reply, stopped
+from site_builder.browser.published import FOLDER, Code, Published, Reply, stopped
 
 COMPILED = Path("/compiled")
 WORK = Path("/work")
@@ -61,12 +63,23 @@ def _sleep(seconds: float) -> None:
 
 
 def _compiled_once(path: str, source: bytes) -> Any:
-    """Pyodide's library is a zip of sources, which every process would compile again."""
+    """Pyodide's library and the packages are sources, which every process would compile again."""
     kept = COMPILED / path.replace("/", " ")
     if not kept.exists():
         with alarm.paused():
             kept.write_bytes(marshal.dumps(compile(source, path, "exec", dont_inherit=True)))
     return marshal.loads(kept.read_bytes())
+
+
+class PackageLoader(SourceFileLoader):
+    def get_code(self, fullname: str) -> Any:
+        return _compiled_once(self.path, self.get_data(self.path))
+
+
+def _find_in_packages(folder: str) -> FileFinder:
+    if not f"{folder}/".startswith(gaps.PACKAGES):
+        raise ImportError  # so the next hook is asked
+    return FileFinder(folder, (PackageLoader, [".py"]))
 
 
 def _patch_pyodide() -> None:
@@ -107,12 +120,14 @@ def prepare(_: str) -> None:
     importlib.import_module("site_builder.suites.inside.call_jobs")
 
 
-def add_pytest(archive: str) -> None:
+def add_packages(_: str) -> None:
     """Done before the memory is saved anew, since importing pytest takes seconds."""
-    with zipfile.ZipFile(archive) as libraries:
-        libraries.extractall(gaps.PYTEST_FOLDER)
-    sys.path.append(gaps.PYTEST_FOLDER)
-    importlib.import_module("site_builder.suites.inside.pytest_jobs")
+    for archive in FOLDER.glob("package-*"):
+        with zipfile.ZipFile(archive) as package:
+            package.extractall(gaps.PACKAGES)
+    sys.path_hooks.insert(0, _find_in_packages)
+    site.addsitedir(gaps.PACKAGES)
+    importlib.import_module(Published().program)
     # A test's output has to reach the page even if the test never ends.
     os.environ["PYTEST_ADDOPTS"] = "--capture=tee-sys -p site_builder.browser.quiet_pytest"
 
@@ -169,7 +184,7 @@ def perform(text: str) -> None:
     job = json.loads(text)
     _lay_out(Code(*job["code"]))
     program = importlib.import_module(job["program"])
-    gap = gaps.watch()
+    gap = gaps.watch(job["left_out"])
     dumps = json.JSONEncoder().encode  # now, since case code may replace it
     has_ended = False
 

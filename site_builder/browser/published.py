@@ -86,6 +86,7 @@ class Published:
         self.entry: str = kit["entry"]
         self.signature: str | None = kit["signature"]
         self.generator: str = kit["generator"]
+        self.left_out: list[str] = kit["left_out"]
         self.program = f"site_builder.suites.inside.{kit['program']}"
         self.stages: dict[str, dict[str, Any]] = kit["stages"]
         self.failure = next(iter(self.stages))
@@ -119,6 +120,7 @@ class Published:
         reply is the refusal, marked `unloaded`.
         """
         job = {**self.rules, "program": self.program, **job, "accept": "", "code": code}
+        job["left_out"] = self.left_out
         # The page may keep what the case's own fixtures give on its own code.
         lasting = not code.is_edited and "variant" in job
         ran: list[Reply] = []

@@ -33,7 +33,7 @@ from site_builder.model import (
 )
 from site_builder.problems import ContentError, Problem
 from site_builder.render import prose
-from site_builder.render.page_libraries import LIBRARIES
+from site_builder.render.page_libraries import LIBRARIES, PACKAGES_FOLDER
 from site_builder.values.showing import fixture_parts, show
 from site_builder.version import PACKAGE, TEMPLATES
 from site_builder.work.pool import local_map
@@ -284,8 +284,8 @@ def unpublishable(
 
 
 def _is_third_party(path: str) -> bool:
-    """The code of Pyodide, Ace, pytest and Pagefind, which is full of ordinary lines."""
-    starts = (*(library.folder for library in LIBRARIES), shipping.PYTEST_FILE)
+    """The code of Pyodide, Ace, Pagefind and packages, which is full of ordinary lines."""
+    starts = (*(library.folder for library in LIBRARIES), PACKAGES_FOLDER)
     return path.startswith(starts) or (path.startswith("pagefind/") and path.endswith(".js"))
 
 

@@ -18,6 +18,7 @@ from site_builder.judge.stages import (
     text_at,
 )
 from site_builder.model import SOLVER_FILE, Case, File, Role, Stage
+from site_builder.render.page_packages import PagePackages
 from site_builder.render.theme import stage_label
 from site_builder.suites.syntax import parsed
 from site_builder.values.showing import function_name, named_arguments
@@ -159,7 +160,9 @@ def checked_part(case: Case) -> dict[str, Any]:
     return {"rules": rules, "program": case.suite.program, "stages": stages}
 
 
-def kit_files(cases: list[Case], generator: File | None) -> dict[str, bytes]:
+def kit_files(
+    cases: list[Case], generator: File | None, packages: PagePackages
+) -> dict[str, bytes]:
     """The editor's file, from the public cases. It has the generator only if they have a repair."""
     case = cases[0]
     if case.suite.language != "python":
@@ -173,5 +176,8 @@ def kit_files(cases: list[Case], generator: File | None) -> dict[str, bytes]:
         "example": _example(case),
         "place": _place(case),
         "generator": generator.text if generator and case.repair else "",
+        "packages": packages.listed,
+        "left_out": packages.left_out,
+        "obstacles": packages.obstacles,
     }
     return {f"cases/{case.about.id}/{KIT_FILE}": zlib.compress(msgspec.json.encode(kit))}

@@ -38,6 +38,8 @@ def _pin_of(data: bytes) -> str:
 
 PYODIDE_VERSION, ACE_VERSION = "314.0.8", "1.45.2"
 PYODIDE_MEGABYTES = 14
+PYODIDE_PYTHON = "3.14.2"
+PACKAGES_FOLDER = "assets/packages/"  # see page_packages.py
 # It runs in a worker, out of reach of a member's key, so it needs no pins.
 PYODIDE = Library(
     "pyodide",

@@ -20,6 +20,7 @@ from site_builder.model import Link, Neighbours, Published, Summary
 from site_builder.options import Options, Report
 from site_builder.problems import ContentError, Problem, errors
 from site_builder.render import search
+from site_builder.render.page_libraries import PACKAGES_FOLDER
 from site_builder.sandbox import confinement
 from site_builder.site.frame import Frame, template_folders
 from site_builder.site.links import Linker
@@ -167,7 +168,7 @@ class StagedSite:
             if entry.published:
                 self.families.append((source, entry.published))
                 self.files += entry.files
-                self.frame.needs_pytest |= entry.published.summary.kind == "tests"
+        self.files = list(dict.fromkeys(self.files))  # families share their packages
 
     def _stage_again(self, sources: list[Source]) -> list[Entry]:
         """Stage only these families. Some of their pages link to those that are left out."""
@@ -184,8 +185,11 @@ class StagedSite:
         return entry if entry and name not in self.outdated else None
 
     def _discard(self, source: Source, entry: Entry) -> None:
-        self.staging.discard(entry.files)
         self.last.new.pop(source.cache_name, None)
+        others = self.last.new.values()
+        packages = (file for file in entry.files if file.path.startswith(PACKAGES_FOLDER))
+        shared = {file for file in packages if any(file in other.files for other in others)}
+        self.staging.discard([file for file in entry.files if file not in shared])
 
     def stage_families(
         self, sources: list[Source], around: list[Neighbours], keep_going: bool

@@ -17,6 +17,7 @@ from site_builder.pipeline import examine
 from site_builder.problems import GET_NAMESPACES, ContentError, Denied, Problem
 from site_builder.render.editor_kit import kit_files
 from site_builder.render.family_files import family_files, notice_files, notice_summary, summary
+from site_builder.render.page_packages import page_packages
 from site_builder.render.theme import Theme
 from site_builder.site.output import Entry, Staging
 from site_builder.site.sealed_files import seal_repair
@@ -68,8 +69,9 @@ def _render(
     traces = family_traces(cases, examined.results) if is_traced(cases[0]) else {}
     neighbours = replace(neighbours, held_links={})
     public = PublicFamily(cases, neighbours, held, held_was_run, bool(sealed), strength, traces)
-    kit = kit_files(cases, examined.family.files.get("generate.py"))
-    files = family_files(theme, public, kit) | sealed
+    packages = page_packages(cases[0], examined.family)
+    kit = kit_files(cases, examined.family.files.get("generate.py"), packages)
+    files = family_files(theme, public, kit) | packages.files | sealed
 
     no_leaks = audit.public_anyway(examined)
     return Published(summary(theme, public), task_of(cases), sealed_snippets, no_leaks), files

@@ -66,7 +66,6 @@ class Frame:
         self.copied = {
             f"assets/{path.name}": path for path in sorted((TEMPLATES / "assets").glob("[!._]*.*"))
         }
-        self.needs_pytest = False  # known once the families have run
         overrides = self._read_overrides()
         self._add_static_files()
         for library in LIBRARIES:
@@ -188,8 +187,6 @@ class Frame:
             yield name, read_bytes(path, STATIC_BYTES)
         yield "assets/python.json", _browser_python()
         yield "assets/libraries.json", addresses(self.archive.site)
-        if self.needs_pytest:
-            yield shipping.PYTEST_FILE, shipping.pytest_zip()
         held = tuple(source.first_id for source in self.archive.sources if source.held)
         if held:
             yield HOLDING_PATH, msgspec.json.encode(Holding(self.archive.held.site, held))

@@ -141,7 +141,8 @@ Try.bench = (holder, kitText) => {
   const outputs = [verdict, answer];
 
   const runLabel = `Run the ${kit.noun}s`;
-  const run = button(`${runLabel} (loads Python, ${Try.libraries.megabytes} MB)`, runFixtures, "");
+  const megabytes = kit.packages.reduce((sum, { size }) => sum + size / 1e6, Try.libraries.megabytes);
+  const run = button(`${runLabel} (loads Python, ${Math.round(megabytes)} MB)`, runFixtures, "");
   const stop = button("Stop", () => running?.abort());
   const bar = element("progress", { ariaLabel: "Progress of the run" });
   const doing = element("span", { className: "meta" });
@@ -154,7 +155,7 @@ Try.bench = (holder, kitText) => {
     else bar.removeAttribute("value");
   }
 
-  const canRun = !kit.rules.requires?.length;
+  const canRun = !kit.obstacles.length;
   const cannotRun = canRun ? "" : show.cannotRun(kit);
   let fetched = null;
 
@@ -259,6 +260,7 @@ Try.bench = (holder, kitText) => {
     verdict.status,
     verdict.details,
     element("details", { className: "own", hidden: !canRun }, element("summary", {}, "Run on an input of your own"), form, answer.status, answer.details),
+    show.credits(kit),
   );
   select(current);
 

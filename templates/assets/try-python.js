@@ -8,7 +8,7 @@ Try.published = async (kitText, ids) => {
   const isProject = Object.values(kit.stages).some((stage) => Object.keys(stage.places).length);
   const paths = Object.fromEntries(compact ? [] : ids.map((id, number) => [`record-${number}`, `cases/${id}/case.json`]));
   if (compact || isProject) paths["bundle.zip"] = `cases/${ids[0]}/${ids[0]}.zip`;
-  if (kit.program === "pytest_jobs") paths["pytest.zip"] = "assets/pytest.zip";
+  kit.packages.forEach(({ path }, number) => (paths[`package-${number}`] = path));
   const fetched = Object.entries(paths).map(async ([name, path]) => [name, await Case.fetchBytes(new URL(path, Case.root))]);
   return { "kit.json": kitText, ...Object.fromEntries(await Promise.all(fetched)) };
 };
@@ -87,7 +87,7 @@ Try.python = (() => {
 
   async function tell(talk, message) {
     await revive(talk);
-    if (message.files?.["pytest.zip"]) talk.progress("Starting pytest");
+    if (message.files?.["package-0"]) talk.progress("Loading packages");
     const answer = await ask(message, talk.signal);
     talk.told.push(message);
     return JSON.parse(answer);

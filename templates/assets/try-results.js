@@ -135,9 +135,16 @@ Try.results = (() => {
     verdict: (report, kit) => VERDICTS[report.verdict](report, kit).filter(Boolean),
 
     cannotRun(kit) {
-      const why = ` Python in the browser lacks what it requires: ${kit.rules.requires.join(", ")}.`;
-      const headline = element("p", {}, element("b", {}, "This page cannot run this case."), why);
+      const why = ` ${kit.obstacles.join("; ")}.`;
+      const headline = element("p", {}, element("b", {}, "This page cannot run this case:"), why);
       return element("div", { className: "notice cannot-run" }, headline, bundleAdvice(kit));
+    },
+
+    // Each zip has the package's source and the text of its licence.
+    credits({ packages }) {
+      const items = packages.map(({ name, licence, path }) => element("li", {}, element("a", { href: Case.file(new URL(path, Case.root)) }, name), `: ${licence}`));
+      const summary = element("summary", {}, "Packages that this page loads, and their licences");
+      return items.length ? element("details", { className: "packages" }, summary, element("ul", {}, ...items)) : "";
     },
 
     // Where in the reader's code to put a mark, and what it says.

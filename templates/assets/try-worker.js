@@ -5,7 +5,7 @@
 "use strict";
 Try.worker = () => {
   const LARGEST_MEMORY = 200e6; // WebAssembly never gives memory back, so the page then starts anew
-  let python, call, clean, session, inUse, hasPytest;
+  let python, call, clean, session, inUse, hasPackages;
   let deadline = Infinity;
 
   // Python polls this for a signal. Ending the worker would also end a loop, and lose Python.
@@ -75,10 +75,10 @@ lambda part, name, text: getattr(PARTS[part], name)(text)`);
       swap("session", clean);
       for (const name of python.FS.readdir("/case")) if (name[0] !== ".") python.FS.unlink(`/case/${name}`);
       write("/case", files);
-      if (files["pytest.zip"] && !hasPytest) {
-        call("process", "add_pytest", "/case/pytest.zip");
+      if (files["package-0"] && !hasPackages) {
+        call("process", "add_packages", "");
         clean = memory().slice();
-        hasPytest = true;
+        hasPackages = true;
       }
       return call("session", "begin", request);
     },

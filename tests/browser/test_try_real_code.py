@@ -1,6 +1,5 @@
 """Format 2 in the page: calling and comparing, projects, and pytest. One page serves all."""
 
-import json
 import zlib
 
 import pytest
@@ -10,7 +9,6 @@ from playwright.sync_api import expect
 from reading import (
     ask_python,
     code_in,
-    kit_of,
     local_editor,
     local_pyodide,
     open_editor,
@@ -257,23 +255,6 @@ def test_statements_of_ones_own_run_on_each_stage(page):
     page.select_option("#own-stage", "*")
     page.press("#own-input", "Enter")
     assert "Your code 'mine' Broken 2 Repair 3" in " ".join(page.inner_text("#answers dl").split())
-
-
-def test_required_packages_are_told_before_any_typing_and_load_nothing(browser, page, site):
-    kit = kit_of(site, "T-021")
-    kit["rules"]["requires"] = ["numpy==2.3.4"]
-    with reader(browser) as other:
-        packed = zlib.compress(json.dumps(kit).encode())
-        other.context.route("**/editor.zlib*", lambda route: route.fulfill(body=packed))
-        other.goto(page.url.replace("T-031", "T-021"))
-        open_editor(other)
-        notice = other.inner_text("#try .bench > :first-child")
-        assert "cannot run this case" in notice and "numpy==2.3.4" in notice
-        assert "uv run broken.py --edited" in notice
-        expect(other.get_by_role("button", name="Run the")).to_have_count(0)
-        other.click("#try .ace")
-        other.keyboard.press("Control+Enter")
-        assert not [each for each in other.requests if "pyodide" in each]
 
 
 def test_verify_holds_the_editors_code_to_the_record(site):
