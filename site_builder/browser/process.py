@@ -14,6 +14,7 @@ import os
 import shutil
 import signal
 import site
+import ssl
 import sys
 import time
 import zipfile
@@ -85,6 +86,7 @@ def _find_in_packages(folder: str) -> FileFinder:
 def _patch_pyodide() -> None:
     COMPILED.mkdir(exist_ok=True)
     vars(zipimport).update(_compile_source=_compiled_once)
+    vars(ssl).update(HAS_NEVER_CHECK_COMMON_NAME=True)  # or `import requests` may fail
     asyncio._set_running_loop(None)
     vars(time).update(sleep=_sleep)
     vars(asyncio.events).update(new_event_loop=Loop)

@@ -8,19 +8,18 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
 from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
-from packaging.requirements import Requirement
-from packaging.specifiers import SpecifierSet
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from site_builder.common import limits
-from site_builder.model import Case, Family, Role, Tree
+from site_builder.model import Case, Environment, Family
 from site_builder.render.page_libraries import PACKAGES_FOLDER, PYODIDE_PYTHON
 from site_builder.suites import environments
 from site_builder.version import PYTHON
@@ -38,6 +37,7 @@ OPEN_LICENCE = re.compile(
     r"|[AL]?GPL-[23]\.[01](-only|-or-later|\+)?"
 )
 OPEN_CLASSIFIERS = ("License :: OSI Approved", "License :: CC0", "License :: Public Domain")
+FOR_AN_EXTRA = re.compile(r"\bextra *==")
 LICENCE_FILE = re.compile(r"(?i)licen[cs]e|copying|copyright")
 # What an installer adds, which differs from machine to machine, and compiled modules.
 NOT_SOURCE = re.compile(
@@ -94,6 +94,16 @@ def _files(installed: metadata.Distribution) -> dict[str, Path]:
     return files
 
 
+def _suits_the_browser(installed: metadata.Distribution) -> bool:
+    if installed.name == "pytest":
+        return Version(installed.version) >= OLDEST_PYTEST
+    allowed = installed.metadata.get_all("Requires-Python") or []
+    try:
+        return PYODIDE_PYTHON in SpecifierSet(",".join(allowed))
+    except InvalidSpecifier:  # uv, which has a parser of its own, has let it pass
+        return True
+
+
 def _obstacle(installed: metadata.Distribution, name: str, files: dict[str, Path]) -> str:
     tags = re.findall(r"^Tag: *(\S+)", installed.read_text("WHEEL") or "", re.MULTILINE)
     is_compiled = any(file.suffix in COMPILED for file in installed.files or ())
@@ -104,9 +114,7 @@ def _obstacle(installed: metadata.Distribution, name: str, files: dict[str, Path
         return "states no licence that is known to allow publishing it here"
     if not any(map(LICENCE_FILE.search, files)):
         return "comes without the text of its licence"
-    is_too_old = name == "pytest" and Version(installed.version) < OLDEST_PYTEST
-    pythons = installed.metadata.get_all("Requires-Python") or []
-    if is_too_old or not all(PYODIDE_PYTHON in SpecifierSet(each) for each in pythons):
+    if not _suits_the_browser(installed):
         return f"does not run on the browser's Python, which is {PYODIDE_PYTHON}"
     if sum(path.stat().st_size for path in files.values()) > LARGEST:
         return "is too large for a page"
@@ -117,15 +125,13 @@ def _read(installed: metadata.Distribution) -> Package:
     name, files = canonicalize_name(installed.name), _files(installed)
     code = (file for file in installed.files or () if file.suffix in (".py", *COMPILED))
     modules = {file.parts[0].partition(".")[0] for file in code} - {""}
-    needs: set[str] = set()
-    for need in map(Requirement, installed.requires or ()):
-        if not need.marker or need.marker.evaluate({"extra": ""}):
-            needs.add(canonicalize_name(need.name))
+    required = tuple(need for need in installed.requires or () if not FOR_AN_EXTRA.search(need))
+    needs = Environment(requires=required).names
     licence, obstacle = _open_licence(installed.metadata), _obstacle(installed, name, files)
     return Package(name, installed.version, licence, files, modules, needs, obstacle)
 
 
-@cache
+@lru_cache
 def _pinned(folder: str) -> dict[str, Package]:
     if not folder:
         return {}
@@ -133,7 +139,7 @@ def _pinned(folder: str) -> dict[str, Package]:
     return {package.name: package for package in map(_read, metadata.distributions(path=[path]))}
 
 
-@cache
+@lru_cache
 def _lent(name: str) -> Package:
     """The builder's own copy, which the sandbox lends to tests that pin no pytest."""
     package = _read(metadata.distribution(name))
@@ -168,23 +174,7 @@ def _only_for_held_out(case: Case, family: Family, packages: dict[str, Package])
     return theirs - _with_needs(kept, packages)
 
 
-def _lines(data: bytes) -> set[bytes]:
-    return {line.strip() for line in data.splitlines()}
-
-
-def _has_repair(package: Package, broken: Tree, repair: Tree) -> bool:
-    """Whether it is a release of the family's own project from after the repair."""
-    for path, data in repair.items():
-        released = package.files.get(path.removeprefix("src/"))
-        if released and data != broken.get(path):
-            before, after = _lines(broken.get(path, b"")), _lines(data)
-            lines = _lines(released.read_bytes())
-            if after - before <= lines and not (before - after) & lines:
-                return True
-    return False
-
-
-@cache
+@lru_cache(maxsize=32)
 def _zipped(files: tuple[tuple[str, Path], ...]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -208,13 +198,12 @@ def page_packages(case: Case, family: Family) -> PagePackages:
     unneeded = _only_for_held_out(case, family, packages)
     wanted = [packages[name] for name in sorted(packages.keys() - unneeded)]
 
-    stages = family.plans[0].stages.values()
-    held = [stage.tree for stage in stages if family.held and stage.role is Role.REPAIR]
+    faulty = {path.removeprefix("src/") for path in case.failure.stage.own_paths}
     obstacles = []
     for package in wanted:
         obstacle = package.obstacle
-        if any(_has_repair(package, case.failure.stage.tree, tree) for tree in held):
-            obstacle = "may not be published here"  # the reason would say where the repair is
+        if family.held and faulty & package.files.keys():  # it may have the repair
+            obstacle = "is another version of code whose repair is held"
         if obstacle:
             obstacles.append(f"{package.name} {package.version} {obstacle}")
     if obstacles:

@@ -56,7 +56,8 @@ def project(archive, name, case_id, keys):
 def site(tmp_path_factory):
     folder, index = tmp_path_factory.mktemp("pinned"), tmp_path_factory.mktemp("index")
     outer = {"deep/outer.py": "from inner import split", "outer.pth": "deep\n"}
-    publish(index, "outer", outer, f"{MIT}Requires-Dist: inner\n")
+    publish(index, "outer", outer, f"{MIT}Requires-Dist: inner\nRequires-Dist: markupsafe\n")
+    publish(index, "markupsafe", {"markupsafe/__init__.py": "", "markupsafe/_speedups.so": ""})
     publish(index, "inner", {"inner/__init__.py": INNER, "inner/name.txt": "divmod"}, OSI)
     entry = {"plugin-1.0.dist-info/entry_points.txt": "[pytest11]\nplugin = plugin\n"}
     publish(index, "plugin", {"plugin.py": PLUGIN, **entry}, f"{MIT}Requires-Dist: inner\n")
@@ -87,8 +88,8 @@ def published(archive):
 
 def test_a_package_is_published_once_with_its_licence_and_nothing_of_this_machine(site):
     pytests = ["iniconfig", "packaging", "pluggy", "pygments", "pytest"]
-    assert published(site) == sorted(["inner", "outer", "plugin", *pytests])
-    inner, outer = kit_of(site, "T-001")["packages"]
+    assert published(site) == sorted(["inner", "markupsafe", "outer", "plugin", *pytests])
+    inner, markupsafe, outer = kit_of(site, "T-001")["packages"]
     assert (inner["licence"], outer["licence"]) == ("BSD License", "MIT")
     assert inner in kit_of(site, "T-011")["packages"]
     with zipfile.ZipFile(site.public / inner["path"]) as package:
@@ -96,6 +97,7 @@ def test_a_package_is_published_once_with_its_licence_and_nothing_of_this_machin
             f"inner-1.0.dist-info/{name}" for name in ("METADATA", "WHEEL", "licenses/LICENSE")
         ]
         assert package.namelist() == [*about, "inner/__init__.py", "inner/name.txt"]
+    assert b"_speedups" not in (site.public / markupsafe["path"]).read_bytes()
 
 
 def test_what_stands_in_the_way_is_told_before_any_typing_and_nothing_is_loaded(page, site):
@@ -105,7 +107,7 @@ def test_what_stands_in_the_way_is_told_before_any_typing_and_nothing_is_loaded(
     assert notice.startswith("This page cannot run this case") and "plugin" not in notice
     for name, (_, reason) in REFUSED.items():
         assert f"{name} 1.0 {reason}" in notice
-    assert "released 1.0 may not be published here" in notice
+    assert "released 1.0 is another version of code whose repair is held" in notice
     assert "uv run broken.py --edited" in notice
     expect(page.get_by_role("button", name="Run the")).to_have_count(0)
     page.click("#try .ace")
@@ -116,10 +118,14 @@ def test_what_stands_in_the_way_is_told_before_any_typing_and_nothing_is_loaded(
 def test_the_editor_runs_code_that_imports_pure_packages(page, site):
     page.goto(f"{site.url}cases/T-001/")
     assert "behaves like the broken code" in try_fix(page)
-    assert try_fix(page, CEILING).startswith("Repaired.")
+    as_urllib3_does = (
+        "import ssl\nssl.create_default_context().hostname_checks_common_name = False\n"
+    )
+    version = f"import sys\nassert sys.version.startswith({PYODIDE_PYTHON!r})\n"
+    assert try_fix(page, as_urllib3_does + version + CEILING).startswith("Repaired.")
     page.get_by_text("Packages that this page loads").click()
     expect(page.locator("#try .packages li")).to_have_text(
-        ["inner 1.0: BSD License", "outer 1.0: MIT"]
+        ["inner 1.0: BSD License", "markupsafe 1.0: MIT", "outer 1.0: MIT"]
     )
 
 
@@ -139,7 +145,7 @@ def test_a_package_stays_for_as_long_as_a_family_needs_it(site, tmp_path):
     archive.family("second", "T-011", pins("outer"), **solvers)
     archive.family("clashing", "T-012", pins("outer"), **solvers)
     archive.run("build", *cache, "--keep-going", status=1)
-    assert published(archive) == ["inner", "outer"]
+    assert published(archive) == ["inner", "markupsafe", "outer"]
 
     shutil.rmtree(archive.content / "cases/clashing")
     archive.run("build", *cache)
