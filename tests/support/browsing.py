@@ -3,6 +3,7 @@
 import contextlib
 import shutil
 import threading
+import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -43,17 +44,23 @@ THRIFTY = [
 ]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    """Import this into a test module: `from browsing import browser  # noqa: F401`."""
+@contextlib.contextmanager
+def chromium(*options):
     program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     need(program, "Chromium")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=program, args=OFFLINE + THRIFTY)
-        yield chromium
-        chromium.close()
+        arguments = [*OFFLINE, *THRIFTY, *options]
+        with playwright.chromium.launch(executable_path=program, args=arguments) as launched:
+            yield launched
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Import this into a test module: `from browsing import browser  # noqa: F401`."""
+    with chromium() as launched:
+        yield launched
 
 
 class PagesHandler(BaseHTTPRequestHandler):
@@ -89,15 +96,33 @@ class PagesHandler(BaseHTTPRequestHandler):
         pass
 
 
+class CachingHandler(PagesHandler):
+    """Pages lets a browser keep every file for ten minutes, and then ask whether it has changed."""
+
+    def answer(self, status, path=None, **headers):
+        if status == 200:
+            tag = f'"{zlib.crc32(path.read_bytes()):x}"'
+            headers |= {"Cache-Control": "max-age=600", "ETag": tag}
+            if self.headers["If-None-Match"] == tag:
+                status, path = 304, None
+        super().answer(status, path, **headers)
+
+
 @contextlib.contextmanager
-def served(folder, base="/sub/"):
-    """Yield the site's URL, which ends in a slash. The folder may be rebuilt meanwhile."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), PagesHandler) as server:
+def served(folder, base="/sub/", tls=None):
+    """Yield the site's URL, which ends in a slash. The folder may be rebuilt meanwhile.
+
+    With `tls`, an SSL context, it speaks HTTPS and lets pages be cached too.
+    """
+    scheme, handler = ("https", CachingHandler) if tls else ("http", PagesHandler)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, True, do_handshake_on_connect=False)
         server.folder, server.base = Path(folder), base
         thread = threading.Thread(target=server.serve_forever, args=(0.05,))
         thread.start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}{base}"
+            yield f"{scheme}://127.0.0.1:{server.server_port}{base}"
         finally:
             server.shutdown()
             thread.join()
