@@ -227,7 +227,7 @@ def drop_problems_if_withdrawn(source: Source, findings: Findings) -> bool:
     return True
 
 
-def refuse_unasked(archive: Archive, last_site: Callable[[], set[str]] = set) -> None:
+def refuse_new_hidden_files(archive: Archive, last_site: Callable[[], set[str]] = set) -> None:
     """Refuse to begin publishing a hidden file that an earlier release left out.
 
     `last_site` gives the paths that the previous build wrote. This stops even a build that keeps

@@ -1,7 +1,8 @@
 """The three ways to fail: a problem in the content, wrong usage, a fault of the machine."""
 
+import contextlib
 import difflib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from enum import StrEnum
 from typing import Any
 
@@ -80,6 +81,15 @@ class Denied(MachineError):
 
 def refuse(path: str, cause: str, remedy: str = "", line: int = 1) -> ContentError:
     return ContentError(Problem(path, cause, remedy, line))
+
+
+@contextlib.contextmanager
+def collecting(problems: list[Problem]) -> Iterator[None]:
+    """A ContentError ends the block, and its problems are added to these."""
+    try:
+        yield
+    except ContentError as error:
+        problems += error.problems
 
 
 def errors(problems: Iterable[Problem]) -> list[Problem]:

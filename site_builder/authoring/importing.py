@@ -22,7 +22,7 @@ from site_builder.content import locks, record_files
 from site_builder.content.file_names import BUNDLE, LOCK_FILE, REPAIR_ENDING, SOLVER_FILES
 from site_builder.content.folder import HEADINGS
 from site_builder.content.incoming import (
-    Incoming,
+    IncomingRecord,
     bundle_records,
     checked_record,
     is_project,
@@ -62,7 +62,7 @@ from site_builder.model import (
 )
 from site_builder.options import Options
 from site_builder.pipeline import examine
-from site_builder.problems import ContentError, Problem, errors, refuse
+from site_builder.problems import ContentError, Problem, collecting, errors, refuse
 from site_builder.render.prose import as_markdown
 from site_builder.render.records import case_digest
 from site_builder.sandbox.python_jobs import close_sandboxes
@@ -82,7 +82,7 @@ def _require_intact(files: dict[str, bytes], path: str) -> None:
         raise ContentError(*(Problem(path, fault, DISTRUST) for fault in faults))
 
 
-def _read(path: Path, problems: list[Problem]) -> Iterator[Incoming]:
+def _read(path: Path, problems: list[Problem]) -> Iterator[IncomingRecord]:
     name = shown(path)
     if not path.is_file():
         raise refuse(name, "there is no such file", "Check the path.")
@@ -140,16 +140,14 @@ def _owners(content: Path) -> dict[tuple[str, int], str]:
     return {ids.id_key(case_id): source.path for source in sources for case_id in source.ids}
 
 
-def read_incoming(paths: Sequence[str | Path], problems: list[Problem]) -> Iterator[Incoming]:
+def read_incoming(paths: Sequence[str | Path], problems: list[Problem]) -> Iterator[IncomingRecord]:
     for given in map(Path, paths):
         files = _importable(given, problems) if given.is_dir() else [given]
         if not files:
             problems.append(Problem(shown(given), "the folder holds no file", "Check the path."))
         for path in files:
-            try:
+            with collecting(problems):
                 yield from _read(path, problems)
-            except ContentError as error:
-                problems += error.problems
 
 
 def identity_of(data: Any) -> str:
@@ -191,7 +189,7 @@ def import_records(
     kept: set[int] = set()  # bundles, by their hashes
     for data, origin, bundle in read_incoming(paths, problems):
         path = present.setdefault(ids.id_key(data["id"]), folder / f"{data['id']}.json")
-        try:
+        with collecting(problems):
             if owner := owners.get(ids.id_key(data["id"])):
                 cause = f"the id {data['id']} belongs to {shown(owner)}"
                 raise refuse(origin.path, cause, "Import it into another archive.", origin.line)
@@ -214,8 +212,6 @@ def import_records(
                 cause = f"{shown(path)} is there already, and differs from this {data['id']}"
                 remedy = "Remove it first if you mean to replace it."
                 raise refuse(origin.path, cause, remedy, origin.line)
-        except ContentError as error:
-            problems += error.problems
 
 
 def _fixtures_file(cases: list[Case]) -> str:
@@ -262,7 +258,7 @@ def _examined(parts: list[Part], site: Site) -> list[Case]:
     return examined.cases
 
 
-def _record_parts(records: list[Incoming]) -> list[Part]:
+def _record_parts(records: list[IncomingRecord]) -> list[Part]:
     """The records, and any repair that lies beside one of them."""
     parts = [Part(RECORD, at.path, at.line, record_text(data)) for data, at, _ in records]
     for data, origin, _ in records:
@@ -324,7 +320,7 @@ def _folder_for(content: Path, about: About) -> Path:
     return folder
 
 
-def _as_family(content: Path, site: Site, records: list[Incoming]) -> Path:
+def _as_family(content: Path, site: Site, records: list[IncomingRecord]) -> Path:
     cases, origin = _examined(_record_parts(records), site), records[0].origin
     reason = unusable(cases)
     if not reason:
@@ -340,8 +336,10 @@ def _as_family(content: Path, site: Site, records: list[Incoming]) -> Path:
     return folder
 
 
-def _siblings(incoming: list[Incoming], problems: list[Problem]) -> list[list[Incoming]]:
-    families: dict[object, dict[object, Incoming]] = {}
+def _siblings(
+    incoming: list[IncomingRecord], problems: list[Problem]
+) -> list[list[IncomingRecord]]:
+    families: dict[object, dict[object, IncomingRecord]] = {}
     for record in incoming:
         data, origin, _ = record
         # The ids of a family of ours need not run on: it may have `more_ids`.
@@ -357,18 +355,16 @@ def _siblings(incoming: list[Incoming], problems: list[Problem]) -> list[list[In
 
 
 def import_families(
-    options: Options, incoming: list[Incoming], problems: list[Problem]
+    options: Options, incoming: list[IncomingRecord], problems: list[Problem]
 ) -> Iterator[Path]:
     content = Path(options.content)
     environments.keep_in(options.cache_folder)
     site = load_site(content) if content.is_dir() else Site()
     try:
         for records in _siblings(incoming, problems):
-            try:
+            with collecting(problems):
                 environment = msgspec.convert(records[0].data, About).environment
                 packages.install_for_record(environment, records[0].origin.path, options)
                 yield _as_family(content, site, records)
-            except ContentError as error:
-                problems += error.problems
     finally:
         close_sandboxes()

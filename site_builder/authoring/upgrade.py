@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from site_builder.archive import Archive, refuse_unasked
+from site_builder.archive import Archive, refuse_new_hidden_files
 from site_builder.authoring import init
 from site_builder.common.files import create_file, locked, read_if_present, replace_file, shown
 from site_builder.content.site_files import find, load_site
@@ -200,7 +200,7 @@ def upgrade(options: Options, dry_run: bool) -> tuple[Report, list[str]]:
     load_site(content)  # so that a mistyped folder is not created
     with contextlib.nullcontext() if dry_run else locked(content):
         archive = Archive(dataclasses.replace(options, drafts=True))
-        refuse_unasked(archive)  # a refreshed copy of the builder would erase its evidence
+        refuse_new_hidden_files(archive)  # a refreshed copy of the builder would erase its evidence
         if not archive.report.ok:
             return archive.finish(), ["Nothing was changed. Mend these problems first."]
         lines = _migrate_families(archive, dry_run) or ["No family has to change."]

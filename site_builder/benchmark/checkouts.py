@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
-from site_builder.benchmark.patches import Draft, Unusable
+from site_builder.benchmark.patches import Unusable, WorkingCopy
 from site_builder.benchmark.responses import Answer, fault_in
 from site_builder.benchmark.workspace import Workspace, changes_between, text_files
 from site_builder.common import limits
@@ -53,7 +53,7 @@ def _text(path: str, data: bytes) -> str:
     return text
 
 
-def _take_task_files(draft: Draft, top: Path) -> None:
+def _take_task_files(draft: WorkingCopy, top: Path) -> None:
     workspace = draft.workspace
     for path, before in workspace.tree.items():
         is_open = path in draft.files and not workspace.locks(path)
@@ -74,7 +74,7 @@ def _take_task_files(draft: Draft, top: Path) -> None:
             draft.ignored.append(path)
 
 
-def _take_new_files(draft: Draft, top: Path) -> None:
+def _take_new_files(draft: WorkingCopy, top: Path) -> None:
     """One that a patch could not add, such as a compiled program, is only left out."""
     added = size = 0
     for path in _paths_in(top):
@@ -99,7 +99,7 @@ def answer_in(workspace: Workspace, folder: Path) -> Answer:
     if not any(os.path.lexists(top / path) for path in workspace.tree):
         return Answer(refusal="the folder has no file of the task")
     original = workspace.texts()
-    draft = Draft(workspace, original)
+    draft = WorkingCopy(workspace, original)
     try:
         _take_task_files(draft, top)
         _take_new_files(draft, top)

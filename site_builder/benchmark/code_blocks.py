@@ -1,7 +1,7 @@
 """Take the reasoning out of a model's response, cut it at fences and tags, and find its code.
 
 A Markdown parser would not do: models put fences against other text, leave them open, and close
-ones that they never opened. So every mark is a cut, and what a piece holds says what it is.
+ones that they never opened. So every mark is a cut, and what a segment holds says what it is.
 """
 
 import ast
@@ -88,7 +88,7 @@ def without_reasoning(response: str) -> str:
     return "\n".join(kept)
 
 
-class Piece(NamedTuple):
+class Segment(NamedTuple):
     text: str
     label: str  # the line before it, which may name a file
     info: str  # what follows its opening fence, such as `diff`
@@ -113,7 +113,7 @@ def _unquoted(text: str) -> str:
     return text
 
 
-def pieces(response: str) -> Iterator[Piece]:
+def segments(response: str) -> Iterator[Segment]:
     response = IN_BACKTICKS.sub("\n```\n\\1\n```\n", response)
     marks = [mark for mark in MARK.finditer(response) if not _in_comment(mark)]
     starts = [0, *(mark.end() for mark in marks)]
@@ -132,7 +132,7 @@ def pieces(response: str) -> Iterator[Piece]:
             is_tagged = not tag[1]
         if text.strip():
             cut_off = last == len(marks) and fences[-1] % 2 == 1
-            yield Piece(text, label, info, cut_off, is_tagged, is_fenced=fences[index] % 2 == 1)
+            yield Segment(text, label, info, cut_off, is_tagged, is_fenced=fences[index] % 2 == 1)
         label = text.strip().rpartition("\n")[2] or info or label
         index = last + 1
 
@@ -160,10 +160,10 @@ def _is_faulty_code(statement: str) -> bool:
     return bool(no_words or FAULTY.match(statement))
 
 
-def code_in(piece: str, nested: bool = False) -> Iterator[str]:
-    """The stretches of code in a piece. They may not compile."""
-    text = textwrap.dedent(piece)
-    for whole in (text, textwrap.dedent("    " + piece)):  # an API may strip the first indent
+def code_in(segment: str, nested: bool = False) -> Iterator[str]:
+    """The stretches of code in a segment. They may not compile."""
+    text = textwrap.dedent(segment)
+    for whole in (text, textwrap.dedent("    " + segment)):  # an API may strip the first indent
         if is_code(whole):
             yield whole
             return
@@ -187,10 +187,10 @@ class Block:
     """A stretch of code in a response: a whole function, a body or a sketch."""
 
     def __init__(
-        self, text: str, piece: Piece, entry: str, classes: list[definitions.Class]
+        self, text: str, segment: Segment, entry: str, classes: list[definitions.Class]
     ) -> None:
-        self.given, self.piece, self.entry = text, piece, entry
-        self.text = definitions.with_whole_classes(text, classes, piece.label)
+        self.given, self.segment, self.entry = text, segment, entry
+        self.text = definitions.with_whole_classes(text, classes, segment.label)
         self.written = definitions.statements(self.text)
         self.lines = {line.strip() for line in text.split("\n")} - {""}
 
@@ -226,7 +226,7 @@ class Block:
     def is_sketch(self) -> bool:
         """A bare signature, code with a part left out, or code in which the response breaks off."""
         last = self.text.strip().rpartition("\n")[2].strip()
-        if self.piece.cut_off and not (self.written and re.match(r"return\b", last)):
+        if self.segment.cut_off and not (self.written and re.match(r"return\b", last)):
             return True
         if not self.written:
             return len(self.lines) == 1 or bool(ELISION.search(self.text))
@@ -244,8 +244,8 @@ class Block:
     def file(self) -> tuple[str, ...]:
         """The Python file that its fence, its first comment or the line above it names."""
         comment = self.given.partition("\n")[0] if self.given.startswith("#") else ""
-        info = self.piece.info.partition(":")[2] or self.piece.info
-        names = file_named(info) or file_named(comment) or file_named(self.piece.label)
+        info = self.segment.info.partition(":")[2] or self.segment.info
+        names = file_named(info) or file_named(comment) or file_named(self.segment.label)
         return tuple(name for name in names if name.endswith(".py"))
 
 

@@ -6,7 +6,7 @@ What the files are is decided in formats.py, and for Harbor in harbor.py.
 from functools import partial
 from pathlib import Path
 
-from site_builder.archive import Archive, refuse_unasked
+from site_builder.archive import Archive, refuse_new_hidden_files
 from site_builder.benchmark import formats, harbor
 from site_builder.benchmark.answer_keys import prepare
 from site_builder.benchmark.destinations import (
@@ -54,7 +54,7 @@ def _export_lines(folder: Path, options: Options, include_held: bool) -> Archive
             refuse_site(folder / name, options)
         refuse_foreign(folder / name, is_ours)
     archive = Archive(options)
-    refuse_unasked(archive)
+    refuse_new_hidden_files(archive)
     prepared = prepare(archive, [False] * len(archive.sources), include_held, tries_tests=True)
     if not archive.report.ok:
         return archive
@@ -78,7 +78,7 @@ def _export_harbor(folder: Path, options: Options, include_held: bool, image: st
     refuse_sources(folder, options)
     refuse_site(folder / "*", options)
     archive = Archive(options)
-    refuse_unasked(archive)
+    refuse_new_hidden_files(archive)
     tasks = harbor.task_folders(archive, include_held, image)
     if archive.report.ok and not include_held:
         # tests/ has the builder's source, and the same files again in the answer key.

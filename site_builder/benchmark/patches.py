@@ -9,7 +9,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
-from site_builder.benchmark.code_blocks import Piece, file_named
+from site_builder.benchmark.code_blocks import Segment, file_named
 from site_builder.benchmark.workspace import Workspace, is_test_file
 from site_builder.common import limits
 from site_builder.content.text import is_passed_over
@@ -134,10 +134,10 @@ def _hunks(
     return [edit for edit in edits if edit.side("+-") or edit.deletes or not edit.has_text]
 
 
-def edits_in(piece: Piece, known: Container[str]) -> list[Edit]:
+def edits_in(segment: Segment, known: Container[str]) -> list[Edit]:
     """`known` has the lines of the task's code, stripped."""
-    lines = piece.text.rstrip("\n").split("\n")
-    paths = file_named(piece.info.partition(":")[2] or piece.info) or file_named(piece.label)
+    lines = segment.text.rstrip("\n").split("\n")
+    paths = file_named(segment.info.partition(":")[2] or segment.info) or file_named(segment.label)
     if any(map(SEARCH.match, lines)):
         return _replacements(lines, paths)
     first = next((line for line in lines if line.strip()), "")
@@ -145,7 +145,7 @@ def edits_in(piece: Piece, known: Container[str]) -> list[Edit]:
         indent = first[: len(first) - len(first.lstrip())]
         lines = [line.removeprefix(indent) for line in lines]
     removes_code = any(line[:1] == "-" and line[1:].strip() in known for line in lines if line[1:])
-    bare = piece.info in ("diff", "patch") or (removes_code and "\n+" in piece.text)
+    bare = segment.info in ("diff", "patch") or (removes_code and "\n+" in segment.text)
     return _hunks(lines, paths, known, bare)
 
 
@@ -238,7 +238,7 @@ def _edited(text: str, edit: Edit, shift: int) -> str:
     raise Unusable(f"the lines from `{sought[0][:80]}` on are not together in that order")
 
 
-class Draft:
+class WorkingCopy:
     """A task's files while a response changes them."""
 
     def __init__(self, workspace: Workspace, files: dict[str, str]) -> None:

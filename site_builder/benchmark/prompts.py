@@ -60,7 +60,7 @@ def statement_for_an_agent(case: Case) -> str:
 
 def prompt_of(case: Case) -> str:
     """The signature, with the contract as its docstring. A project has no such thing."""
-    if case.failure.stage.places:
+    if case.failure.stage.is_project:
         return ""
     contract = (
         _statement(case, case.about.contract).replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
@@ -131,7 +131,7 @@ def _with_peers(faulty: str, sizes: dict[str, int]) -> list[str]:
 
 def _code(case: Case) -> str:
     stage = case.failure.stage
-    if not case.failure.stage.places:
+    if not case.failure.stage.is_project:
         return fenced(stage.solver.text)
     workspace, texts = workspace_of(case, ""), text_files(stage.tree)
     own = [path for path in workspace.own if path in texts]
@@ -157,7 +157,7 @@ def _code(case: Case) -> str:
 
 
 def _prompt(case: Case, complaint: str, sections: dict[str, str]) -> str:
-    if case.failure.stage.places:
+    if case.failure.stage.is_project:
         opening = f"This project {complaint} {EDITS}\n"
     else:
         opening = f"The function `{entry_name(case)}` {complaint} {WHOLE_FILE}\n"
@@ -171,7 +171,7 @@ def _retry_prompt(cases: list[Case], name: str, code: str) -> str:
     failing = (row for row in run.result.observations if not row.passed)
     row = min(failing, key=lambda row: len(repr((row.input, row.expected))))
     complaint = "does not keep its contract, and one fix did not work."
-    if case.failure.stage.places:
+    if case.failure.stage.is_project:
         complaint += " That fix has been undone."
         attempt = fenced(patch_between(broken.tree, run.stage.tree), "diff")
     else:

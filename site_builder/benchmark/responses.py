@@ -11,13 +11,13 @@ from typing import NamedTuple
 from site_builder.benchmark import definitions
 from site_builder.benchmark.code_blocks import (
     Block,
-    Piece,
+    Segment,
     code_in,
-    pieces,
+    segments,
     without_reasoning,
 )
 from site_builder.benchmark.definitions import ELISION, Statements, names_of, text_of
-from site_builder.benchmark.patches import Draft, Edit, Unusable, edits_in
+from site_builder.benchmark.patches import Edit, Unusable, WorkingCopy, edits_in
 from site_builder.benchmark.workspace import Workspace, changes_between, unified_diff
 from site_builder.common import limits
 from site_builder.model import SOLVER_FILE, File
@@ -71,33 +71,33 @@ class Reading:
         self.known.discard("")
         self.parts: list[Block | list[Edit]] = []
         self.unfinished: Unusable | None = None
-        self.unread: list[str] = []  # the pieces that are fenced as code, and are not read as any
+        self.unread: list[str] = []  # the segments that are fenced as code, and are not read as any
         self.classes = _classes(workspace, self.original) if has_seen_code else []
         if _is_diff(text):
-            self._read(Piece(text, label="", info="", cut_off=False))
+            self._read(Segment(text, label="", info="", cut_off=False))
         else:
-            for piece in pieces(text):
-                self._read(piece)
+            for segment in segments(text):
+                self._read(segment)
         if sum(len(part) if isinstance(part, list) else 1 for part in self.parts) > limits.EDITS:
             raise Unusable(f"the reply has more than {limits.EDITS} blocks and edits")
         self.blocks = [part for part in self.parts if isinstance(part, Block)]
 
-    def _read(self, piece: Piece) -> None:
+    def _read(self, segment: Segment) -> None:
         edits: list[Edit] = []
         try:
-            if piece.info in ("diff", "patch") or not definitions.is_code(piece.text):
-                edits = edits_in(piece, self.known)
+            if segment.info in ("diff", "patch") or not definitions.is_code(segment.text):
+                edits = edits_in(segment, self.known)
         except Unusable as error:
             self.unfinished = error
-            self.unread.append(piece.text)
+            self.unread.append(segment.text)
             return
         if edits:
             self.parts.append(edits)
             return
-        texts = list(code_in(piece.text))
-        self.parts += (Block(text, piece, self.workspace.defines, self.classes) for text in texts)
-        if not texts and piece.is_fenced:
-            self.unread.append(piece.text)
+        texts = list(code_in(segment.text))
+        self.parts += (Block(text, segment, self.workspace.defines, self.classes) for text in texts)
+        if not texts and segment.is_fenced:
+            self.unread.append(segment.text)
 
     def told(self, answer: Answer) -> Answer:
         """The answer, with a `read_as` that names each part of which lines are not in it."""
@@ -143,14 +143,14 @@ class Reading:
         }
         return not (dropped and block.has_entry and names_of(block.code) == names_of(whole))
 
-    def edited(self) -> Draft:
-        draft = Draft(self.workspace, self.original)
+    def edited(self) -> WorkingCopy:
+        draft = WorkingCopy(self.workspace, self.original)
         if self.unfinished:
             raise self.unfinished
         for edits in self.parts:
             if isinstance(edits, Block):
                 continue
-            again = Draft(self.workspace, self.original)
+            again = WorkingCopy(self.workspace, self.original)
             fits_original = _applies(again, edits)
             if fits_original and _says_again(edits, draft, again):
                 continue
@@ -163,7 +163,7 @@ class Reading:
                 draft.files |= {p: t for p, t in again.files.items() if t != self.original.get(p)}
         return draft
 
-    def from_draft(self, draft: Draft, read_as: str) -> Answer:
+    def from_draft(self, draft: WorkingCopy, read_as: str) -> Answer:
         changes = changes_between(self.original, draft.files)
         ignored = ", ".join(dict.fromkeys(draft.ignored))[:200]
         if ignored and not changes:
@@ -184,7 +184,7 @@ def _as_solver(text: str, read_as: str) -> Answer:
     return Answer(((SOLVER_FILE, text),), read_as)
 
 
-def _applies(draft: Draft, edits: list[Edit]) -> bool:
+def _applies(draft: WorkingCopy, edits: list[Edit]) -> bool:
     try:
         draft.apply(edits)
     except Unusable:
@@ -192,14 +192,14 @@ def _applies(draft: Draft, edits: list[Edit]) -> bool:
     return True
 
 
-def _says_again(edits: list[Edit], draft: Draft, alone: Draft) -> bool:
+def _says_again(edits: list[Edit], draft: WorkingCopy, alone: WorkingCopy) -> bool:
     """Whether earlier edits have made these already."""
     if alone.files == draft.files and not alone.ignored:
         return True
     flipped = {"+": "-", "-": "+", " ": " "}
     undoing = [Edit(e.paths, [(flipped[mark], text) for mark, text in e.lines]) for e in edits]
-    fits = _applies(Draft(draft.workspace, draft.files), edits)
-    return not fits and _applies(Draft(draft.workspace, draft.files), undoing)
+    fits = _applies(WorkingCopy(draft.workspace, draft.files), edits)
+    return not fits and _applies(WorkingCopy(draft.workspace, draft.files), undoing)
 
 
 class ProjectReading(Reading):
@@ -214,12 +214,12 @@ class ProjectReading(Reading):
                 if not self.quotes(block):
                     self._write(draft, block, edited)
             return self.from_draft(draft, "edits")
-        draft = Draft(self.workspace, self.original)
+        draft = WorkingCopy(self.workspace, self.original)
         blocks = [block for block in self.blocks if not self.quotes(block)] or self.blocks
         written = [block for block in blocks if self._write(draft, block)]
         return self.from_draft(draft, "blocks") if written or draft.ignored else None
 
-    def _write(self, draft: Draft, block: Block, edited: Collection[str] = ()) -> bool:
+    def _write(self, draft: WorkingCopy, block: Block, edited: Collection[str] = ()) -> bool:
         """Beside edits, a block for one of the `edited` files, or a sketch, only explains."""
         defined = names_of(
             [statement for statement in block.written if statement.is_a(definitions.DEFINITIONS)]
@@ -298,10 +298,10 @@ class SolverReading(Reading):
         later = self.parts[self.parts.index(main) + 1 :]
         blocks = [part for part in later if isinstance(part, Block)]
         code = self._revised(self._unquoted(main.code), blocks, definitions.DEFINITIONS)
-        draft = Draft(self.workspace, {SOLVER_FILE: text_of(self._helpers(main, code))})
+        draft = WorkingCopy(self.workspace, {SOLVER_FILE: text_of(self._helpers(main, code))})
         for edits in later:  # one that fits the task's code only shows what the block changed
             if isinstance(edits, list) and not _applies(
-                Draft(self.workspace, self.original), edits
+                WorkingCopy(self.workspace, self.original), edits
             ):
                 _applies(draft, edits)
         text = draft.files.get(SOLVER_FILE, "")
@@ -313,7 +313,7 @@ class SolverReading(Reading):
         excerpts = [block for block in wholes if block.is_sketch or block.lines <= self.known]
         finished = [block for block in wholes if block not in excerpts]
         if finished:
-            return self._whole(max(reversed(finished), key=lambda block: block.piece.is_tagged))
+            return self._whole(max(reversed(finished), key=lambda block: block.segment.is_tagged))
         if self.has_edits:
             return self.from_draft(self.edited(), "edits")
         if self.has_seen_code and (swapped := self._swapped()):
@@ -344,7 +344,7 @@ class SolverReading(Reading):
             and (old.is_body or not new.is_body)
             and len(new.code) == len(new.written)
         ]
-        draft = Draft(self.workspace, self.original)
+        draft = WorkingCopy(self.workspace, self.original)
         return self.from_draft(draft, "edits") if edits and _applies(draft, edits) else None
 
     def _body(self, bodies: list[Block]) -> Answer:

@@ -27,7 +27,14 @@ from site_builder.content.structured import parse_json
 from site_builder.content.text import decode, read_bytes
 from site_builder.model import File
 from site_builder.options import Options, Scores
-from site_builder.problems import GET_NAMESPACES, ContentError, Problem, UsageError, refuse, suggest
+from site_builder.problems import (
+    GET_NAMESPACES,
+    Problem,
+    UsageError,
+    collecting,
+    refuse,
+    suggest,
+)
 from site_builder.version import PYTHON
 from site_builder.work.families import spread
 
@@ -124,11 +131,9 @@ def read_samples(path: Path) -> tuple[list[Sample], list[Problem]]:
     samples: list[Sample] = []
     problems: list[Problem] = []
     for number, text in _entries(_unzipped(path), name):
-        try:
+        with collecting(problems):
             if text.strip():
                 samples.append(_sample(File(name, text, number)))
-        except ContentError as error:
-            problems += error.problems
     if not samples and not problems:
         problems.append(Problem(name, "the file has no samples", SHAPE))
     return samples, problems

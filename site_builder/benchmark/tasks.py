@@ -102,7 +102,7 @@ def _code_columns(cases: list[Case]) -> dict[str, Any]:
     patch = patch_between(broken.tree, repair.tree) if repair else ""
     code_lines = sum(len(texts.get(path, "").splitlines()) for path in broken.own_paths)
     columns: dict[str, Any] = {"code_lines": code_lines}
-    if broken.places:
+    if broken.is_project:
         columns["test"] = PROJECT_TEST
         columns["files"] = [{"path": path, "text": text} for path, text in texts.items()]
     else:
@@ -110,7 +110,7 @@ def _code_columns(cases: list[Case]) -> dict[str, Any]:
         columns["broken_solution"] = _as_completion(broken.solver.text)
     if repair:
         columns["repair_lines"] = _changed_lines(patch)
-        if broken.places:
+        if broken.is_project:
             columns["canonical_solution"] = patch
         else:
             columns["canonical_solution"] = _as_completion(repair.solver.text)
@@ -147,7 +147,7 @@ def task_of(cases: list[Case]) -> Task | None:
     }
     if about.command:
         task |= {"command": about.command, "report": about.report, "tools": about.tools}
-    opening = "" if first.failure.stage.places else "calls"
+    opening = "" if first.failure.stage.is_project else "calls"
     line = msgspec.json.encode(task)
     return Task(zlib.compress(line, 1), len(line), opening, split, creator, licence)
 

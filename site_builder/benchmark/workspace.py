@@ -84,7 +84,7 @@ class Workspace(Struct, frozen=True):
 
 def workspace_of(case: Case, prompt: str) -> Workspace:
     stage = case.failure.stage
-    if not stage.places:
+    if not stage.is_project:
         return Workspace(stage.tree, entry_name(case), prompt)
     checks = {detail.path for detail in case.failure.result.tests.values()}
     driver = f"{case.about.entry.rpartition(':')[0]}.py"  # a top-level module that drives the rest

@@ -20,7 +20,7 @@ from site_builder.common.visible import visible
 from site_builder.content.file_names import SOLVER_FILES
 from site_builder.judge.mutants import cut
 from site_builder.judge.stages import change
-from site_builder.judge.strength import Kind, Measurement, Survivor, Weakness
+from site_builder.judge.strength import Measurement, Survivor, Weakness, WeaknessKind
 from site_builder.judge.verdict import is_as_its_role_says
 from site_builder.model import Case, Fixture, Observation, Role, Stage, TestDetail
 from site_builder.options import Report
@@ -32,18 +32,18 @@ MOST_LINES = 36
 LONGEST_FIXTURE = 1000
 # What each kind of weakness is called, and what to do about it with fixtures and with tests.
 WORDING = {
-    Kind.UNREACHED: ("no fixture reaches", "", ""),
-    Kind.NEAR_MISS: (
+    WeaknessKind.UNREACHED: ("no fixture reaches", "", ""),
+    WeaknessKind.NEAR_MISS: (
         "near miss that passes every fixture",
         "It differs from the repair on this fixture:",
         "Publish a test like this held-out one:",
     ),
-    Kind.HELD_OUT: (
+    WeaknessKind.HELD_OUT: (
         "passes all that is held out",
         "Make generate.py give new inputs like this one, and often:",
         "Hold out a test like this one:",
     ),
-    Kind.GENERATOR: ("tamer than the fixtures", "", ""),
+    WeaknessKind.GENERATOR: ("tamer than the fixtures", "", ""),
 }
 
 LONGEST_SUMMARY = 200_000  # characters; GitHub drops a summary of over 1 MiB
@@ -234,7 +234,7 @@ def _print_findings(checked: Checked, measured: Measurement) -> None:
     """The kinds take turns at the screen, so that many of one do not hide another."""
     alive, weaknesses = measured.still_open(checked.equivalent)
     groups = [[list(_survivor_lines(survivor, measured, checked)) for survivor in alive]]
-    for kind in Kind:
+    for kind in WeaknessKind:
         of_kind = [weakness for weakness in weaknesses if weakness.kind is kind]
         groups.append([list(_weakness_lines(w, measured.has_tests)) for w in of_kind])
     shown: list[list[str]] = [[] for _ in groups]
@@ -280,7 +280,11 @@ def _weakness_lines(weakness: Weakness, has_tests: bool) -> Iterator[str]:
     name, for_fixtures, for_tests = WORDING[weakness.kind]
     yield f"  {visible(weakness.path)}:{weakness.line}: {name}: {visible(cut(weakness.text, 300))}"
     if weakness.witness:
-        label = f"near miss of line {weakness.line}" if weakness.kind is Kind.NEAR_MISS else None
+        label = (
+            f"near miss of line {weakness.line}"
+            if weakness.kind is WeaknessKind.NEAR_MISS
+            else None
+        )
         yield f"    {for_tests if has_tests else for_fixtures}"
         yield _example(weakness.witness, label)
     yield f"    {_equivalent_entry(weakness.key)}"

@@ -24,7 +24,7 @@ from site_builder.content.record_files import ODD_PATH
 from site_builder.content.secrets import is_litter, looks_secret
 from site_builder.content.source import Part, Source
 from site_builder.content.text import is_duplicate, link_fault, portable, refuse_lfs_pointer, walk
-from site_builder.problems import ContentError, Problem, refuse
+from site_builder.problems import Problem, collecting, refuse
 
 INNER_HELD_OUT = re.compile(r"/held[-_]out/", re.I)
 
@@ -73,10 +73,8 @@ def unfit_files(
     """Secrets, misplaced held-out tests, and pointers in place of files."""
     problems: list[Problem] = []
     for part in parts:
-        try:
+        with collecting(problems):
             refuse_lfs_pointer(part.path, part.data)
-        except ContentError as error:
-            problems += error.problems
         target = _from_folder(targets[part.name], folder) if part.name in targets else part.name
         if problem := _screen(part, target, include):
             problems.append(problem)

@@ -327,7 +327,7 @@ def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
             if site.method == Site().method:
                 first = replace(first, method=METHOD_OF_TESTS)
     elif "fixtures.py" in files:
-        kind = "project" if failure.places else "function"
+        kind = "project" if failure.is_project else "function"
         first = replace(first, kind=kind, accept=accept_code(files["fixtures.py"]))
     else:
         raise refuse(f"{path}/fixtures.py", "the file is missing", "Add it, or tests.")

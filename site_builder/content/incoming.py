@@ -12,29 +12,27 @@ from site_builder.content.records import parse_record
 from site_builder.content.structured import parse_json
 from site_builder.content.text import decode
 from site_builder.model import ROLES, File
-from site_builder.problems import ContentError, Problem, refuse
+from site_builder.problems import Problem, collecting, refuse
 
 
-class Incoming(NamedTuple):
+class IncomingRecord(NamedTuple):
     data: dict[str, Any]
     origin: File
     bundle: bytes = b""  # the zip that it came in, which has the files if it is a project
 
 
-def checked_record(data: Any, origin: File) -> Incoming:
+def checked_record(data: Any, origin: File) -> IncomingRecord:
     parse_record(data, origin)
-    return Incoming(data, File(origin.path, "", origin.line))
+    return IncomingRecord(data, File(origin.path, "", origin.line))
 
 
 def json_records(
     records: Iterator[tuple[int, bytes]], path: str, problems: list[Problem]
-) -> Iterator[Incoming]:
+) -> Iterator[IncomingRecord]:
     for line, data in records:
-        try:
+        with collecting(problems):
             file = File(path, decode(data, path, line), line)
             yield checked_record(parse_json(file), file)
-        except ContentError as error:
-            problems += error.problems
 
 
 def _check_scripts(record: dict[str, Any], files: dict[str, bytes], folder: str, path: str) -> None:
@@ -48,7 +46,7 @@ def _check_scripts(record: dict[str, Any], files: dict[str, bytes], folder: str,
 
 def bundle_records(
     files: dict[str, bytes], path: str, problems: list[Problem], limit: int = limits.FILE_BYTES
-) -> list[Incoming]:
+) -> list[IncomingRecord]:
     """The records of a bundle, each up to the limit. A script beside one has to be its own."""
     of_project = {name for name in unwrapped(files) if is_tree(name.partition("/")[0])}
     names = [

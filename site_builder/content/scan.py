@@ -30,7 +30,7 @@ from site_builder.content.site_files import find
 from site_builder.content.source import RECORD, Part, Source, load_family
 from site_builder.content.text import decode, fold, read_bytes, refuse_lfs_pointer, walk
 from site_builder.model import STAGE_NAMES, Environment, File, Role, Site, Withdrawal, family_title
-from site_builder.problems import ContentError, Problem, refuse
+from site_builder.problems import ContentError, Problem, collecting, refuse
 from site_builder.suites.anatomy import variant_of
 
 
@@ -110,16 +110,11 @@ class Scan:
         if private:
             self._add_private(private)
 
-    def _try(self, step: Callable[..., None], *arguments: object) -> None:
-        try:
-            step(*arguments)
-        except ContentError as error:
-            self.problems += error.problems
-
     def _folder(self, folder: str, names: list[str]) -> None:
         standard = {name.lower(): name for name in names if name.lower() in FILES}
         if "case.md" in standard:
-            self._try(self._family, folder, standard, names)
+            with collecting(self.problems):
+                self._family(folder, standard, names)
         elif standard:
             cause = f"{', '.join(sorted(standard.values()))} here, but no case.md"
             self.problems.append(Problem(shown(folder), cause, "Add it, or move the files out."))
@@ -127,11 +122,14 @@ class Scan:
             path, lowered = f"{folder}{os.sep}{name}", name.lower()
             if lowered.endswith(RECORD_ENDINGS):
                 if not self.wanted or self.wanted(name.rpartition(".")[0]):
-                    self._try(self._records, path)
+                    with collecting(self.problems):
+                        self._records(path)
             elif lowered.endswith(REPAIR_ENDING):
-                self._try(self._repair, path, name[: -len(REPAIR_ENDING)])
+                with collecting(self.problems):
+                    self._repair(path, name[: -len(REPAIR_ENDING)])
             elif lowered.endswith(".zip") and ids.PATTERN.fullmatch(name[:-4]) and not standard:
-                self._try(self._bundle, path, name[:-4])
+                with collecting(self.problems):
+                    self._bundle(path, name[:-4])
             elif lowered not in standard and path not in self._taken:
                 self.problems += stray(path, FILES, bool(standard))
 
@@ -201,7 +199,8 @@ class Scan:
     def _records(self, path: str) -> None:
         key = stamp([path])
         for record in self.index.find(key, list[Record]) or self._read_records(path, key):
-            self._try(self._record, record)
+            with collecting(self.problems):
+                self._record(record)
 
     def _read_records(self, path: str, key: bytes) -> Iterator[Record]:
         records, problems = [], len(self.problems)
@@ -296,7 +295,8 @@ class Scan:
             if folder == root:  # a repository's own README and licence may lie here
                 names = [name for name in names if name.lower() in FILES]
             if names or (folder != root and family_files.tree_folders(folder)):
-                self._try(self._private_folder, folder, names, by_name)
+                with collecting(self.problems):
+                    self._private_folder(folder, names, by_name)
 
     def _private_folder(
         self, folder: str, names: list[str], by_name: dict[str, list[Source]]
@@ -317,12 +317,14 @@ class Scan:
         further = family_files.further_files(folder, names, tops, self.problems)
         for in_family, path in further.items():
             if is_held(in_family):
-                self._try(self._add_file, named[0], in_family, path, folder)
+                with collecting(self.problems):
+                    self._add_file(named[0], in_family, path, folder)
             else:
                 raise refuse(shown(path), "this is not a held file", "Move it into the content.")
         for file in names:
             path = os.path.join(folder, file)
             if file.lower() in HELD_FILES:
-                self._try(self._add_file, named[0], file.lower(), path, folder)
+                with collecting(self.problems):
+                    self._add_file(named[0], file.lower(), path, folder)
             elif path not in further.values():
                 self.problems += stray(path, HELD_FILES, in_family=True)

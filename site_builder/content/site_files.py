@@ -24,7 +24,7 @@ from site_builder.content.text import (
 )
 from site_builder.legacy.archives import with_former_slugs
 from site_builder.model import File, Limits, Page, Site
-from site_builder.problems import ContentError, Problem, refuse
+from site_builder.problems import ContentError, Problem, collecting, refuse
 
 RESERVED = {"404", "archive", "assets", "cases", "categories", "export", "index", "members"}
 RESERVED |= {"pagefind", "pyodide", "search", "static", "tags"}
@@ -144,12 +144,10 @@ def load_pages(content: Path, problems: list[Problem]) -> list[Page]:
         slug, folder = _slug(stem), _slug(stem.lower().removesuffix("/index"))
         if folder not in slugs and not (content / "static" / folder / "index.html").exists():
             slug = folder
-        try:
+        with collecting(problems):
             if not slug or slug in RESERVED or slug in pages:
                 raise refuse(shown(path), f"the address {slug}/ is taken", "Rename the file.")
             pages[slug] = _page(slug, read_file(path))
-        except ContentError as error:
-            problems += error.problems
     redirecting = with_former_slugs(pages, files, RESERVED)
     return sorted(redirecting, key=lambda page: (page.order, page.slug))
 

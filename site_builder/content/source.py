@@ -17,7 +17,7 @@ from site_builder.content.records import read_records
 from site_builder.content.stages import Contents, Data
 from site_builder.content.text import decode
 from site_builder.model import Environment, Family, File, Repair, Site, Withdrawal
-from site_builder.problems import ContentError, Problem, refuse
+from site_builder.problems import ContentError, Problem, collecting, refuse
 from site_builder.suites.inside import SETTINGS_FILES
 
 RECORD = "record"
@@ -120,13 +120,11 @@ def load_family(parts: list[Part], site: Site) -> Family:
     records, contents = [], Contents({}, {})
     problems: list[Problem] = []
     for part in parts:
-        try:
+        with collecting(problems):
             if part.name == RECORD:
                 records.append(_file(part))
             else:
                 _add(contents, part)
-        except ContentError as error:
-            problems += error.problems
     if problems:
         raise ContentError(*problems)
     if records:

@@ -160,7 +160,7 @@ def _source(stage: Stage, path: str) -> SourceText | None:
 
 def regions(stage: Stage, other: Stage) -> list[Region]:
     """In a project, the functions that differ from the other stage's, or else the statements."""
-    if not stage.places:
+    if not stage.is_project:
         lone = SourceText(SOLVER_FILE, stage.solver)
         return [Region(lone, lone.module)]
     changed = []

@@ -148,7 +148,7 @@ def is_short(text: str) -> bool:
 
 
 def shows_whole(stage: Stage) -> bool:
-    return not stage.places and is_short(stage.solver.text)
+    return not stage.is_project and is_short(stage.solver.text)
 
 
 def change(before: Observation, after: Observation) -> str:

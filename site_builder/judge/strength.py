@@ -48,7 +48,7 @@ class Survivor(Struct, frozen=True):
     searched: bool
 
 
-class Kind(StrEnum):
+class WeaknessKind(StrEnum):
     """Each starts the keys of its weaknesses in equivalent.toml."""
 
     UNREACHED = "unreached"
@@ -58,7 +58,7 @@ class Kind(StrEnum):
 
 
 class Weakness(Struct, frozen=True):
-    kind: Kind
+    kind: WeaknessKind
     path: str
     line: int
     text: str
@@ -88,7 +88,7 @@ class Measurement(Struct, frozen=True):
 
 
 def _weakness(
-    kind: Kind, path: str, line: int, text: str, key: str, witness: Fixture | None = None
+    kind: WeaknessKind, path: str, line: int, text: str, key: str, witness: Fixture | None = None
 ) -> Weakness:
     return Weakness(kind, path, line, text, short_key(f"{kind} :: {key}"), witness)
 
@@ -134,7 +134,7 @@ class _Study:
             return
         for source, number in unreached(self.regions, reached):
             line = source.line(number)
-            yield _weakness(Kind.UNREACHED, source.file.path, number, cut(line), line)
+            yield _weakness(WeaknessKind.UNREACHED, source.file.path, number, cut(line), line)
 
     def _derived_witness(self, near_miss: Mutant, stage: Stage) -> Fixture | None:
         """A published input, changed to suit the near miss, on which it is wrong."""
@@ -163,7 +163,9 @@ class _Study:
             for index, guess in enumerate(live[:MOST_SEARCHED]):
                 if witness := witnesses.get(index) or self._derived_witness(guess, stage):
                     path, key = guess.source.file.path, f"{stage.name} :: {guess.key}"
-                    yield _weakness(Kind.NEAR_MISS, path, guess.line, guess.change, key, witness)
+                    yield _weakness(
+                        WeaknessKind.NEAR_MISS, path, guess.line, guess.change, key, witness
+                    )
 
     def held_out_misses(self, killers: dict[Mutant, Fixture | None]) -> Iterator[Weakness]:
         if not self.held_out:
@@ -171,17 +173,17 @@ class _Study:
         for stage in self.wrong:
             if not killer(self.held_out, stage.tree):
                 witness, name = killer(self.published, stage.tree), stage.name
-                yield _weakness(Kind.HELD_OUT, stage.solver.path, 1, name, name, witness)
+                yield _weakness(WeaknessKind.HELD_OUT, stage.solver.path, 1, name, name, witness)
         for mutant, witness in killers.items():
             if witness and not killer(self.held_out, mutant.tree(self.repair)):
                 place = mutant.source.file.path, mutant.line
-                yield _weakness(Kind.HELD_OUT, *place, mutant.change, mutant.key, witness)
+                yield _weakness(WeaknessKind.HELD_OUT, *place, mutant.change, mutant.key, witness)
 
     def generator_gaps(self) -> Iterator[Weakness]:
         if self.generator and self.pool:
             generated = [drawn.fixture for drawn in self.pool]
             for key, text in input_gaps(self.calls, generated):
-                yield _weakness(Kind.GENERATOR, self.generator.file.path, 1, text, key)
+                yield _weakness(WeaknessKind.GENERATOR, self.generator.file.path, 1, text, key)
 
     def measurement(self) -> Measurement:
         killers = {

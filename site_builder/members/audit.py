@@ -91,7 +91,7 @@ def file_snippets(files: dict[str, File]) -> Snippets:
 def _stage_texts(stage: Stage) -> Iterator[tuple[str, str]]:
     for path, place in stage.places.items():
         yield place, stage.tree[path].decode(errors="replace")
-    if not stage.places:
+    if not stage.is_project:
         # All of a public script is published. Of a held one, only the solver is its own.
         if stage.script and stage.role is not Role.REPAIR:
             yield f"{stage.name}.py", stage.script.text

@@ -231,6 +231,11 @@ class Stage(Struct, frozen=True):
         )
 
     @property
+    def is_project(self) -> bool:
+        """Whether its files lie in the bundle, and not in its script."""
+        return bool(self.places)
+
+    @property
     def solver(self) -> File:
         """Its first file of code, which messages about the stage point to."""
         return self.files[0]

@@ -265,7 +265,7 @@ def _stage_view(parts: CaseParts, record: Record, run: Run) -> StageView:
         result.stderr,
         record["implementations"][stage.name]["sha256"],
         shows_whole(stage) and shows_whole(case.failure.stage),
-        bool(stage.places),
+        stage.is_project,
         bool(result.tests),
         all(test.expected for test in result.tests.values() if test.operator),
         bool(case.about.accept),

@@ -140,7 +140,7 @@ def _example(case: Case) -> str:
 
 def _stage(case: Case, stage: Stage) -> dict[str, Any]:
     """A stage for the editor. Of a project it has only the editable files: the bundle has all."""
-    if not stage.places:
+    if not stage.is_project:
         paths = [SOLVER_FILE]
     elif stage.role is Role.FAILURE:
         paths = _editable(case)

@@ -83,7 +83,7 @@ def _implementation(case: Case, run: Run) -> Record:
         implementation["files"] = {}
         for path, data in sorted(stage.tree.items()):
             file = {"sha256": hashlib.sha256(data).hexdigest()}
-            if stage.places:
+            if stage.is_project:
                 file["place"] = stage.places[path]
             else:
                 file["text"] = data.decode()

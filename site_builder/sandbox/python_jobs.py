@@ -63,7 +63,7 @@ T = TypeVar("T")
 
 
 @dataclasses.dataclass(frozen=True)
-class Said(Generic[T]):
+class Received(Generic[T]):
     """A reply, or the way in which the process ended without one."""
 
     reply: T | Ended
@@ -84,10 +84,10 @@ R = TypeVar("R", bound=Reply)
 _local = threading.local()  # `started` has this thread's interpreters, the longest idle first
 
 
-def _runtime(python: Python, news: int) -> Runtime:
-    """`news` is the warm process's pipe, or 0 for an interpreter that does one job."""
-    settings = {"news": news, "preloads": (), "is_virtual": python.is_virtual}
-    if news:
+def _runtime(python: Python, status_pipe: int) -> Runtime:
+    """`status_pipe` is the warm process's pipe, or 0 for an interpreter that does one job."""
+    settings = {"status_pipe": status_pipe, "preloads": (), "is_virtual": python.is_virtual}
+    if status_pipe:
         settings["preloads"] = python.preloads
     runtime = python.runtime
     return dataclasses.replace(
@@ -104,7 +104,7 @@ def _runtime(python: Python, news: int) -> Runtime:
         ),
         readable=(*runtime.readable, str(PACKAGE)),
         aliases={**runtime.aliases, str(PACKAGE): "<builder>"},
-        serves_jobs=bool(news),
+        serves_jobs=bool(status_pipe),
     )
 
 
@@ -113,24 +113,24 @@ class Forked:
 
     def __init__(self, python: Python) -> None:
         self.replies, self.reply_sink = os.pipe()
-        self.news, news_sink = os.pipe()
+        self.status_pipe, status_sink = os.pipe()
         try:
             self.confined = Confined(
-                _runtime(python, news_sink),
+                _runtime(python, status_sink),
                 {},
                 confinement.has_namespaces(),
                 self._tell_of_denial,
                 output=self.reply_sink,
-                descriptors=[news_sink],
+                descriptors=[status_sink],
             )
         except BaseException:
             self._close_pipes()
             raise
         finally:
-            os.close(news_sink)
+            os.close(status_sink)
         os.set_blocking(self.replies, False)
         self.waiting = select.poll()
-        self.waiting.register(self.news, select.POLLIN)
+        self.waiting.register(self.status_pipe, select.POLLIN)
         self.waiting.register(self.replies, select.POLLIN)
         self.pid = 0
         self.exit_code: int | None = 0
@@ -141,7 +141,7 @@ class Forked:
         os.write(self.reply_sink, DENIAL + what.encode() + b"\n")
 
     def _from_server(self) -> bytes:
-        word = os.read(self.news, 4)
+        word = os.read(self.status_pipe, 4)
         if not word:
             self.exit_code = self.exit_code or 0  # there is no child left to wait for or to kill
             raise MachineError(f"The process that runs case code died. {self.confined.complaint()}")
@@ -182,12 +182,12 @@ class Forked:
 
     def finish(self) -> None:
         if self.exit_code is None:
-            if self.news not in dict(self.waiting.poll(0)):
+            if self.status_pipe not in dict(self.waiting.poll(0)):
                 self.confined.kill(self.pid)
             self._read_ending()
 
     def _close_pipes(self) -> None:
-        for pipe in (self.replies, self.reply_sink, self.news):
+        for pipe in (self.replies, self.reply_sink, self.status_pipe):
             os.close(pipe)
 
     def close(self) -> None:
@@ -284,7 +284,7 @@ class Interpreter:
         del self.unread[: end + 1]
         return line
 
-    def _next(self, kind: type[R], limits: Limits) -> Said[R]:
+    def _next(self, kind: type[R], limits: Limits) -> Received[R]:
         assert self.child
         signal_name = ""
         line = self._line(limits)
@@ -313,11 +313,11 @@ class Interpreter:
             except (ValueError, RecursionError, msgspec.DecodeError):
                 reply = Ended(warm_process.CRASHED)
         is_doubtful = is_doubtful or signal_name not in ("", *OWN_LIMITS)
-        return Said(reply, self.denied, confined.aliases, signal_name, is_doubtful)
+        return Received(reply, self.denied, confined.aliases, signal_name, is_doubtful)
 
     def replies(
         self, job: dict[str, Any], tree: Tree, limits: Limits, opening: Limits, kind: type[R]
-    ) -> Generator[Said[R], None, None]:
+    ) -> Generator[Received[R], None, None]:
         """The opening reply, and then as many as that announces. The caller may stop reading.
 
         Each process starts with the tree as its working folder, and `job["first"]` tells it how
@@ -349,35 +349,35 @@ class Job(Generic[R]):
     opening: Limits
     kind: type[R]
 
-    def all_replies(self) -> Generator[Said[R], None, None]:
+    def all_replies(self) -> Generator[Received[R], None, None]:
         opened = self._trusted(self._up_to(0, 0), 0, 0)
         yield opened
         count = 0 if isinstance(opened.reply, Ended) else opened.reply.count
         first, is_running = 0, True
         for done in range(count):
             if is_running:
-                said = self.interpreter._next(self.kind, self.limits)
+                received = self.interpreter._next(self.kind, self.limits)
             else:
                 first = done
-                said = self._up_to(first, 1)
-            said = self._trusted(said, first, done - first + 1)
-            is_running = not (isinstance(said.reply, Ended) or said.reply.is_last)
-            yield said
+                received = self._up_to(first, 1)
+            received = self._trusted(received, first, done - first + 1)
+            is_running = not (isinstance(received.reply, Ended) or received.reply.is_last)
+            yield received
 
-    def _up_to(self, first: int, position: int, **more: str) -> Said[R]:
+    def _up_to(self, first: int, position: int, **more: str) -> Received[R]:
         """Start a process, and give its reply at this position. The opening one is at 0."""
         self.interpreter._start({**self.job, "first": first, **more}, self.tree)
-        said = self.interpreter._next(self.kind, self.opening)
+        received = self.interpreter._next(self.kind, self.opening)
         for _ in range(position):
-            if not isinstance(said.reply, Ended):
-                said = self.interpreter._next(self.kind, self.limits)
-        return said
+            if not isinstance(received.reply, Ended):
+                received = self.interpreter._next(self.kind, self.limits)
+        return received
 
-    def _trusted(self, said: Said[R], first: int, position: int) -> Said[R]:
+    def _trusted(self, received: Received[R], first: int, position: int) -> Received[R]:
         """If the machine may have caused a reply, make its call again, after those before it."""
-        if not said.is_doubtful:
-            return said
-        if said.signal_name not in ("", *FAULTS) and machine.has("seccomp"):
+        if not received.is_doubtful:
+            return received
+        if received.signal_name not in ("", *FAULTS) and machine.has("seccomp"):
             from site_builder.sandbox.policy import silence_filter
 
             # Case code may signal itself. In this run it cannot, so any signal is another's.

@@ -148,8 +148,8 @@ def end_of(child: int, is_first: bool) -> int:
     return os.WEXITSTATUS(status)
 
 
-def serve(source: int, pipe: int, news: int) -> None:
-    """`news` gets a greeting and, for each job, its process id, exit code and tidiness."""
+def serve(source: int, pipe: int, status_pipe: int) -> None:
+    """`status_pipe` gets a greeting and, for each job, its process id, exit code and tidiness."""
     server = os.getpid()
     is_first = server == 1  # of its namespace
     clean = None
@@ -161,12 +161,12 @@ def serve(source: int, pipe: int, news: int) -> None:
     waiting = select.poll()
     waiting.register(source, select.POLLIN)
     gc.freeze()
-    write(news, b"warm")
+    write(status_pipe, b"warm")
     while waiting.poll()[0][1] & select.POLLIN:
         child = os.fork()
         if child == 0:
             try:
-                os.close(news)
+                os.close(status_pipe)
                 os.setsid()
                 os.set_blocking(pipe, True)
                 if is_first:
@@ -178,10 +178,10 @@ def serve(source: int, pipe: int, news: int) -> None:
                 give_up(pipe, error)
             finally:
                 os._exit(CRASHED)
-        write(news, child.to_bytes(4, "big"))
+        write(status_pipe, child.to_bytes(4, "big"))
         exit_code = end_of(child, is_first)
         is_tidy = not is_first or leftovers() == clean
-        write(news, exit_code.to_bytes(3, "big", signed=True) + bytes([is_tidy]))
+        write(status_pipe, exit_code.to_bytes(3, "big", signed=True) + bytes([is_tidy]))
 
 
 def main(settings: dict[str, Any]) -> None:
@@ -198,8 +198,8 @@ def main(settings: dict[str, Any]) -> None:
         importlib.import_module("platform").uname()
     for name in settings["preloads"]:
         importlib.import_module(name)
-    if settings["news"]:
-        serve(source, pipe, settings["news"])
+    if settings["status_pipe"]:
+        serve(source, pipe, settings["status_pipe"])
         return
     try:
         do_one_job(source, pipe)

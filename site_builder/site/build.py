@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from site_builder.archive import MARK_PATH, MARK_TEXT, Archive, count, refuse_unasked
+from site_builder.archive import MARK_PATH, MARK_TEXT, Archive, count, refuse_new_hidden_files
 from site_builder.common import limits
 from site_builder.common.files import temporary_folder
 from site_builder.common.ids import key_if_id
@@ -20,7 +20,7 @@ from site_builder.members.commands import keep_record
 from site_builder.members.holding import holding_of_site
 from site_builder.model import Link, Neighbours, Published, Summary, Task
 from site_builder.options import Options, Report
-from site_builder.problems import ContentError, Problem, errors
+from site_builder.problems import ContentError, Problem, collecting, errors
 from site_builder.render import search
 from site_builder.render.page_libraries import PACKAGES_FOLDER
 from site_builder.sandbox import confinement
@@ -48,9 +48,9 @@ def build(out: str | Path, options: Options, base_url: str | None, keep_going: b
     with output.opened(last.last_site) as staging:
         archive = Archive(options, index=last.index, base_url=base_url)
         report = archive.report
-        try:
+        with collecting(report.problems):
             archive.held.refuse_exposure(holding_of_site(output.out, archive.held), output.out)
-            refuse_unasked(archive, lambda: output.before or _last_paths(last))
+            refuse_new_hidden_files(archive, lambda: output.before or _last_paths(last))
 
             site = StagedSite(archive, report, staging, last, last.outdated(staging.out))
             site.add_families(keep_going)
@@ -65,30 +65,26 @@ def build(out: str | Path, options: Options, base_url: str | None, keep_going: b
                 notice = keep_record(archive.content, archive.held)
                 if notice:
                     report.notices.append(notice)
-        except ContentError as error:
-            report.problems += error.problems
     return archive.finish()
 
 
 def dry_build(archive: Archive, render: bool) -> list[Problem]:
     """For `check`: the problems that show only in a build. None of its files are kept."""
     report = Report()
-    try:
-        refuse_unasked(archive, lambda: _last_paths(LastBuild(archive.options.cache_folder)))
-    except ContentError as error:
-        report.problems += error.problems
+    with collecting(report.problems):
+        refuse_new_hidden_files(
+            archive, lambda: _last_paths(LastBuild(archive.options.cache_folder))
+        )
     with temporary_folder() as scratch:
         staging = Staging(f"{scratch}/staging", f"{scratch}/out")
         site = StagedSite(archive, report, staging, LastBuild(None))
         may_fail = site.frame.theme.overrides or any(source.held for source in archive.sources)
         if render and may_fail and archive.report.ok and report.ok:
-            try:
+            with collecting(report.problems):
                 site.add_families(keep_going=False)
                 if report.ok:
                     site.add_shared_files()
                     site.audit()
-            except ContentError as error:
-                report.problems += error.problems
     archive.report.notices += report.notices
     return report.problems
 

@@ -23,7 +23,7 @@ from site_builder.members.holding import HOLDING_PATH, Holding
 from site_builder.members.roster import KEYRING_PATH, Access, Roster
 from site_builder.model import File, Role
 from site_builder.options import Report
-from site_builder.problems import ContentError, Problem, UsageError
+from site_builder.problems import ContentError, Problem, UsageError, collecting
 from site_builder.render.page_libraries import LIBRARIES, Library, addresses
 from site_builder.render.theme import Theme
 from site_builder.version import TEMPLATES
@@ -109,12 +109,10 @@ class Frame:
                 if name.startswith("assets/"):
                     self.copied[name] = path
                     continue
-                try:
+                with collecting(self.problems):
                     data, ours = read_bytes(path), TEMPLATES / name
                     if not ours.is_file() or ours.read_bytes() != data:
                         overrides[name] = File(shown(path), decode(data, shown(path)))
-                except ContentError as error:
-                    self.problems += error.problems
         self._warn_of_unused(overrides)
         return tuple(overrides.items())
 

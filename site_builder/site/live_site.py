@@ -24,7 +24,7 @@ from typing import IO, Any, NamedTuple
 from site_builder.archive import Archive
 from site_builder.common.index import Index
 from site_builder.options import Options, Report
-from site_builder.problems import ContentError, MachineError, UsageError
+from site_builder.problems import ContentError, MachineError, UsageError, collecting
 from site_builder.render.listings import PlannedFiles
 from site_builder.site.build import StagedSite, output_of
 from site_builder.site.frame import Frame
@@ -108,7 +108,7 @@ class LiveSite:
         last.new, last.index = {}, Index(last.index.new)
         with output.opened() as staging:
             archive = Archive(self.options, index=last.index, is_preview=True)
-            try:
+            with collecting(archive.report.problems):
                 frame = PreviewFrame(archive, archive.report)
                 site = StagedSite(archive, archive.report, staging, last, frame=frame)
                 site.add_families(keep_going=False)
@@ -125,8 +125,6 @@ class LiveSite:
                     archive.report.site_bytes = sum(file.size for file in site.files)
                     last.old, self.context = last.new, site.context
                     self.shared = None if whole else SharedFiles(site)
-            except ContentError as error:
-                archive.report.problems += error.problems
         return archive.finish()
 
     def fresh(self, path: str) -> Fresh | None:

@@ -316,7 +316,7 @@ class Command(Suite, frozen=True, kw_only=True):
         cases: list[tuple[Plan, Suite]] = []
         for plan in plans:
             about, stage, where = plan.about, next(iter(plan.stages.values())), plan.origin
-            if not stage.places:
+            if not stage.is_project:
                 raise refuse(where.path, "a `command` needs stages that are folders", "Restore it.")
             endings = sorted({posixpath.splitext(path)[1] or path for path in stage.own_paths})
             suite = cls.of(about.command, about.report, about.tools)

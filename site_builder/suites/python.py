@@ -22,7 +22,7 @@ from site_builder.model import (
 from site_builder.problems import Denied
 from site_builder.runner.child import STOPPED_BY
 from site_builder.sandbox import python_jobs
-from site_builder.sandbox.python_jobs import Ended, Python, Said
+from site_builder.sandbox.python_jobs import Ended, Python, Received
 from site_builder.sandbox.runtime import Runtime
 from site_builder.suites import environments
 from site_builder.values import matching
@@ -109,13 +109,15 @@ class Reply(python_jobs.Reply, frozen=True, kw_only=True):
 R = TypeVar("R", bound=Reply)
 
 
-def _checked(said: Said[R], kind: type[R]) -> R:
-    reply = said.reply
+def _checked(received: Received[R], kind: type[R]) -> R:
+    reply = received.reply
     if isinstance(reply, Ended):
         why = {"": "crashed", "asleep": "timeout"}.get(reply.overrun, reply.overrun)
         reply = kind(actual={"$stopped": STOPPED_BY.get(reply.exit_code or 0, why)})
-    msgspec.structs.force_setattr(reply, "denied", said.denied)  # `replace` would validate again
-    msgspec.structs.force_setattr(reply, "aliases", said.aliases)
+    msgspec.structs.force_setattr(
+        reply, "denied", received.denied
+    )  # `replace` would validate again
+    msgspec.structs.force_setattr(reply, "aliases", received.aliases)
     return reply
 
 
@@ -139,8 +141,8 @@ class PythonSuite(Suite, frozen=True, kw_only=True):
         opening = Limits(job.get("opening_seconds", limits.seconds), limits.memory_mb)
         found = python_jobs.interpreter(python).replies(job, tree, limits, opening, kind)
         with contextlib.closing(found):
-            for said in found:
-                yield _checked(said, kind)
+            for received in found:
+                yield _checked(received, kind)
 
     def may_vary(self, tree: Tree) -> bool:
         code = (data for path, data in tree.items() if path.endswith(".py"))

@@ -169,7 +169,7 @@ def metadata(environment: Environment) -> str:
 
 def _script(case_id: str, stage: Stage, data: str, child: str, environment: Environment) -> str:
     """`child` has the arguments of `be_the_child`."""
-    if stage.places:
+    if stage.is_project:
         top, steps = _files_source(stage), ["conclude(observations(RULES, bundled(FILES)))"]
     else:
         top, steps = _solver_source(stage), ["call_in_a_debugger(RULES, FIXTURES)"]

@@ -16,7 +16,7 @@ from site_builder.common import ids, limits
 from site_builder.common.files import read_if_present, shown
 from site_builder.content.file_names import is_held
 from site_builder.content.incoming import (
-    Incoming,
+    IncomingRecord,
     bundle_records,
     checked_record,
     is_project,
@@ -55,7 +55,7 @@ REPEATS = 10  # an order that chance decides must show itself before a trace is 
 SEALED_MARK = re.compile(rb"<section [^<>]*data-sealed=")
 
 
-def _layout_faults(files: dict[str, bytes], records: list[Incoming]) -> list[str]:
+def _layout_faults(files: dict[str, bytes], records: list[IncomingRecord]) -> list[str]:
     """The files that are missing or extra. An extra json.py beside a script would run with it."""
     wanted = {CHECKSUMS, "README.md"}
     for_members = "score.py" in files and "case.json" not in files
@@ -81,7 +81,7 @@ def _layout_faults(files: dict[str, bytes], records: list[Incoming]) -> list[str
     ]
 
 
-def _script_faults(files: dict[str, bytes], records: list[Incoming]) -> list[str]:
+def _script_faults(files: dict[str, bytes], records: list[IncomingRecord]) -> list[str]:
     """A project's bundle has a folder of scripts for each later variant."""
     faults = []
     for record, *_ in records:
@@ -101,7 +101,7 @@ def _claimed_id(data: bytes, problem: Problem) -> str | None:
     return match[1] if match else None
 
 
-def bundled_records(verification: Verification, data: bytes, path: str) -> list[Incoming]:
+def bundled_records(verification: Verification, data: bytes, path: str) -> list[IncomingRecord]:
     """The records of a bundle that can be read. They have not been run."""
     files = unwrapped(read_bundle(data, path))
     unreadable: list[Problem] = []
@@ -122,7 +122,7 @@ def bundled_records(verification: Verification, data: bytes, path: str) -> list[
     return [incoming._replace(bundle=data) for incoming in records]
 
 
-def check_records(verification: Verification, records: list[Incoming]) -> list[Verified]:
+def check_records(verification: Verification, records: list[IncomingRecord]) -> list[Verified]:
     checked = (check_record(verification, incoming) for incoming in records)
     return [verified for verified in checked if verified]
 
@@ -146,7 +146,7 @@ def check_linked_files(verification: Verification, folder: Path, cases: list[Ver
                 raise refuse(shown(folder / name), "this file is not the bundle's")
 
 
-def _bundle_of(verification: Verification, folder: Path) -> tuple[str, list[Incoming]]:
+def _bundle_of(verification: Verification, folder: Path) -> tuple[str, list[IncomingRecord]]:
     path = folder / f"{folder.name}.zip"
     return shown(path), bundled_records(verification, published_bytes(path), shown(path))
 
@@ -174,7 +174,7 @@ def _check_kit(verification: Verification, folder: Path, verified: Verified) -> 
         raise refuse(shown(path), "the editor's code or rules are not the record's")
 
 
-def _read_record(folder: Path) -> Incoming:
+def _read_record(folder: Path) -> IncomingRecord:
     file = published_file(folder / RECORD)
     incoming = checked_record(parse_json(file), file)
     if incoming.data["id"] != folder.name or incoming.data.get("format") is None:

@@ -202,7 +202,7 @@ def _failure_values_2(case: Case) -> dict[str, Check]:
 
 def _is_whole(stage: Stage) -> bool:
     return (
-        not stage.places
+        not stage.is_project
         and len(stage.solver.text) <= 12_000
         and stage.solver.text.count("\n") <= 120
     )
@@ -219,7 +219,7 @@ def _stage_values_2(verified: Verified, run: Run) -> dict[str, Check]:
         f"{name} table": _table(case, run),
         f"{name} digest": exactly(record["implementations"][name]["sha256"]),
     }
-    if not stage.places and lines_of(stage.solver.text) != lines_of(failure.solver.text):
+    if not stage.is_project and lines_of(stage.solver.text) != lines_of(failure.solver.text):
         diff = marks.change(failure, stage, SOLVER_FILE, captioned=False)
         checks[f"{name} diff"] = diff if is_whole else IfShown(diff)
         checks[f"{name} code"] = IfShown(code)

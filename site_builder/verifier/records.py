@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from site_builder.common import limits
 from site_builder.common.files import shown
 from site_builder.content.file_names import BUNDLE
-from site_builder.content.incoming import Incoming, is_project, record_text
+from site_builder.content.incoming import IncomingRecord, is_project, record_text
 from site_builder.content.source import RECORD, Part, load_family
 from site_builder.content.text import decode, read_bytes
 from site_builder.judge.scripts import script_problems
@@ -285,7 +285,7 @@ def _start_scripts(verification: Verification, verified: Verified) -> None:
             raise ContentError(*problems)
 
 
-def _fresh_case(verification: Verification, incoming: Incoming) -> Case:
+def _fresh_case(verification: Verification, incoming: IncomingRecord) -> Case:
     record, origin, bundle = incoming
     parts = [Part(RECORD, origin.path, origin.line, record_text(record))]
     if bundle and is_project(record):
@@ -305,7 +305,7 @@ def _fresh_case(verification: Verification, incoming: Incoming) -> Case:
     return next(case for case in examined.cases if case.about.id == record["id"])
 
 
-def check_record(verification: Verification, incoming: Incoming) -> Verified | None:
+def check_record(verification: Verification, incoming: IncomingRecord) -> Verified | None:
     record, origin, _ = incoming
     case_id = record["id"]
     environment = msgspec.convert(record, About).environment

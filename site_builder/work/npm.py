@@ -43,13 +43,13 @@ class Lock(msgspec.Struct):
     packages: dict[str, Package]
 
 
-def registry_files(lock: bytes, blamed: str) -> Tree:
+def registry_files(lock: bytes, error_path: str) -> Tree:
     """What npm is given: the lock without its addresses, so that it asks the user's registry."""
     try:
         packages = msgspec.json.decode(lock, type=Lock).packages
     except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
         remedy = "Make it with `npm install --package-lock-only`, in npm 7 or later."
-        raise refuse(blamed, f"{NPM_LOCK} cannot be read: {error}", remedy) from None
+        raise refuse(error_path, f"{NPM_LOCK} cannot be read: {error}", remedy) from None
     entries = msgspec.json.decode(lock)["packages"]
     for place, package in packages.items():
         wanted = [text for key in DEPENDENCIES for text in entries[place].get(key, {}).values()]
@@ -61,7 +61,7 @@ def registry_files(lock: bytes, blamed: str) -> Tree:
             cause = (
                 f"in {NPM_LOCK}, {place[:200] or 'the project'!r} needs git, a path or an address"
             )
-            raise refuse(blamed, cause, "Use only packages of the registry.")
+            raise refuse(error_path, cause, "Use only packages of the registry.")
         entries[place].pop("resolved", None)
     top = entries.get("", {})
     return {
@@ -70,7 +70,7 @@ def registry_files(lock: bytes, blamed: str) -> Tree:
     }
 
 
-def _npm(arguments: list[str], folder: Path, files: Tree, blamed: str) -> None:
+def _npm(arguments: list[str], folder: Path, files: Tree, error_path: str) -> None:
     for name, data in files.items():
         (folder / name).write_bytes(data)
     done = subprocess.run(
@@ -87,7 +87,7 @@ def _npm(arguments: list[str], folder: Path, files: Tree, blamed: str) -> None:
             re.sub(r"(?m)^npm (error|ERR!)|A complete log.*", "", done.stderr).split()
         )
         remedy = "Check the network, and that no package comes from git."
-        raise refuse(blamed, f"npm could not get the packages: {reason[:600]}", remedy)
+        raise refuse(error_path, f"npm could not get the packages: {reason[:600]}", remedy)
 
 
 def resolve(wanted: dict[str, str], day: datetime.datetime | None, options: Options) -> bytes:
@@ -105,22 +105,22 @@ def resolve(wanted: dict[str, str], day: datetime.datetime | None, options: Opti
         return Path(folder, NPM_LOCK).read_bytes()
 
 
-def install(lock: bytes, blamed: str, options: Options) -> None:
+def install(lock: bytes, error_path: str, options: Options) -> None:
     """Install into a folder that appears whole or not at all."""
     environments.keep_in(options.cache_folder)
     folder = Path(toolchains.npm_folder(lock))
     if folder.exists():
         return
-    files = registry_files(lock, blamed)
+    files = registry_files(lock, error_path)
     with locked(folder.parent):
         if not folder.exists():
-            options.announce(f"Installing the npm packages of {blamed or 'the commit'}")
+            options.announce(f"Installing the npm packages of {error_path or 'the commit'}")
             draft = folder.with_suffix(".tmp")
             shutil.rmtree(draft, ignore_errors=True)
             try:
                 draft.mkdir()
                 draft.chmod(0o755)
-                _npm(["ci"], draft, files, blamed)
+                _npm(["ci"], draft, files, error_path)
                 draft.rename(folder)
             finally:
                 shutil.rmtree(draft, ignore_errors=True)

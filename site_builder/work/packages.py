@@ -30,7 +30,7 @@ from site_builder.content.source import Source
 from site_builder.content.text import decode
 from site_builder.model import Environment, File
 from site_builder.options import Options
-from site_builder.problems import ContentError, MachineError, Problem, refuse
+from site_builder.problems import ContentError, MachineError, Problem, collecting, refuse
 from site_builder.sandbox import installation
 from site_builder.sandbox.runtime import builders_python
 from site_builder.suites import environments
@@ -148,12 +148,14 @@ def _uv(arguments: Sequence[str], files: dict[str, str], **variables: str) -> st
 
 
 def _uv_pip(
-    arguments: Sequence[str], files: dict[str, str], packages: Sequence[str], blamed: str
+    arguments: Sequence[str], files: dict[str, str], packages: Sequence[str], error_path: str
 ) -> str:
     """uv itself refuses a package that depends on an address, before it fetches anything there."""
     for package in packages:
         if not _names_a_package(package):
-            raise refuse(blamed, f"{package[:200]!r} is not a package's name and version", PIN_HINT)
+            raise refuse(
+                error_path, f"{package[:200]!r} is not a package's name and version", PIN_HINT
+            )
     options, variables = for_uv()
     variables = {name: value for name, value in variables.items() if name not in os.environ}
     try:
@@ -161,7 +163,7 @@ def _uv_pip(
     except UvError as error:
         cause = f"uv could not get {', '.join(packages)}: {error}"
         remedy = "Check the network, and that each version has a wheel and depends on no address."
-        raise refuse(blamed, cause, remedy) from None
+        raise refuse(error_path, cause, remedy) from None
 
 
 def _names_a_package(text: str) -> bool:
@@ -207,14 +209,16 @@ def python_for(allowed: str) -> str | None:
     return None
 
 
-def interpreter(version: str, blamed: str, options: Options) -> str:
+def interpreter(version: str, error_path: str, options: Options) -> str:
     """The path of the Python that a `python` key names. Only --install downloads one."""
     if version in ("", BUILDERS_VERSION):
         return builders_python().command[0]
     if not PYTHON_VERSION.fullmatch(version):
-        raise refuse(blamed, f"{version[:40]!r} is no version of Python from 3.8 on", PYTHON_HINT)
+        raise refuse(
+            error_path, f"{version[:40]!r} is no version of Python from 3.8 on", PYTHON_HINT
+        )
     paths = installed_pythons()
-    missing = f"{blamed or 'The project'} needs Python {version}, which is not installed"
+    missing = f"{error_path or 'The project'} needs Python {version}, which is not installed"
     if version not in paths and options.install:
         options.announce(f"Downloading Python {version}")
         try:
@@ -230,15 +234,15 @@ def interpreter(version: str, blamed: str, options: Options) -> str:
 
 
 def _compile(
-    wanted: Environment, keeping: Sequence[str], python: str, more: Sequence[str], blamed: str
+    wanted: Environment, keeping: Sequence[str], python: str, more: Sequence[str], error_path: str
 ) -> Environment:
     files = {"wanted.txt": "\n".join(wanted.requires), "kept.txt": "\n".join(keeping)}
     command = ["compile", "wanted.txt", "--constraints=kept.txt", f"--python={python}", *more]
-    return locks.parse(_uv_pip(command, files, wanted.requires, blamed), wanted.python)
+    return locks.parse(_uv_pip(command, files, wanted.requires, error_path), wanted.python)
 
 
 def resolve(
-    wanted: Environment, blamed: str, options: Options, as_of: datetime | None = None
+    wanted: Environment, error_path: str, options: Options, as_of: datetime | None = None
 ) -> Environment:
     """Exact versions, for this machine, of any requirements and of all that they depend on.
 
@@ -247,19 +251,19 @@ def resolve(
     """
     if not wanted.requires:
         return wanted
-    python = interpreter(wanted.python, blamed, options)
+    python = interpreter(wanted.python, error_path, options)
     options.announce(f"Looking up {', '.join(wanted.requires)}")
     more = ["--no-universal"]
     if as_of:
         more.append(f"--exclude-newer={as_of.astimezone(UTC).isoformat()}")
-    return _compile(wanted, (), python, more, blamed)
+    return _compile(wanted, (), python, more, error_path)
 
 
 def lock(
-    pinned: Environment, blamed: str, options: Options, keeping: Sequence[str] = ()
+    pinned: Environment, error_path: str, options: Options, keeping: Sequence[str] = ()
 ) -> Environment:
     """All that these pins need on any system, with hashes. It keeps the versions in `keeping`."""
-    python = interpreter(pinned.python, blamed, options)
+    python = interpreter(pinned.python, error_path, options)
     options.announce(f"Looking up {', '.join(pinned.requires)}")
     # A pin may need a later Python than some builders have, so the builder's own is tried next.
     for oldest in dict.fromkeys(
@@ -267,8 +271,8 @@ def lock(
     ):
         with contextlib.suppress(ContentError):
             more = [*EVERY_SYSTEM, f"--python-version={oldest}"]
-            return _compile(pinned, keeping, python, more, blamed)
-    locked = _compile(pinned, keeping, python, ["--no-universal", "--generate-hashes"], blamed)
+            return _compile(pinned, keeping, python, more, error_path)
+    locked = _compile(pinned, keeping, python, ["--no-universal", "--generate-hashes"], error_path)
     options.announce("Other systems need a package that cannot be had, so the lock is for this one")
     return locked
 
@@ -280,7 +284,7 @@ def _open_to_all(folder: Path) -> None:
             path.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)
 
 
-def _make(environment: Environment, python: str, folder: Path, blamed: str) -> None:
+def _make(environment: Environment, python: str, folder: Path, error_path: str) -> None:
     """Once it has packages, its own `python` would run their .pth files, and is not started."""
     bare = [python, "-I", "-S"]
     try:
@@ -294,7 +298,7 @@ def _make(environment: Environment, python: str, folder: Path, blamed: str) -> N
     if environment.requires:
         command = [*INSTALL, f"--python={folder}", "--requirements=lock.txt"]
         files = {"lock.txt": locks.requirements(environment)}
-        _uv_pip(command, files, environment.requires, blamed)
+        _uv_pip(command, files, environment.requires, error_path)
     replace_file(folder / environments.DESCRIPTION, description)
     # The sandbox can keep no bytecode. A file that does not compile is left for its import to tell.
     compiling = [*bare, "-m", "compileall", "-qq", "-x", RARELY_IMPORTED]
@@ -302,12 +306,12 @@ def _make(environment: Environment, python: str, folder: Path, blamed: str) -> N
     _open_to_all(folder)
 
 
-def install(environment: Environment, blamed: str, options: Options) -> None:
+def install(environment: Environment, error_path: str, options: Options) -> None:
     """Make a folder that appears whole or not at all. Loading reports malformed pins."""
     environments.keep_in(options.cache_folder)
     if environments.is_installed(environment) or not is_well_formed(environment):
         return
-    python = interpreter(environment.python, blamed, options)
+    python = interpreter(environment.python, error_path, options)
     folder = Path(environments.folder_of(environment))
     with locked(folder.parent):
         if environments.is_installed(environment):  # by another builder, meanwhile
@@ -318,16 +322,16 @@ def install(environment: Environment, blamed: str, options: Options) -> None:
         for leftover in (folder, draft):
             shutil.rmtree(leftover, ignore_errors=True)
         try:
-            _make(environment, python, draft, blamed)
+            _make(environment, python, draft, error_path)
             draft.rename(folder)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
 
-def install_for_record(environment: Environment, blamed: str, options: Options) -> None:
+def install_for_record(environment: Environment, error_path: str, options: Options) -> None:
     """A record is a stranger's, so its packages are installed only with --install."""
     if options.install or not environment.requires:
-        install(environment, blamed, options)
+        install(environment, error_path, options)
 
 
 def _locked_for(source: Source, options: Options) -> Environment:
@@ -357,18 +361,16 @@ def provide(sources: Iterable[Source], options: Options) -> list[Problem]:
     """Make the environments of these families."""
     problems: list[Problem] = []
     for source in sources:
-        blamed, environment = shown(source.first_file.path), source.environment
+        error_path, environment = shown(source.first_file.path), source.environment
         if environment.python and not PYTHON_VERSION.fullmatch(environment.python):
             continue  # loading reports it, as it does malformed pins
-        try:
+        with collecting(problems):
             if source.tools is not None:
                 npm.provide(source.read(), options)
             elif not source.is_folder:
-                install_for_record(environment, blamed, options)
+                install_for_record(environment, error_path, options)
             elif all(LOCKED_PIN.fullmatch(pin) or pin == "pytest" for pin in environment.requires):
-                install(_locked_for(source, options), blamed, options)
-        except ContentError as error:
-            problems += error.problems
+                install(_locked_for(source, options), error_path, options)
     return problems
 
 
@@ -376,13 +378,11 @@ def provide_for_controls(sources: Iterable[Source], options: Options) -> list[Pr
     """Install what only the held-out controls of these families need."""
     problems: list[Problem] = []
     for source in sources:
-        try:
+        with collecting(problems):
             for part in source.read():
                 if part.name == CONTROLS_LOCK:
                     locked = locks.parse(decode(part.data, part.path), source.environment.python)
                     install(locked, part.path, options)
                 elif part.name == f"{CONTROLS}/{NPM_LOCK}":
                     npm.install(part.data, part.path, options)
-        except ContentError as error:
-            problems += error.problems
     return problems
