@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 
 OLDEST_BUILDER = "3.11"  # the oldest Python that the builder itself runs on
 PYTHON = ".".join(map(str, sys.version_info[:3]))
