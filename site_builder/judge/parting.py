@@ -1,105 +1,313 @@
-"""Find the first step at which the broken run and the repair's part ways.
+"""Lay the broken run and the repair's side by side, call by call and statement by statement."""
 
-A changed line that does the same in both runs is no parting: `<` and `<=` agree until the boundary.
-"""
-
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from itertools import takewhile
+from typing import Any, NamedTuple
 
 from site_builder.judge.stages import edits, lines_of, text_at
-from site_builder.model import Recording, Stage, Step
+from site_builder.model import Recording, Stage
+from site_builder.suites.syntax import parsed
 
-Place = tuple[str, int] | None  # of a line in the broken code; None if the other stage lacks it
+DEEPEST = 60  # calls below this are not compared
+FARTHEST = 150  # statements that two runs may take to meet again
+PAUSES = (ast.Await, ast.Yield, ast.YieldFrom, ast.AsyncWith, ast.AsyncFor)
+BODIES = ("body", "orelse", "finalbody", "handlers")
+
+
+@dataclass(frozen=True)
+class Statement:
+    """Of a compound statement, only its head."""
+
+    first: int
+    last: int
+    function: str = ""  # the innermost that it is in
+    text: str = ""  # on one line
+    nodes: tuple[ast.AST, ...] = field(default=(), compare=False)  # itself, and all that is in it
+
+    @property
+    def node(self) -> ast.AST | None:
+        return next(iter(self.nodes), None)
+
+    @property
+    def pauses(self) -> bool:
+        return any(isinstance(node, PAUSES) for node in self.nodes)
+
+
+@dataclass(eq=False)
+class Act:
+    """One statement as it ran once. The first act of a call is its start, or its resumption."""
+
+    path: str
+    statement: Statement
+    place: object  # the same in both runs, and None if the repair changes the statement
+    function: str
+    step: int  # its last step
+    before: dict[str, str]  # the variables
+    after: dict[str, str]
+    is_start: bool = False
+    event: str = ""  # how it left the function, and with what
+    detail: str = ""
+    calls: "list[list[Act]]" = field(default_factory=list)
+
+    @property
+    def changes(self) -> list[str]:
+        return [name for name, text in self.after.items() if self.before.get(name) != text]
+
+
+def takes_branch(call: list[Act], index: int) -> bool | None:
+    """Whether a condition or a loop goes on into its body. None for any other statement."""
+    node = call[index].statement.node
+    if call[index].is_start or not isinstance(node, ast.If | ast.While | ast.For):
+        return None
+    body = range(node.body[0].lineno, (node.body[-1].end_lineno or 0) + 1)
+    return any(act.statement.first in body for act in call[index + 1 : index + 2])
+
+
+class Side(NamedTuple):
+    """What one run does in a beat: the acts of `call` from `start` up to `stop`, if any."""
+
+    call: list[Act]
+    start: int
+    stop: int
+
+    @property
+    def acts(self) -> list[Act]:
+        return self.call[self.start : self.stop]
+
+    @property
+    def last(self) -> Act:
+        """If it does nothing, the act before."""
+        return self.call[self.stop - 1]
+
+    @property
+    def changed(self) -> list[Act]:
+        """The acts up to the first statement that both stages have."""
+        acts = [act for act in self.acts if not act.is_start]
+        return list(takewhile(lambda act: not act.place, acts))
+
+    @property
+    def before(self) -> dict[str, str]:
+        return self.call[self.start - 1].after if self.start else {}
+
+    @property
+    def changes(self) -> set[str]:
+        return {name for act in self.acts for name in act.changes}
+
+
+class Beat(NamedTuple):
+    """A statement that both runs execute, or all that each does until they meet again."""
+
+    ours: Side
+    theirs: Side
+    is_shared: bool
+    caller: "Beat | None"
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return self.ours, self.theirs
+
+    @property
+    def is_lone_call(self) -> bool:
+        """Whether it is a call that only one run makes."""
+        return (self.ours.start == 0) != (self.theirs.start == 0)
+
+    @property
+    def follows_branch(self) -> bool:
+        """Whether the runs come to it by different ways out of a branch that they share."""
+        if self.is_shared or not (self.ours.start and self.theirs.start):
+            return False
+        ours, theirs = (takes_branch(side.call, side.start - 1) for side in self.sides)
+        return ours != theirs
+
+    @property
+    def is_changed(self) -> bool:
+        """Whether code that only one stage has makes the difference."""
+        if self.is_lone_call:
+            return any(side.changed and side.changed == side.acts[1:] for side in self.sides)
+        return bool(self.ours.changed or self.theirs.changed) and not self.follows_branch
+
+    @property
+    def forks(self) -> bool:
+        """Whether the runs go different ways through code that they share."""
+        if self.is_shared or self.is_lone_call:
+            return False
+        return self.follows_branch or any(act.place for side in self.sides for act in side.acts)
 
 
 @lru_cache(maxsize=16)
-def _kept_lines(before: str, after: str) -> dict[int, int]:
-    """For each line of `after` that is unchanged, its number in `before`."""
-    old, new = ([line.strip() for line in lines_of(text)] for text in (before, after))
+def _module(source: str) -> tuple[ast.AST | None, list[str]]:
+    return parsed(source), [line.strip() for line in lines_of(source)]
+
+
+def _inner(node: ast.AST) -> list[Any]:
+    cases = [each for case in getattr(node, "cases", ()) for each in case.body]
+    return cases + [each for name in BODIES for each in getattr(node, name, ())]
+
+
+@lru_cache(maxsize=1024)
+def statement_at(source: str, line: int) -> Statement:
+    node: Any
+    node, lines = _module(source)
+    function = ""
+    while around := [each for each in _inner(node) if each.lineno <= line <= each.end_lineno]:
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            function = node.name
+        node = around[0]
+    if not node or isinstance(node, ast.Module):
+        return Statement(line, line)
+    inner = _inner(node)
+    head = [each for each in ast.iter_child_nodes(node) if each not in inner]
+    head = [each for each in head if not isinstance(each, ast.match_case)]
+    nodes = (node, *(each for child in head for each in ast.walk(child)))
+    last = node.end_lineno
+    if inner:
+        last = max([node.lineno, *(getattr(each, "end_lineno", 0) for each in nodes[1:])])
+    if line > last:  # such as a `case`, or a method's decorator
+        return Statement(line, line, function)
+    text = " ".join(lines[node.lineno - 1 : last])
+    return Statement(node.lineno, last, function, text, nodes)
+
+
+@lru_cache(maxsize=16)
+def _kept_lines(before: str, after: str) -> tuple[dict[int, int], dict[int, int]]:
+    """For each unchanged line of `before`, its number in `after`, and the other way round."""
+    old, new = _module(before)[1], _module(after)[1]
     kept: dict[int, int] = {}
     i = j = 0
     for a, b, _, d in [*edits(old, new), (len(old), 0, 0, 0)]:
         kept |= {j + offset + 1: i + offset + 1 for offset in range(a - i)}
         i, j = b, d
-    return kept
+    return {old: new for new, old in kept.items()}, kept
 
 
-def _places(
-    stages: tuple[Stage, Stage], ours: list[Step], theirs: list[Step]
-) -> tuple[list[Place], list[Place]]:
-    paths = {step.path for step in (*ours, *theirs)}
-    broken, repair = stages
-    kept = {
-        path: _kept_lines(text_at(broken, path) or "", text_at(repair, path) or "")
-        for path in paths
-    }
-    remain = {(path, line) for path in paths for line in kept[path].values()}
-    return (
-        [(step.path, step.line) if (step.path, step.line) in remain else None for step in ours],
-        [(path, kept[path][line]) if line in kept[path] else None for path, line, *_ in theirs],
-    )
+def _place(texts: tuple[str, str], is_repair: bool, statement: Statement) -> int | None:
+    """Where the broken code has this statement, if both stages have it word for word."""
+    kept = _kept_lines(*texts)[is_repair]
+    lines = [kept.get(line, 0) for line in range(statement.first, statement.last + 1)]
+    other = statement_at(texts[not is_repair], lines[0])
+    if lines != list(range(other.first, other.last + 1)) or not lines[0]:
+        return None
+    if other.function != statement.function:
+        return None
+    return lines[0] if is_repair else statement.first
 
 
-def _end_of_changed(places: list[Place], start: int) -> int:
-    return next((index for index in range(start, len(places)) if places[index]), len(places))
+def _leaves(statement: Statement, previous: Act) -> bool:
+    """Python returns to the line of a `with` when its block ends."""
+    node = statement.node
+    if not isinstance(node, ast.With) or previous.is_start:
+        return False
+    return statement.last < previous.statement.first <= (node.end_lineno or 0)
 
 
-def _unbroken_steps(recording: Recording) -> list[Step]:
-    """After skipped steps, the last one does not follow from those before it."""
-    if recording.end == "skipped":
-        return recording.steps[:-1]
-    return recording.steps
-
-
-def parting(
-    stages: tuple[Stage, Stage], broken: Recording, repair: Recording
-) -> tuple[int, int] | None:
-    """A step of each recording. None if they agree as far as they were recorded."""
-    ours, theirs = _unbroken_steps(broken), _unbroken_steps(repair)
-    our_places, their_places = _places(stages, ours, theirs)
-    shared = {name for step in ours for name in step.changes}
-    shared &= {name for step in theirs for name in step.changes}
-
-    def effect(steps: list[Step]) -> dict[Any, str]:
-        """What the steps leave behind, apart from the inner workings of a function they call."""
-        depth = min((step.depth for step in steps), default=0)
-        left: dict[Any, str] = {}
-        for step in (step for step in steps if step.depth == depth):
-            left |= {name: text for name, text in step.changes.items() if name in shared}
-            if step.event not in ("", "call"):
-                left[step.event, None] = step.detail
-        return left
-
-    def blamed(steps: list[Step], start: int, stop: int, other: dict[Any, str]) -> int:
-        """The first step that does what the other run does not, or else the last that decides."""
-        overall = effect(steps[start:stop])
-        for index in range(start, stop):
-            if any(
-                overall.get(key) == text != other.get(key)
-                for key, text in effect([steps[index]]).items()
-            ):
-                return index
-        return min(max(stop - 1, start), len(steps) - 1)
-
-    i = j = 0
-    while i < len(ours) and j < len(theirs):
-        if our_places[i] and their_places[j]:
-            if our_places[i] != their_places[j] or effect([ours[i]]) != effect([theirs[j]]):
-                is_last = (broken.end and i == len(ours) - 1) or (
-                    repair.end and j == len(theirs) - 1
-                )
-                return None if is_last and broken.end == repair.end else (i, j)
-            i, j = i + 1, j + 1
+def calls_of(recording: Recording, stages: tuple[Stage, Stage], is_repair: bool) -> list[Act]:
+    """A run as one act, which makes its outermost calls."""
+    root = [Act("", Statement(0, 0), "run", "", 0, {}, {})]
+    running = [root]
+    known: dict[tuple[str, int], tuple[Statement, object]] = {}
+    for index, (path, line, depth, changes, event, detail) in enumerate(recording.steps):
+        if (path, line) not in known:
+            texts = (text_at(stages[0], path) or "", text_at(stages[1], path) or "")
+            statement = statement_at(texts[is_repair], line)
+            known[path, line] = statement, _place(texts, is_repair, statement)
+        statement, place = known[path, line]
+        if event == "call" or len(running) == 1:
+            del running[depth + 1 :]
+            place = path, detail, statement.pauses and (place,)
+            call = [Act(path, statement, place, detail, index, {}, changes, True)]
+            running[-1][-1].calls.append(call)
+            running.append(call)
             continue
-        m, n = _end_of_changed(our_places, i), _end_of_changed(their_places, j)
-        if broken.end and repair.end and (m == len(ours) or n == len(theirs)):
-            return None
-        our_effect, their_effect = effect(ours[i:m]), effect(theirs[j:n])
-        if our_effect != their_effect or our_places[m : m + 1] != their_places[n : n + 1]:
-            return blamed(ours, i, m, their_effect), blamed(theirs, j, n, our_effect)
+        del running[depth + 2 :]
+        act = running[-1][-1]
+        is_leaving = _leaves(statement, act) and event != "raise"
+        if act.is_start or (act.statement != statement and not is_leaving):
+            act = Act(path, statement, place, act.function, index, act.after, act.after)
+            running[-1].append(act)
+        if not is_leaving:
+            act.step = index
+        act.after = act.after | changes
+        if event:
+            act.event, act.detail = event, detail
+    return root
+
+
+def _meeting(ours: Sequence[object], theirs: Sequence[object], i: int, j: int) -> tuple[int, int]:
+    """The nearest place from `i` and `j` on that both reach, or else their ends."""
+    ahead: dict[object, int] = {}
+    for n, place in enumerate(theirs[j : j + FARTHEST], j):
+        ahead.setdefault(place, n)
+    shared = [
+        (m, ahead[place])
+        for m, place in enumerate(ours[i : i + FARTHEST], i)
+        if place and place in ahead
+    ]
+    return min(shared, key=sum, default=(len(ours), len(theirs)))
+
+
+def _stretches(
+    ours: Sequence[object], theirs: Sequence[object]
+) -> Iterator[tuple[int, int, int, int, bool]]:
+    """Two lists of places, cut into single ones that they share and the stretches between."""
+    i = j = 0
+    while i < len(ours) or j < len(theirs):
+        is_shared = i < len(ours) and j < len(theirs) and bool(ours[i]) and ours[i] == theirs[j]
+        m, n = (i + 1, j + 1) if is_shared else _meeting(ours, theirs, i, j)
+        yield i, m, j, n, is_shared
         i, j = m, n
-    if (i == len(ours) and not broken.end and j < len(theirs)) or (
-        j == len(theirs) and not repair.end and i < len(ours)
-    ):
-        return min(i, len(ours) - 1), min(j, len(theirs) - 1)
-    return None
+
+
+def _paired_calls(beat: Beat) -> Iterator[tuple[list[Act], list[Act]]]:
+    """The calls that both sides make in a beat. One that a side lacks comes with an empty list."""
+    ours, theirs = ([call for act in side.acts for call in act.calls] for side in beat.sides)
+    places = ([call[0].place for call in calls] for calls in (ours, theirs))
+    for i, m, j, n, is_shared in _stretches(*places):
+        if is_shared:
+            yield ours[i], theirs[j]
+        else:
+            yield from ((call, []) for call in ours[i:m])
+            yield from (([], call) for call in theirs[j:n])
+
+
+def _innermost(call: list[Act]) -> list[Act]:
+    """The call that this one is waiting for, if any."""
+    while call[-1].event == "wait" and call[-1].calls and call[-1].calls[-1][-1].event == "wait":
+        call = call[-1].calls[-1]
+    return call
+
+
+def _meanwhile(call: list[Act], others: list[list[Act]], caller: Side) -> Side:
+    """Where the run that lacks a call stands: at best in the same file, or in changed code."""
+    made = [_innermost(other) for other in others if other]
+    made = (
+        [other for other in made if other[0].path == call[0].path]
+        or [other for other in made if not other[-1].place]
+        or made
+    )
+    if not made:
+        return caller._replace(start=caller.stop)
+    return Side(made[-1], len(made[-1]), len(made[-1]))
+
+
+def beats(
+    ours: list[Act], theirs: list[Act], caller: Beat | None = None, depth: int = 0
+) -> Iterator[Beat]:
+    """Those of two calls, in the order in which they end."""
+    places = ([act.place for act in call] for call in (ours, theirs))
+    for i, m, j, n, is_shared in _stretches(*places):
+        beat = Beat(Side(ours, i, m), Side(theirs, j, n), is_shared, caller)
+        done: list[tuple[list[Act], list[Act]]] = []
+        for left, right in _paired_calls(beat) if depth < DEEPEST else ():
+            if left and right:
+                yield from beats(left, right, beat, depth + 1)
+            elif is_shared and left:  # code that is not recorded made the call in one run only
+                other = _meanwhile(left, [pair[1] for pair in done], beat.theirs)
+                yield Beat(Side(left, 0, len(left)), other, False, beat)
+            elif is_shared:
+                other = _meanwhile(right, [pair[0] for pair in done], beat.ours)
+                yield Beat(other, Side(right, 0, len(right)), False, beat)
+            done.append((left, right))
+        yield beat

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from site_builder.common.visible import unmasked, visible
-from site_builder.judge.parting import parting
+from site_builder.judge.marking import find_mark
 from site_builder.judge.stages import (
     LONGEST_LINE,
     changed_lines,
@@ -21,16 +21,19 @@ from site_builder.judge.stages import (
     smallest_failure,
     text_at,
 )
+from site_builder.judge.telling import Note, bug_notes, failure_note
 from site_builder.model import HELD, Case, Follow, Observation, Recording, Role, Stage, Step, Suite
+from site_builder.suites.inside.short_repr import LONGEST, shortened
 from site_builder.work.cache import ResultCache
 
 Trace = dict[str, Any]
+Notes = dict[str, tuple[int, Note]]  # each with its step, by the key that it has there
 
-# Raise this when the same run gives another trace. `verify` then has to know both.
-TRACE_VERSION = 1
+# Raise this when a run gives another trace. `verify` does not repeat an earlier release's.
+TRACE_VERSION = 2
 
 # Budgets in characters. An ordinary step takes about 30.
-WHOLE, START, NEAR = 8000, 3000, 1000
+WHOLE, START, NEAR = 8000, 2000, 2000
 WHOLE_FILE = [(1, 2**31)]
 
 
@@ -71,7 +74,8 @@ def _choices(case: Case) -> Iterator[dict[str, Follow]]:
 
 
 def _cost(step: Step) -> int:
-    return 20 + len(step.detail) + sum(len(a) + len(b) for a, b in step.changes.items())
+    texts = [step.detail, *step.changes, *step.changes.values()]
+    return 20 + sum(min(len(text), LONGEST) for text in texts)
 
 
 def _as_far_as(steps: list[Step], indexes: Iterable[int], budget: int) -> list[int]:
@@ -84,7 +88,7 @@ def _as_far_as(steps: list[Step], indexes: Iterable[int], budget: int) -> list[i
     return taken
 
 
-def _kept(recording: Recording, parting: int | None) -> set[int]:
+def _kept(recording: Recording, marked: list[int]) -> set[int]:
     steps, count = recording.steps, len(recording.steps)
     if sum(map(_cost, steps)) <= WHOLE:
         return set(range(count))
@@ -92,9 +96,9 @@ def _kept(recording: Recording, parting: int | None) -> set[int]:
     if recording.end != "long":
         budget = 0 if recording.end == "skipped" else NEAR
         kept.update(_as_far_as(steps, reversed(range(count)), budget))
-    if parting is not None:
-        kept.update(_as_far_as(steps, range(parting, -1, -1), NEAR))
-        kept.update(_as_far_as(steps, range(parting, count), NEAR))
+    for index in marked:
+        kept.update(_as_far_as(steps, range(index, -1, -1), NEAR))
+        kept.update(_as_far_as(steps, range(index, count), NEAR))
     return kept
 
 
@@ -113,19 +117,27 @@ def _code(stage: Stage, path: str, visited: set[int]) -> dict[int, str]:
     return shown
 
 
-def _published(stage: Stage, recording: Recording, parting: int | None) -> dict[str, Any]:
+def _shown(value: str) -> str:
+    return unmasked(visible(shortened(value)))
+
+
+def _published(stage: Stage, recording: Recording, notes: Notes) -> dict[str, Any]:
     """docs/formats.md describes the result."""
-    kept, steps = _kept(recording, parting), []
+    kept, steps = _kept(recording, [index for index, _ in notes.values()]), []
     calls: list[dict[str, Any]] = []  # those that are running
     told: set[int] = set()  # the depths of those whose variables a reader can work out
     visited: dict[str, set[int]] = {}
     for index, (path, line, depth, changes, event, detail) in enumerate(recording.steps):
         deepest = len(calls) if event == "call" else max(len(calls) - 1, 0)
         depth = min(depth, deepest)
-        changes = {visible(name): unmasked(visible(text)) for name, text in changes.items()}
+        changes = {visible(name): _shown(text) for name, text in changes.items()}
         if event == "call" or not calls:
             calls[depth:] = [{"function": visible(detail), "file": visible(path), "variables": {}}]
             told.discard(depth)
+        # A long value may have changed only where it is cut.
+        changes = dict(
+            each for each in changes.items() if each not in calls[depth]["variables"].items()
+        )
         if index not in kept:
             told.clear()
         else:
@@ -137,13 +149,19 @@ def _published(stage: Stage, recording: Recording, parting: int | None) -> dict[
             if depth not in told:
                 step["frame"] = {**calls[depth], "variables": dict(calls[depth]["variables"])}
                 told.add(depth)
-            optional = {"depth": depth, "set": changes, "parts": index == parting}
+            optional = {"depth": depth, "set": changes}
             step |= {key: value for key, value in optional.items() if value}
             if event:
-                step[event] = unmasked(visible(detail))
+                step[event] = _shown(detail)
+            step |= {key: note for key, (at, note) in notes.items() if at == index}
             steps.append(step)
             visited.setdefault(path, set()).add(line)
         calls[depth]["variables"].update(changes)
+    for _, note in notes.values():
+        for path, line in note.get("lines", ()):
+            visited.setdefault(path, set()).add(line)
+        if "lines" in note:
+            note["lines"] = [(visible(path), line) for path, line in note["lines"]]
     files = {visible(path): _code(stage, path, lines) for path, lines in visited.items()}
     return {"files": files, "steps": steps, "end": recording.end}
 
@@ -185,17 +203,19 @@ def _recordings(
 
 def _trace(case: Case, recordings: dict[str, Recording]) -> Trace:
     failure = case.failure.stage
-    parts = {}  # the step of each stage at which the runs part
+    broken = recordings[failure.name]
+    notes: dict[str, Notes] = {name: {} for name in recordings}
+    failing, _ = notes[failure.name]["fails"] = failure_note(case, broken)
     if case.repair and case.repair.stage.name in recordings:
-        repair = case.repair.stage
-        steps = parting((failure, repair), recordings[failure.name], recordings[repair.name])
-        if steps:
-            parts = {failure.name: steps[0], repair.name: steps[1]}
+        stages = failure, case.repair.stage
+        if mark := find_mark(stages, broken, recordings[stages[1].name], failing):
+            for name, note in bug_notes(mark, stages).items():
+                notes[name]["bug"] = note
     return {
         "version": TRACE_VERSION,
         "fixture": visible(smallest_failure(case).check),
         "stages": {
-            name: _published(case.runs[name].stage, recording, parts.get(name))
+            name: _published(case.runs[name].stage, recording, notes[name])
             for name, recording in recordings.items()
         },
     }

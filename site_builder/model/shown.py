@@ -16,7 +16,7 @@ class HeldRepair(Struct, frozen=True):
     cases: list[Case]
     held_out: list[Fixture]
     files: dict[str, File]
-    traces: dict[str, dict[str, Any]] = {}  # by case id, with the place where the runs part
+    traces: dict[str, dict[str, Any]] = {}  # by case id, with the step where the bug takes effect
 
 
 class Link(Struct, frozen=True):

@@ -298,7 +298,7 @@ def _check_traces(
     }
     for case_id in records:
         path, trace = published[case_id]
-        if trace.get("version") != TRACE_VERSION:
+        if trace.get("version") not in range(1, TRACE_VERSION + 1):
             cause = "the trace has a version that this release does not know"
             raise ContentError(Problem(shown(path), cause, kind=Kind.NEWER_FORMAT))
     if not all(verified.is_current for verified in cases):

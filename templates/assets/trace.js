@@ -18,7 +18,8 @@
   section.append(invitation, complaint);
 
   const tabs = element("div", { className: "tabs", role: "group", ariaLabel: "Stage" });
-  const jump = button("Jump to where it leaves the repair", () => go(runs[stage].parting));
+  const toBug = button("", () => go(runs[stage].bug), { className: "quiet bug" });
+  const toFailure = button("", () => go(runs[stage].fails));
   const back = button("← Back", () => go(at - 1));
   const next = button("Next →", () => go(at + 1), { className: "" });
   const slider = element("input", { type: "range", min: 0, ariaLabel: "Step", oninput: () => go(Number(slider.value)) });
@@ -27,11 +28,13 @@
   const code = element("pre", { className: "code", tabIndex: 0, role: "group", ariaLabel: "Code" });
   const story = element("div", { className: "story", ariaLive: "polite" });
   const variables = element("dl");
+  const finding = element("div", { className: "finding", ariaLive: "polite" });
   const player = element(
     "div",
     { className: "player" },
-    element("header", {}, tabs, jump),
+    element("header", {}, tabs, element("div", { className: "jumps" }, toBug, toFailure)),
     element("div", { className: "controls" }, back, next, slider, count),
+    finding,
     element("div", { className: "panes" }, code, element("div", { className: "state" }, story, caption, variables)),
   );
   player.onkeydown = (event) => {
@@ -55,7 +58,7 @@
       number = "number" in step ? step.number : number + 1;
       return { ...step, ...calls[depth], depth, number, skipped, before: call.variables };
     });
-    return { files, states, end, parting: states.findIndex((state) => state.parts) };
+    return { files, states, end, bug: states.findIndex((state) => state.bug), fails: states.findIndex((state) => state.fails) };
   }
 
   const label = (name) => (name === "fixed" ? "repair" : name);
@@ -88,25 +91,42 @@
     return [resumes(run, following) ? "resumes " : "calls ", value(following.call)];
   }
 
-  function partingNote() {
-    const name = Object.keys(runs).find((each) => each !== stage && runs[each].parting >= 0);
-    const other = runs[name];
-    const { file, line, set = {}, variables: theirs } = other.states[other.parting];
-    const ours = runs[stage].states[at].set ?? {};
-    const left = Object.keys(ours).find((key) => !Object.hasOwn(set, key) && Object.hasOwn(theirs, key) && theirs[key] !== ours[key]);
-    const isQuiet = left && !deeds(other.states[other.parting]).length;
-    const what = isQuiet ? ["leaves ", value(left), " at ", value(theirs[left])] : sentence(other, other.parting);
+  const worded = (parts) => parts.map((part, index) => (index % 2 ? value(part) : part));
+
+  // What one of the two runs does at its marked step.
+  function bugSide(name) {
+    const run = runs[name];
+    const { bug, file, line } = run.states[run.bug];
+    const texts = bug.lines.map(([path, number]) => run.files[path]?.[number] ?? "");
+    const margin = Math.min(...texts.filter((text) => text.trim()).map((text) => text.search(/\S/)));
+    const listing = bug.lines.flatMap(([path, number], index) => {
+      const row = element("span", { className: path === file && number === line ? "marked" : "" }, `${texts[index].slice(margin)}\n`);
+      row.dataset.line = number;
+      const isNewFile = path !== (index ? bug.lines[index - 1][0] : runs[stage].states[at].file);
+      return isNewFile ? [element("i", {}, `${path}\n`), row] : [row];
+    });
+    const follow = () => {
+      choose(name, run.bug);
+      next.focus({ preventScroll: true }); // not every browser gives a clicked button the focus
+    };
     return element(
       "div",
-      { className: "notice" },
-      element("p", {}, element("b", {}, "The runs part here."), ` In the ${name === "broken" ? "broken code" : "repair"}, ${lineName({ file, line }, runs[stage].states[at])}`),
-      element("pre", {}, other.files[file][line]?.trim() ?? ""),
-      element("p", {}, ...what, "."),
-      button(`Follow the ${name === "broken" ? "broken run" : "repair"} from here`, () => {
-        choose(name, other.parting);
-        next.focus({ preventScroll: true }); // not every browser gives a clicked button the focus
-      }),
+      { className: "side" },
+      element("h3", {}, name === "broken" ? "The broken code" : "The repair"),
+      element("pre", {}, ...listing),
+      element("p", {}, ...worded(bug.says)),
+      name === stage ? "" : button(`Follow the ${name === "broken" ? "broken run" : "repair"} from here`, follow),
     );
+  }
+
+  function bugNote({ traced, summary }) {
+    const heading = traced ? "The bug takes effect here." : "This is the likeliest place where the bug takes effect.";
+    const sides = Object.keys(runs).filter((name) => runs[name].bug >= 0).map(bugSide);
+    return element("div", { className: "notice" }, element("p", {}, element("b", {}, heading), " ", ...worded(summary)), element("div", { className: "sides" }, ...sides));
+  }
+
+  function failureNote({ seen }) {
+    return element("p", { className: "failure" }, seen ? "The failure shows here." : "This is the last recorded step of the failing run.");
   }
 
   // The page has most lines highlighted already.
@@ -131,12 +151,12 @@
     code.replaceChildren(...drawn);
   }
 
-  function markLine(state, isParting) {
+  function markLine(state) {
     const place = `${stage}/${state.file}`;
     if (place !== shownFile) drawCode(runs[stage].files[state.file]);
     shownFile = place;
     code.querySelector("[aria-current]")?.removeAttribute("aria-current");
-    code.classList.toggle("parting", isParting);
+    code.classList.toggle("parting", Boolean(state.bug));
     const line = code.querySelector(`[data-n="${state.line}"]`);
     if (!line) return;
     line.ariaCurrent = "step";
@@ -154,24 +174,29 @@
     Object.assign(slider, { max: last, value: at, ariaValueText: `${count.textContent}, line ${state.line}` });
     back.ariaDisabled = String(at === 0);
     next.ariaDisabled = String(at === last);
-    markLine(state, at === run.parting);
+    markLine(state);
 
     const remark = (text) => (text ? element("p", { className: "meta" }, text) : "");
     const omitted = state.number === null ? "Many steps" : state.skipped && `${state.skipped} step${state.skipped > 1 ? "s" : ""}`;
-    if (story.contains(document.activeElement)) next.focus({ preventScroll: true }); // its button is about to go
+    if (finding.contains(document.activeElement)) next.focus({ preventScroll: true }); // its button is about to go
     story.replaceChildren(
       remark(omitted && `${omitted} left out.`),
       element("p", {}, element("b", {}, `Line ${state.line} `), ...sentence(run, at), "."),
       remark(at === last && ENDS[run.end]),
-      at === run.parting ? partingNote() : "",
+      state.fails ? failureNote(state.fails) : "",
     );
+    finding.replaceChildren(state.bug ? bugNote(state.bug) : "");
     const file = Object.keys(run.files).length > 1 || state.file !== "solver.py" ? `, ${state.file}` : "";
     caption.replaceChildren("In ", value(state.function), file, state.depth ? `, ${state.depth + 1} calls deep` : "");
+    const leading = (state.bug ?? state.fails)?.variables.filter((name) => Object.hasOwn(state.variables, name)) ?? [];
     variables.replaceChildren(
-      ...Object.entries(state.variables).flatMap(([name, text]) => {
+      ...[...new Set([...leading, ...Object.keys(state.variables)])].flatMap((name) => {
+        const text = state.variables[name];
         const className = Object.hasOwn(state.set ?? {}, name) ? "changed" : "";
         const was = className && Object.hasOwn(state.before, name) ? element("small", {}, "was ", value(state.before[name])) : "";
-        return [element("dt", { className }, value(name)), element("dd", { className }, value(text), " ", was)];
+        const row = [element("dt", { className }, value(name)), element("dd", { className }, value(text), " ", was)];
+        for (const cell of row) cell.classList.toggle("aside", leading.length > 0 && !leading.includes(name));
+        return row;
       }),
     );
   }
@@ -179,8 +204,9 @@
   function choose(name, index = 0) {
     stage = name;
     for (const tab of tabs.children) tab.ariaPressed = String(tab.value === name);
-    jump.hidden = runs[name].parting < 0;
-    jump.textContent = `Jump to where the ${name === "broken" ? "repair" : "broken run"} parts ways`;
+    const { bug, fails, states } = runs[name];
+    Object.assign(toBug, { hidden: bug < 0, textContent: name === "broken" ? "Jump to the bug" : "Jump to the repaired step" });
+    Object.assign(toFailure, { hidden: fails < 0, textContent: states[fails]?.fails.seen ? "Jump to the failure" : "Jump to the end" });
     go(index);
   }
 

@@ -14,11 +14,13 @@ from typing import Any
 from site_builder.suites.inside.short_repr import (
     CODE,
     LONGEST,
+    LONGEST_RECORDED,
     SCALARS,
     STANDARD_LIBRARY,
     attributes,
     is_case_object,
     short_repr,
+    shortened,
 )
 
 BUILD_CLASS = builtins.__build_class__
@@ -135,6 +137,7 @@ class Recorder:
         self.steps: list[list[Any]] = []
         self.end = ""  # why the recording stops early, if it does
         self.stack: list[Call] = []
+        self.paused: dict[int, int] = {}  # the line at which each frame last waited, by its id
         self.paths: dict[str, str] = {}
         self.loading: types.FrameType | None = None
         self.characters = self.idle_ticks = 0
@@ -211,7 +214,7 @@ class Recorder:
         elif name in ("_exit", "abort", "kill", "raise_signal") and self.never_ends:
             self._stop("died")
 
-    def _on_call(self, frame: types.FrameType, *_: object) -> Any:
+    def _on_call(self, frame: types.FrameType, *_: object, line: int = 0) -> Any:
         code = frame.f_code
         if self.loading or self.end:
             return None
@@ -231,6 +234,7 @@ class Recorder:
         if self.stack:
             self._note_changes(self.stack[-1])
         call = Call(frame, path, len(self.stack))
+        call.line = line or call.line
         self.stack.append(call)
         changes = self._changes(call)
         given = {name: changes[name] for name in changes if name not in call.globals}
@@ -244,6 +248,9 @@ class Recorder:
         return self._on_loading
 
     def _on_event(self, frame: types.FrameType, event: str, value: Any) -> Any:
+        if id(frame) in self.paused and all(call.frame is not frame for call in self.stack):
+            # Python 3.11 reports no call if what a frame waited for has caught a cancellation.
+            self._on_call(frame, line=self.paused.pop(id(frame)))
         if not self.stack or self.stack[-1].frame is not frame:
             return self._on_event
         call = self.stack[-1]
@@ -280,10 +287,13 @@ class Recorder:
         if doing.startswith("RETURN"):
             self._mark(call, "return", value)
         elif doing in YIELDING and not self.end and call.step[4] != "raise":
-            if frame.f_code.co_flags & IS_COROUTINE:
-                self._mark(call, "wait", "")
-            else:
+            self.paused[id(frame)] = call.line
+            if not frame.f_code.co_flags & IS_COROUTINE:
                 self._mark(call, "yield", value)
+            elif call.step is self.steps[-1] and call.step[4] == "call":
+                self.steps.pop()  # it woke only to wait again, as it may hundreds of times
+            else:
+                self._mark(call, "wait", "")
 
     def _mark(self, call: Call, event: str, value: object) -> None:
         if call.step is not self.steps[-1] or call.step[4]:
@@ -304,9 +314,7 @@ class Recorder:
                 self._add(call, changes)
 
     def _text(self, value: object) -> str:
-        text = short_repr(value, self.aliases)
-        if len(text) > LONGEST:
-            text = f"{text[: LONGEST * 2 // 3]}…{text[-LONGEST // 3 :]}"
+        text = shortened(short_repr(value, self.aliases), LONGEST_RECORDED)
         return text.encode(errors="backslashreplace").decode()
 
     def _changes(self, call: Call) -> dict[str, str]:
@@ -331,5 +339,5 @@ class Recorder:
             seen[name] = value if kind in SCALARS else seen, text  # keep nothing else alive
             if not before or before[1] != text:
                 changes[name] = text
-                self.characters += len(text)
+                self.characters += min(len(text), LONGEST)
         return changes

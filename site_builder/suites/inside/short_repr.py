@@ -17,6 +17,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 LONGEST, MOST_ENTRIES, DEEPEST = 200, 24, 3
+LONGEST_RECORDED = 1000  # a page shows less of a value, but two runs may differ in the rest
 SCALARS = frozenset({int, float, bool, str, bytes, complex, type(None)})
 CODE = (type, types.FunctionType, types.ModuleType, types.BuiltinFunctionType, types.MethodType)
 # Their classes have a `__repr__` that is safe to call.
@@ -177,6 +178,12 @@ def _renamed(text: str, aliases: Aliases) -> str:
 def _has_path(value: str | bytes, aliases: Aliases) -> bool:
     text = os.fsdecode(value)
     return _renamed(text, aliases) != text
+
+
+def shortened(text: str, longest: int = LONGEST) -> str:
+    if len(text) <= longest:
+        return text
+    return f"{text[: longest * 2 // 3]}…{text[-longest // 3 :]}"
 
 
 def short_repr(value: object, aliases: Aliases) -> str:
