@@ -7,9 +7,8 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from site_builder.judge.stages import edits, lines_of, text_at
+from site_builder.judge.stages import edits, lines_of, syntax_tree, text_at
 from site_builder.model import Recording, Stage
-from site_builder.suites.syntax import parsed
 
 DEEPEST = 60  # calls below this are not compared
 FARTHEST = 150  # statements that two runs may take to meet again
@@ -138,8 +137,8 @@ class Beat(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def _module(source: str) -> tuple[ast.AST | None, list[str]]:
-    return parsed(source), [line.strip() for line in lines_of(source)]
+def _stripped(source: str) -> list[str]:
+    return [line.strip() for line in lines_of(source)]
 
 
 def _inner(node: ast.AST) -> list[Any]:
@@ -149,8 +148,7 @@ def _inner(node: ast.AST) -> list[Any]:
 
 @lru_cache(maxsize=1024)
 def statement_at(source: str, line: int) -> Statement:
-    node: Any
-    node, lines = _module(source)
+    node: Any = syntax_tree(source)
     function = ""
     while around := [each for each in _inner(node) if each.lineno <= line <= each.end_lineno]:
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
@@ -167,14 +165,14 @@ def statement_at(source: str, line: int) -> Statement:
         last = max([node.lineno, *(getattr(each, "end_lineno", 0) for each in nodes[1:])])
     if line > last:  # such as a `case`, or a method's decorator
         return Statement(line, line, function)
-    text = " ".join(lines[node.lineno - 1 : last])
+    text = " ".join(_stripped(source)[node.lineno - 1 : last])
     return Statement(node.lineno, last, function, text, nodes)
 
 
 @lru_cache(maxsize=16)
 def _kept_lines(before: str, after: str) -> tuple[dict[int, int], dict[int, int]]:
     """For each unchanged line of `before`, its number in `after`, and the other way round."""
-    old, new = _module(before)[1], _module(after)[1]
+    old, new = _stripped(before), _stripped(after)
     kept: dict[int, int] = {}
     i = j = 0
     for a, b, _, d in [*edits(old, new), (len(old), 0, 0, 0)]:

@@ -84,9 +84,14 @@ def edits(old: Sequence[Any], new: Sequence[Any]) -> Iterator[Edit]:
 
 
 @lru_cache(maxsize=16)
+def syntax_tree(source: str) -> ast.Module | None:
+    return parsed(source)
+
+
+@lru_cache(maxsize=16)
 def functions(source: str) -> dict[Span, str]:
     """The names of a file's functions and methods. A span has decorators and inner functions."""
-    tree = parsed(source)
+    tree = syntax_tree(source)
     if not tree:
         return {}
     waiting: list[tuple[str, ast.AST]] = [("", tree)]

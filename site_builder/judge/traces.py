@@ -1,7 +1,7 @@
 """The traces of a family's cases. Given its public cases, nothing here knows of a held repair."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -33,7 +33,7 @@ Notes = dict[str, tuple[int, Note]]  # each with its step, by the key that it ha
 TRACE_VERSION = 2
 
 # Budgets in characters. An ordinary step takes about 30.
-WHOLE, START, NEAR = 8000, 2000, 2000
+WHOLE, START, NEAR = 8000, 2000, 1500
 WHOLE_FILE = [(1, 2**31)]
 
 
@@ -117,6 +117,7 @@ def _code(stage: Stage, path: str, visited: set[int]) -> dict[int, str]:
     return shown
 
 
+@lru_cache(maxsize=1024)
 def _shown(value: str) -> str:
     return unmasked(visible(shortened(value)))
 

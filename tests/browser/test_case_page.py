@@ -77,10 +77,10 @@ def test_a_reader_steps_through_the_run(page, site):
     expect(page.locator(".story")).to_have_text("Line 5 sets kept to ['<b>'].")
     expect(page.locator("#trace dd.changed")).to_have_text("['<b>'] was []")
 
-    page.get_by_role("button", name="Jump to where").click()
+    page.get_by_role("button", name="Jump to the bug").click()
     expect(page.locator(".story")).to_contain_text("Line 4 runs, and line 5 is next.")
-    expect(page.locator(".story .notice")).to_contain_text("runs, and line 3 is next")
-    expect(page.locator("#trace dl")).to_contain_text("item'm'")
+    expect(page.locator(".finding .side >> nth=1")).to_contain_text("false and goes on to line 3")
+    expect(page.locator("#trace dt:not(.aside)")).to_have_text(["kept", "item", "limit"])
     page.evaluate((npm_package("axe-core") / "axe.min.js").read_text(encoding="utf-8"))
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
@@ -95,7 +95,9 @@ def test_a_reader_steps_through_the_run(page, site):
 
 
 def test_a_step_is_told_as_what_it_did_and_another_file_is_named(page, site):
-    def steps_of(parting):
+    note = {"traced": True, "summary": [], "says": [], "variables": []}
+
+    def steps_of(last, path):
         return [
             {"line": 1, "call": "solve", "frame": {"function": "solve", "file": "a.py"}},
             {"line": 2},
@@ -107,7 +109,7 @@ def test_a_step_is_told_as_what_it_did_and_another_file_is_named(page, site):
             {"line": 1, "call": "undo", "depth": 1, "frame": {"function": "undo", "file": "b.py"}},
             {"line": 2, "depth": 1},
             {"line": 1, "call": "undo", "depth": 1, "frame": {"function": "undo", "file": "b.py"}},
-            {**parting, "parts": True},
+            {**last, "bug": {**note, "lines": [[path, last["line"]]]}},
         ]
 
     files = {
@@ -115,8 +117,8 @@ def test_a_step_is_told_as_what_it_did_and_another_file_is_named(page, site):
         "b.py": {1: "def pay():", 2: "    pass", 3: "    raise  # again"},
     }
     stages = {
-        "broken": {"files": files, "steps": steps_of({"line": 3})},
-        "fixed": {"files": files, "steps": steps_of({"line": 2, "depth": 1})},
+        "broken": {"files": files, "steps": steps_of({"line": 3}, "a.py")},
+        "fixed": {"files": files, "steps": steps_of({"line": 2, "depth": 1}, "b.py")},
     }
     packed = zlib.compress(json.dumps({"T-001": {"stages": stages}}).encode())
     page.route("**/traces.zlib*", lambda route: route.fulfill(body=packed))
@@ -127,24 +129,27 @@ def test_a_step_is_told_as_what_it_did_and_another_file_is_named(page, site):
         (3, "Line 2 runs, and line 3 of a.py is next."),
         (6, "Line 3 raises the exception again."),
         (8, "Line 2 runs, and undo is next."),
-        (10, "In the repair, line 2 of b.py"),
     ]:
         page.locator("#trace [type=range]").fill(str(step))
         assert told in page.inner_text(".story")
+    page.get_by_role("button", name="Jump to the bug").click()
+    expect(page.locator(".side pre")).to_have_text(["pay()", "b.py pass"])
 
 
-def test_only_a_member_sees_where_a_held_repair_parts(page, site):
+def test_only_a_member_sees_where_the_bug_of_a_held_repair_is(page, site):
     page.goto(f"{site.url}cases/T-011/")
     page.click("#trace .actions button")
     expect(page.locator("#trace .tabs button")).to_have_text(["broken", "attempt"])
-    expect(page.get_by_role("button", name="Jump to where")).to_have_count(0)
+    expect(page.get_by_role("button", name="Jump to the bug")).to_have_count(0)
+    page.get_by_role("button", name="Jump to the failure").click()
+    expect(page.locator(".story")).to_contain_text("The failure shows here.")
     page.goto(f"{site.url}members/?next=T-011")
     page.get_by_label("Your code").fill(site.code)
     page.get_by_role("button", name="Sign in").click()
     expect(page.locator("#fixed .diff")).to_be_visible()
     page.click("#trace .actions button")
-    page.get_by_role("button", name="Jump to where").click()
-    expect(page.locator(".story .notice")).to_contain_text("if limit > item")
+    page.get_by_role("button", name="Jump to the bug").click()
+    expect(page.locator(".finding")).to_contain_text("if limit > item")
 
 
 def test_a_trace_that_cannot_be_fetched_says_so_and_can_be_tried_again(page, site):

@@ -1,4 +1,4 @@
-"""What a trace says of a run, where two runs part, and that `verify` holds a site to both."""
+"""What a trace says of a run, where it marks the bug, and that `verify` holds a site to both."""
 
 import json
 import re
@@ -9,6 +9,7 @@ import pytest
 from driver import EPOCH, SECRET, Archive, tree
 
 from site_builder.content.source import Part
+from site_builder.judge.recorded_values import difference
 from site_builder.judge.traces import family_traces
 from site_builder.model import Site
 from site_builder.pipeline import examine
@@ -29,9 +30,13 @@ def traced(broken, fixed, arguments="(3,)", expected="3"):
     return stages["broken"], stages["fixed"]
 
 
-def parting(run):
-    [step] = [step for step in run["steps"] if step.get("parts")]
+def marked(run, key="bug"):
+    [step] = [step for step in run["steps"] if key in step]
     return step
+
+
+def summary(run):
+    return "`".join(marked(run)["bug"]["summary"])
 
 
 IDENTITY = "def solve(n):\n    return n\n"
@@ -61,21 +66,113 @@ def test_each_step_has_its_line_and_what_it_changed():
         {"line": 2, "depth": 1, "return": "0"},
         {"line": 8, "set": {"seen": "[0]"}},
     ]
-    assert (steps[-1], broken["end"]) == ({"line": 9, "return": "4"}, "")
+    fails = {"seen": True, "variables": ["seen"]}
+    assert (steps[-1], broken["end"]) == ({"line": 9, "return": "4", "fails": fails}, "")
     for run in (broken, fixed):  # not at the first three times that the changed line runs
-        at = run["steps"].index(parting(run))
-        assert run["steps"][at - 1 : at + 1] == [
-            {"line": 6, "set": {"i": "3"}},
-            {"line": 7, "parts": True},
-        ]
+        at = run["steps"].index(marked(run))
+        assert (run["steps"][at - 1], marked(run)["line"]) == ({"line": 6, "set": {"i": "3"}}, 7)
+    assert (
+        summary(broken)
+        == "As a result, `seen` is `[0, 2, 4, 6]`, where the repair has `[0, 2, 4]`."
+    )
+    assert [marked(run)["bug"]["says"] for run in (broken, fixed)] == [
+        ["It finds the condition of line 7 true and goes on to line 8."],
+        ["It finds the condition of line 7 false and goes on to line 6."],
+    ]
 
 
-def test_a_long_run_keeps_its_start_its_end_and_the_parting():
+def test_a_difference_that_the_result_does_not_come_of_is_passed_over():
+    source = """\
+def solve(n):
+    unused = {}
+    pass
+    rows = [{{"id": 1, "size": n {}}}]
+    size = rows[0]["size"]
+    return size
+"""
+    broken, _ = traced(source.format("1", "+ 1"), source.format("2", "+ 0"))
+    assert summary(broken) == "As a result, `rows[0]['size']` is `4`, where the repair has `3`."
+    assert (marked(broken)["line"], marked(broken)["bug"]["variables"]) == (4, ["rows", "n"])
+
+
+def test_a_changed_constant_is_shown_with_the_step_that_uses_it():
+    source = "RATE = {}\ndef solve(n):\n    return n * RATE\n"
+    broken, _ = traced(source.format(2), source.format(1))
+    assert marked(broken)["bug"]["lines"] == [("solver.py", 1), ("solver.py", 3)]
+
+
+def test_where_no_recorded_value_connects_them_the_mark_claims_less():
+    source = """\
+import io
+def solve(n):
+    file = io.StringIO()
+    file.write("abc")
+{}    text = file.read()
+    return len(text)
+"""
+    broken, fixed = traced(source.format(""), source.format("    file.seek(0)\n"))
+    assert (marked(broken)["line"], marked(fixed)["line"]) == (4, 5)
+    assert not marked(broken)["bug"]["traced"]
+    assert summary(broken) == "Later, `text` is `''`, where the repair has `'abc'`."
+
+
+def test_where_the_recordings_do_not_tell_only_the_failure_is_marked():
+    source = "import time\ndef solve(n):\n    time.time()\n    return n + {}\n"
+    broken, fixed = traced(source.format(1), source.format(0))
+    assert not any("bug" in step for step in broken["steps"] + fixed["steps"])
+    assert marked(broken, "fails") == {"line": 3, "fails": {"seen": False, "variables": []}}
+
+
+def test_a_coroutine_is_followed_after_a_swallowed_cancellation_and_not_while_it_idles():
+    source = """\
+import asyncio
+async def stubborn():
+    try:
+        await asyncio.Event().wait()
+    except asyncio.CancelledError:
+        pass
+async def worker():
+    await stubborn()
+    return 2
+async def spin():
+    task = asyncio.create_task(worker())
+    await asyncio.sleep(0)
+    task.cancel()
+    await Turns()
+    return await task
+class Turns:
+    def __await__(self):
+        return iter([None] * 500)
+def solve(n):
+    return asyncio.run(spin())
+"""
+    steps = traced(source, IDENTITY)[0]["steps"]
+    at = steps.index({"line": 9, "depth": 1, "return": "2"})
+    assert (steps[at - 1]["line"], steps[at - 1]["call"]) == (8, "worker")
+    assert len(steps) < 40 and not any("number" in step for step in steps)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "found"),
+    [
+        ("Hold(a=1)", "Hold(a=1, kept=[])", None),
+        ("[7]", "[(0, 7)]", None),
+        ("defaultdict({'a': [1]})", "defaultdict({'a': [1], 'b': []})", None),
+        ("Box(rows=[1, …, 8, 9])", "Box(rows=[1, …, 7, 9])", (".rows[-2]", "8", "7")),
+        ("{'a, b: c': (1,)}", "{'a, b: c': (None,)}", ("['a, b: c'][0]", "1", "None")),
+        ("[1]", "[1, 2]", ("", "[1]", "[1, 2]")),
+    ],
+)
+def test_a_value_in_another_form_is_not_a_wrong_one(ours, theirs, found):
+    assert difference(ours, theirs) == found
+
+
+def test_a_long_run_keeps_its_start_its_end_and_the_bug():
     loop = "def solve(n):\n    total = 0\n    for i in range(n):\n"
     loop += "        total += {}\n    return total\n"
     broken, _ = traced(loop.format("1 + (i == 300)"), loop.format(1), "(600,)", "600")
     assert len(broken["steps"]) < 300
-    assert parting(broken)["set"] == {"total": "302"}
+    assert marked(broken)["set"] == {"total": "302"}
     resumed = next(step for step in broken["steps"] if "number" in step)
     assert int(resumed["frame"]["variables"]["total"]) == (resumed["number"] - 3) // 2
     assert broken["steps"][-1]["return"] == "601"
@@ -83,7 +180,7 @@ def test_a_long_run_keeps_its_start_its_end_and_the_parting():
     broken, _ = traced(loop.format("1 + (i == 9000)"), loop.format(1), "(20000,)", "20000")
     last = broken["steps"][-1]
     assert (broken["end"], last["number"], last["return"]) == ("skipped", None, "20001")
-    assert not any(step.get("parts") for step in broken["steps"])
+    assert not any("bug" in step for step in broken["steps"])
 
 
 @pytest.mark.parametrize(
@@ -245,7 +342,7 @@ def test_each_variant_has_its_own_trace_and_no_record_has_any(site):
 def test_a_held_repair_leaves_no_mark_on_the_public_trace(site, archive):
     public = (site.public / "cases/T-011/trace.json").read_bytes()
     assert list(json.loads(public)["stages"]) == ["broken", "attempt"]
-    assert b"parts" not in public
+    assert b'"bug"' not in public and b'"fails"' in public
     assert not any(b"rounded_up" in data for data in tree(site.public).values())
     archive.family("held", "T-011", keys='repair = "members"', fixed=None, repair=None)
     archive.run("build")
@@ -256,9 +353,10 @@ def test_a_held_repair_leaves_no_mark_on_the_public_trace(site, archive):
     ("old", "new", "message"),
     [
         ('"return":"1"', '"return":"2"', "the trace is not what a fresh run gives"),
-        (',"parts":true', "", "the trace is not what a fresh run gives"),
+        ('"traced":true', '"traced":false', "the trace is not what a fresh run gives"),
         ("total // size", "total / size", "the trace is not what a fresh run gives"),
-        ('"version":1', '"version":99', "upgrade"),
+        ('"version":2', '"version":1', "the trace is not what a fresh run gives"),
+        ('"version":2', '"version":99', "upgrade"),
         ("{", "[", "the trace is damaged"),
         (None, None, "the page offers a trace that the site lacks"),
     ],

@@ -110,8 +110,8 @@ def test_a_trace_follows_the_test_and_the_changed_function_only(site):
         calls = [step["call"] for step in run["steps"] if "call" in step]
         assert calls == ["test_split", "Sizes.split"]
         assert len(run["files"]["pack/sizes.py"]) < 20
-    [parting] = [step for step in stages["fixed"]["steps"] if step.get("parts")]
-    assert (parting["line"], parting["set"]) == (1511, {"parts": "[2, 2, 1]"})
+    [marked] = [step for step in stages["fixed"]["steps"] if "bug" in step]
+    assert (marked["line"], marked["set"]) == (1511, {"parts": "[2, 2, 1]"})
 
 
 def test_arguments_are_named_and_a_long_value_is_cut_at_its_difference(site):
@@ -159,7 +159,8 @@ def test_where_stages_differ_in_data_the_trace_follows_the_shared_code(archive):
     family(archive, files)
     archive.run("build")
     stages = json.loads((archive.public / "cases/T-001/trace.json").read_bytes())["stages"]
-    assert stages["broken"]["steps"][-1] == {"line": 3, "parts": True, "return": "2"}
+    last = stages["broken"]["steps"][-1]
+    assert (last["return"], last["bug"]["lines"]) == ("2", [["rates.py", 1], ["solver.py", 3]])
 
 
 def test_a_held_project_has_the_same_public_code_and_trace_without_its_repair(tmp_path):

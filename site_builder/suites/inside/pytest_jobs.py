@@ -83,6 +83,17 @@ class Explaining(Plugin):
 
 
 class Recording(Explaining):
+    """Pytest's own work on a result is slow under the recorder, and nothing reads its words."""
+
+    pytest_exception_interact = Plugin.pytest_exception_interact
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item: Any) -> Any:
+        self.recorder.pause()
+        item.repr_failure = lambda *_, **__: ""
+        yield
+        self.recorder.listen()
+
     def finish(self, item: Any) -> None:
         self.recorder.__exit__(None)
         self.report({**self.reply, "recording": self.recorder.recording()})

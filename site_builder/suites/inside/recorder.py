@@ -155,13 +155,20 @@ class Recorder:
         if self.never_ends and sys.platform != "win32":
             signal.signal(signal.SIGALRM, self._on_tick)
             signal.setitimer(signal.ITIMER_REAL, TICK_SECONDS, TICK_SECONDS)
-        sys.setprofile(self._on_built_in)
-        sys.settrace(self._on_call)
+        self.listen()
         return self
 
-    def __exit__(self, kind: object, *_: object) -> bool:
+    def listen(self) -> None:
+        if not self.end:
+            sys.setprofile(self._on_built_in)
+            sys.settrace(self._on_call)
+
+    def pause(self) -> None:
         sys.settrace(None)
         sys.setprofile(None)
+
+    def __exit__(self, kind: object, *_: object) -> bool:
+        self.pause()
         if self.never_ends and sys.platform != "win32":
             signal.setitimer(signal.ITIMER_REAL, 0)
         return kind is Stop
@@ -182,8 +189,7 @@ class Recorder:
         self.stack.clear()
         if self.never_ends:
             raise Stop
-        sys.settrace(None)
-        sys.setprofile(None)
+        self.pause()
 
     def _on_tick(self, *_: object) -> None:
         if self.stack or self.end:

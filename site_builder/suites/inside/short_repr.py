@@ -40,6 +40,7 @@ else:  # before Python 3.10
     STANDARD_LIBRARY = {*sys.builtin_module_names, *(module.name for module in MODULES)} - {"test"}
 FOREIGN = (STANDARD_LIBRARY - {"types"}) | {"_pytest", "pluggy"}
 PLAIN = (range, slice, bytearray, *SCALARS)
+CONTAINERS = (list, tuple, dict, set, frozenset, collections.deque)
 BRACKETS: dict[type, str] = {list: "[]", tuple: "()", dict: "{}", set: "{}"}
 ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}")
 if TYPE_CHECKING:
@@ -132,9 +133,9 @@ def _text(value: Any, depth: int, aliases: Aliases) -> str:
         return repr(value)
     if issubclass(kind, enum.Enum):
         return f"{kind.__name__}.{value._name_}"
-    for base in (list, tuple, dict, set, frozenset, collections.deque):
-        if issubclass(kind, base):
-            return _container(value, base, depth, aliases)
+    if issubclass(kind, CONTAINERS):
+        base = next(base for base in CONTAINERS if issubclass(kind, base))
+        return _container(value, base, depth, aliases)
     if str(kind.__module__).partition(".")[0] in TRUSTED:
         return re.sub(r"\n\s*", " ", repr(value)).replace("datetime.", "")  # numpy breaks lines
     if issubclass(kind, CODE):
@@ -164,6 +165,8 @@ def is_case_object(value: object) -> bool:
 
 
 def _renamed(text: str, aliases: Aliases) -> str:
+    if os.sep not in text:
+        return text
     for path, alias in aliases.items():
         if path in text:
             pattern = re.escape(path)
@@ -193,4 +196,4 @@ def short_repr(value: object, aliases: Aliases) -> str:
         text = f"<{type(value).__name__}>"
     if " at 0x" in text:
         text = ADDRESS.sub("", text)
-    return _renamed(text, aliases) if os.sep in text else text
+    return _renamed(text, aliases)
