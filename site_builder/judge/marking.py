@@ -104,6 +104,7 @@ def _source(run: list[Beat], index: int, sought: Wrong) -> tuple[int, Wrong] | N
     reader = beat.caller if beat.caller and not beat.ours.start else beat
     if beat.is_lone_call or (reader is not beat and reader.is_changed):
         return None
+    # Of a variable that builds on itself, such as a total, the first wrong value is wanted.
     already = _unlike(beat.ours.before, beat.theirs.before, _reads(beat) & set(sought))
     inputs = already or _unlike(reader.ours.before, reader.theirs.before, _reads(reader))
     parts = {found[1:] for found in (*inputs.values(), *sought.values())}
@@ -115,6 +116,7 @@ def _source(run: list[Beat], index: int, sought: Wrong) -> tuple[int, Wrong] | N
         if other.ours.call is reader.ours.call:
             wrong = {name: wrong[name] for name in wrong if name in inputs}
         elif any(caller is beat for caller in _callers(other)) or not beat.ours.start:
+            # Another call has its own name for an object, so it is known by its wrong part.
             wrong = {name: wrong[name] for name in wrong if wrong[name][1:] in parts}
         else:
             continue
@@ -232,6 +234,7 @@ def find_mark(
     visible = [index for index, beat in enumerate(run) if _is_visible(beat)]
     if not run or (not visible and repair.end):
         return None
+    # The first plain sign of the bug, and then each wrong value that the one before came of.
     index = next(iter(visible), len(run) - 1)
     chain: list[tuple[int, Wrong]] = [(index, {})]
     while source := _source(run, *chain[-1]):
@@ -247,6 +250,8 @@ def find_mark(
         if not suspect:
             return None
         beat, is_traced = suspect, False
+    elif not (visible or symptom.is_changed or wrong):
+        return None
     elif not symptom.ours.start and len(chain) > 1:  # no changed code gave it that: mark its use
         beat = run[chain[-2][0]]
     if not all(side.last.path for side in beat.sides):

@@ -136,7 +136,8 @@ def _course(beat: Beat, side: Side, marked: Act) -> str:
     elif following and beat.forks:
         deeds.append(f"goes on to {_line(following, marked)}")
     if not deeds:
-        return ""
+        is_added = not (beat.is_shared or beat.sides[side is beat.ours].acts)
+        return "Only this side runs these lines here." if is_added else ""
     return f"It {' and '.join(filter(None, [', '.join(deeds[:-1]), deeds[-1]]))}."
 
 
@@ -223,7 +224,8 @@ def _leading(names: list[str], variables: Container[str]) -> list[str]:
 
 def _reads_as(stage: Stage, note: Note) -> tuple[list[str], list[str]]:
     lines = [lines_of(text_at(stage, path) or "")[line - 1 : line] for path, line in note["lines"]]
-    return ["".join(line).strip() for line in lines], note["says"]
+    says = [re.sub(r"line \d+", "line", part) for part in note["says"]]
+    return ["".join(line).strip() for line in lines], says
 
 
 def bug_notes(mark: Mark, stages: tuple[Stage, Stage]) -> dict[str, tuple[int, Note]]:

@@ -70,7 +70,7 @@
     const sets = event === "call" ? [] : Object.entries(state.set ?? {});
     const parts = sets.slice(0, 3).map(([name, text]) => ["sets ", value(name), " to ", value(text)]);
     if (sets.length > 3) parts.push([`changes ${sets.length - 3} more`]);
-    if (event) parts.push([`${VERBS[event]} `, state[event] ? value(state[event]) : ""]);
+    if (event) parts.push(state[event] ? [`${VERBS[event]} `, value(state[event])] : [VERBS[event]]);
     return parts.flatMap((part, index) => [index ? " and " : "", ...part]);
   }
 
@@ -102,6 +102,7 @@
     const listing = bug.lines.flatMap(([path, number], index) => {
       const row = element("span", { className: path === file && number === line ? "marked" : "" }, `${texts[index].slice(margin)}\n`);
       row.dataset.line = number;
+      row.classList.toggle("apart", index > 0 && bug.lines[index - 1][1] !== number - 1);
       const isNewFile = path !== (index ? bug.lines[index - 1][0] : runs[stage].states[at].file);
       return isNewFile ? [element("i", {}, `${path}\n`), row] : [row];
     });
@@ -111,7 +112,7 @@
     };
     return element(
       "div",
-      { className: "side" },
+      { className: "course" },
       element("h3", {}, name === "broken" ? "The broken code" : "The repair"),
       element("pre", {}, ...listing),
       element("p", {}, ...worded(bug.says)),

@@ -79,7 +79,7 @@ def test_a_reader_steps_through_the_run(page, site):
 
     page.get_by_role("button", name="Jump to the bug").click()
     expect(page.locator(".story")).to_contain_text("Line 4 runs, and line 5 is next.")
-    expect(page.locator(".finding .side >> nth=1")).to_contain_text("false and goes on to line 3")
+    expect(page.locator(".finding .course >> nth=1")).to_contain_text("false and goes on to line 3")
     expect(page.locator("#trace dt:not(.aside)")).to_have_text(["kept", "item", "limit"])
     page.evaluate((npm_package("axe-core") / "axe.min.js").read_text(encoding="utf-8"))
     for scheme in ("light", "dark"):
@@ -133,7 +133,7 @@ def test_a_step_is_told_as_what_it_did_and_another_file_is_named(page, site):
         page.locator("#trace [type=range]").fill(str(step))
         assert told in page.inner_text(".story")
     page.get_by_role("button", name="Jump to the bug").click()
-    expect(page.locator(".side pre")).to_have_text(["pay()", "b.py pass"])
+    expect(page.locator(".course pre")).to_have_text(["pay()", "b.py pass"])
 
 
 def test_only_a_member_sees_where_the_bug_of_a_held_repair_is(page, site):
