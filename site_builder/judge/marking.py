@@ -23,14 +23,7 @@ class Mark(NamedTuple):
 
 
 def names_in(statements: Iterable[Statement]) -> list[str]:
-    """The variables that statements mention, as the recorder names them."""
-    names = []
-    for node in (node for statement in statements for node in statement.nodes):
-        if isinstance(node, ast.Name):
-            names.append(node.id)
-        elif isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "self":
-            names.append(f"self.{node.attr}")
-    return list(dict.fromkeys(names))
+    return list(dict.fromkeys(name for statement in statements for name in statement.names))
 
 
 def outcome(side: Side) -> tuple[str, str]:
@@ -231,11 +224,11 @@ def find_mark(
 ) -> Mark | None:
     """None if the recordings do not tell. `failure` is a step of the broken run."""
     run = _compared(stages, broken, repair, failure)
-    visible = [index for index, beat in enumerate(run) if _is_visible(beat)]
-    if not run or (not visible and repair.end):
+    sign = next((index for index, beat in enumerate(run) if _is_visible(beat)), None)
+    if not run or (sign is None and repair.end):
         return None
     # The first plain sign of the bug, and then each wrong value that the one before came of.
-    index = next(iter(visible), len(run) - 1)
+    index = len(run) - 1 if sign is None else sign
     chain: list[tuple[int, Wrong]] = [(index, {})]
     while source := _source(run, *chain[-1]):
         chain.append(source)
@@ -250,7 +243,7 @@ def find_mark(
         if not suspect:
             return None
         beat, is_traced = suspect, False
-    elif not (visible or symptom.is_changed or wrong):
+    elif sign is None and not (symptom.is_changed or wrong):
         return None
     elif not symptom.ours.start and len(chain) > 1:  # no changed code gave it that: mark its use
         beat = run[chain[-2][0]]

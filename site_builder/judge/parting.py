@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -26,11 +26,22 @@ class Statement:
     text: str = ""  # on one line
     nodes: tuple[ast.AST, ...] = field(default=(), compare=False)  # itself, and all that is in it
 
-    @property
+    @cached_property
     def node(self) -> ast.AST | None:
         return next(iter(self.nodes), None)
 
-    @property
+    @cached_property
+    def names(self) -> list[str]:
+        """The variables that it mentions, as the recorder names them."""
+        names = []
+        for node in self.nodes:
+            if isinstance(node, ast.Name):
+                names.append(node.id)
+            elif isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "self":
+                names.append(f"self.{node.attr}")
+        return names
+
+    @cached_property
     def pauses(self) -> bool:
         return any(isinstance(node, PAUSES) for node in self.nodes)
 
@@ -51,7 +62,7 @@ class Act:
     detail: str = ""
     calls: "list[list[Act]]" = field(default_factory=list)
 
-    @property
+    @cached_property
     def changes(self) -> list[str]:
         return [name for name, text in self.after.items() if self.before.get(name) != text]
 
@@ -181,16 +192,17 @@ def _kept_lines(before: str, after: str) -> tuple[dict[int, int], dict[int, int]
     return {old: new for new, old in kept.items()}, kept
 
 
-def _place(texts: tuple[str, str], is_repair: bool, statement: Statement) -> int | None:
-    """Where the broken code has this statement, if both stages have it word for word."""
-    kept = _kept_lines(*texts)[is_repair]
-    lines = [kept.get(line, 0) for line in range(statement.first, statement.last + 1)]
+@lru_cache(maxsize=1024)
+def _placed(texts: tuple[str, str], is_repair: bool, line: int) -> tuple[Statement, int | None]:
+    """A statement, and where the broken code has it, if both stages have it word for word."""
+    statement, kept = statement_at(texts[is_repair], line), _kept_lines(*texts)[is_repair]
+    lines = [kept.get(each, 0) for each in range(statement.first, statement.last + 1)]
+    if not lines[0]:
+        return statement, None
     other = statement_at(texts[not is_repair], lines[0])
-    if lines != list(range(other.first, other.last + 1)) or not lines[0]:
-        return None
-    if other.function != statement.function:
-        return None
-    return lines[0] if is_repair else statement.first
+    if lines != list(range(other.first, other.last + 1)) or other.function != statement.function:
+        return statement, None
+    return statement, lines[0] if is_repair else statement.first
 
 
 def _leaves(statement: Statement, previous: Act) -> bool:
@@ -205,24 +217,22 @@ def calls_of(recording: Recording, stages: tuple[Stage, Stage], is_repair: bool)
     """A run as one act, which makes its outermost calls."""
     root = [Act("", Statement(0, 0), "run", "", 0, {}, {})]
     running = [root]
-    known: dict[tuple[str, int], tuple[Statement, object]] = {}
+    texts: dict[str, tuple[str, str]] = {}
     for index, (path, line, depth, changes, event, detail) in enumerate(recording.steps):
-        if (path, line) not in known:
-            texts = (text_at(stages[0], path) or "", text_at(stages[1], path) or "")
-            statement = statement_at(texts[is_repair], line)
-            known[path, line] = statement, _place(texts, is_repair, statement)
-        statement, place = known[path, line]
+        if path not in texts:
+            texts[path] = text_at(stages[0], path) or "", text_at(stages[1], path) or ""
+        statement, place = _placed(texts[path], is_repair, line)
         if event == "call" or len(running) == 1:
             del running[depth + 1 :]
-            place = path, detail, statement.pauses and (place,)
-            call = [Act(path, statement, place, detail, index, {}, changes, True)]
+            start = path, detail, statement.pauses and (place,)
+            call = [Act(path, statement, start, detail, index, {}, changes, True)]
             running[-1][-1].calls.append(call)
             running.append(call)
             continue
         del running[depth + 2 :]
         act = running[-1][-1]
         is_leaving = _leaves(statement, act) and event != "raise"
-        if act.is_start or (act.statement != statement and not is_leaving):
+        if act.is_start or (act.statement.first != statement.first and not is_leaving):
             act = Act(path, statement, place, act.function, index, act.after, act.after)
             running[-1].append(act)
         if not is_leaving:

@@ -74,8 +74,10 @@ def _choices(case: Case) -> Iterator[dict[str, Follow]]:
 
 
 def _cost(step: Step) -> int:
-    texts = [step.detail, *step.changes, *step.changes.values()]
-    return 20 + sum(min(len(text), LONGEST) for text in texts)
+    cost = 20 + min(len(step.detail), LONGEST)
+    for name, text in step.changes.items():
+        cost += len(name) + min(len(text), LONGEST)
+    return cost
 
 
 def _as_far_as(steps: list[Step], indexes: Iterable[int], budget: int) -> list[int]:

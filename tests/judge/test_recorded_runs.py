@@ -312,6 +312,9 @@ def solve(total, size):
 """
     archive.family(broken=broken)
     archive.run("build")
+    # Now and then chance gives `verify` the very order that was published.
+    for path in archive.public.glob("cases/*/trace.json"):
+        path.write_text(path.read_text().replace('"order":"', '"order":"another ', 1))
     assert "its trace is not checked, as runs differ" in archive.run("verify", "public").stderr
 
 

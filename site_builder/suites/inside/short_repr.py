@@ -116,6 +116,8 @@ def _container(value: Any, base: Any, depth: int, aliases: Aliases) -> str:
 
 def _text(value: Any, depth: int, aliases: Aliases) -> str:
     kind = type(value)
+    if kind is list or kind is dict or kind is tuple:  # most values, so they are asked for first
+        return _container(value, kind, depth, aliases)
     # Paths are renamed before a text is cut, perhaps through one.
     if kind is str:
         value = _renamed(value, aliases)
