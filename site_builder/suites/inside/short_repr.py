@@ -17,6 +17,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 LONGEST, MOST_ENTRIES, DEEPEST = 200, 24, 3
+LONGEST_RECORDED = 1000  # a page shows less of a value, but two runs may differ in the rest
 SCALARS = frozenset({int, float, bool, str, bytes, complex, type(None)})
 CODE = (type, types.FunctionType, types.ModuleType, types.BuiltinFunctionType, types.MethodType)
 # Their classes have a `__repr__` that is safe to call.
@@ -39,6 +40,7 @@ else:  # before Python 3.10
     STANDARD_LIBRARY = {*sys.builtin_module_names, *(module.name for module in MODULES)} - {"test"}
 FOREIGN = (STANDARD_LIBRARY - {"types"}) | {"_pytest", "pluggy"}
 PLAIN = (range, slice, bytearray, *SCALARS)
+CONTAINERS = (list, tuple, dict, set, frozenset, collections.deque)
 BRACKETS: dict[type, str] = {list: "[]", tuple: "()", dict: "{}", set: "{}"}
 ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}")
 if TYPE_CHECKING:
@@ -114,6 +116,8 @@ def _container(value: Any, base: Any, depth: int, aliases: Aliases) -> str:
 
 def _text(value: Any, depth: int, aliases: Aliases) -> str:
     kind = type(value)
+    if kind is list or kind is dict or kind is tuple:  # most values, so they are asked for first
+        return _container(value, kind, depth, aliases)
     # Paths are renamed before a text is cut, perhaps through one.
     if kind is str:
         value = _renamed(value, aliases)
@@ -131,9 +135,9 @@ def _text(value: Any, depth: int, aliases: Aliases) -> str:
         return repr(value)
     if issubclass(kind, enum.Enum):
         return f"{kind.__name__}.{value._name_}"
-    for base in (list, tuple, dict, set, frozenset, collections.deque):
-        if issubclass(kind, base):
-            return _container(value, base, depth, aliases)
+    if issubclass(kind, CONTAINERS):
+        base = next(base for base in CONTAINERS if issubclass(kind, base))
+        return _container(value, base, depth, aliases)
     if str(kind.__module__).partition(".")[0] in TRUSTED:
         return re.sub(r"\n\s*", " ", repr(value)).replace("datetime.", "")  # numpy breaks lines
     if issubclass(kind, CODE):
@@ -163,6 +167,8 @@ def is_case_object(value: object) -> bool:
 
 
 def _renamed(text: str, aliases: Aliases) -> str:
+    if os.sep not in text:
+        return text
     for path, alias in aliases.items():
         if path in text:
             pattern = re.escape(path)
@@ -179,6 +185,12 @@ def _has_path(value: str | bytes, aliases: Aliases) -> bool:
     return _renamed(text, aliases) != text
 
 
+def shortened(text: str, longest: int = LONGEST) -> str:
+    if len(text) <= longest:
+        return text
+    return f"{text[: longest * 2 // 3]}…{text[-longest // 3 :]}"
+
+
 def short_repr(value: object, aliases: Aliases) -> str:
     try:
         text = _text(value, 0, aliases)
@@ -186,4 +198,4 @@ def short_repr(value: object, aliases: Aliases) -> str:
         text = f"<{type(value).__name__}>"
     if " at 0x" in text:
         text = ADDRESS.sub("", text)
-    return _renamed(text, aliases) if os.sep in text else text
+    return _renamed(text, aliases)
