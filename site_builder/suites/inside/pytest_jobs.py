@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import contextlib
 import importlib
 import inspect
@@ -10,7 +9,6 @@ import io
 from typing import Any
 
 import pytest
-from _pytest.assertion import rewrite
 from _pytest.config import default_plugins
 
 from site_builder.runner.child import work
@@ -20,8 +18,6 @@ from site_builder.suites.inside.call_jobs import places_of, timed
 from site_builder.suites.inside.recorder import Recorder, hash_by_number
 from site_builder.suites.inside.tampering import Guard
 from site_builder.suites.inside.watching import Watcher
-
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 # Every session would import these, so the warm process does it once.
 for module in ("pdb", *(f"_pytest.{plugin}" for plugin in default_plugins)):
@@ -84,25 +80,6 @@ class Explaining(Plugin):
     def finish(self, item: Any) -> None:
         test, self.failure = {**self.explainer.place(item), **self.failure}, {}
         self.report({**self.reply, "test": test, "skipped": self.skipped})
-
-
-def _rewrite_only(test: str) -> None:
-    """Spare pytest the assertions of other tests, which take a quarter of a short session."""
-    rewrite_all = rewrite.rewrite_asserts
-
-    def rewrite_asserts(module: Any, *arguments: Any) -> None:
-        classes = [node for node in module.body if isinstance(node, ast.ClassDef)]
-        nodes = [node for owner in (module, *classes) for node in owner.body]
-        functions = [node for node in nodes if isinstance(node, FUNCTIONS)]
-        others = [each for each in functions if each.name[:4] == "test" and each.name not in test]
-        bodies = [function.body for function in others]
-        for function in others:
-            function.body = []
-        rewrite_all(module, *arguments)
-        for index, function in enumerate(others):
-            function.body = bodies[index]
-
-    vars(rewrite).update(rewrite_asserts=rewrite_asserts)
 
 
 class Recording(Explaining):
@@ -168,7 +145,6 @@ def run(job: dict[str, Any], report: Any) -> None:
     plugin = Explaining(job, report_with_files)
     if job.get("task") == "record":
         hash_by_number()
-        _rewrite_only(job["tests"][0])
         plugin = Recording(job, report_with_files)
     elif job.get("task") == "guard":
         plugin = Guarded(job, report_with_files)
