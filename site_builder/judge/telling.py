@@ -33,6 +33,7 @@ Note = dict[str, Any]  # docs/formats.md describes it
 
 MOST_LINES, MOST_NAMES, SHORT_VALUE = 10, 6, 80
 VERBS = {"return": "returns", "raise": "raises", "yield": "yields"}
+ONLY_THE_CODE = "The two sides run different code here, and its effect does not show at once. "
 CODE = "\0"  # on both sides of code in a sentence. `visible` leaves none in a value
 
 
@@ -244,7 +245,13 @@ def bug_notes(mark: Mark, stages: tuple[Stage, Stage]) -> dict[str, tuple[int, N
         note["variables"] = _leading(names, act.after)
         notes[stage.name] = act.step, note
     ours, theirs = (_reads_as(stage, notes[stage.name][1]) for stage in stages)
-    return {} if ours == theirs else notes
+    if ours == theirs:
+        return {}
+    if ours[1] == theirs[1] != [""] and not mark.is_traced:  # as when one side returns a copy
+        for _, note in notes.values():
+            note["says"] = [""]
+            note["summary"] = [ONLY_THE_CODE + summary[0], *summary[1:]]
+    return notes
 
 
 def failure_note(case: Case, recording: Recording) -> tuple[int, Note]:

@@ -116,6 +116,21 @@ def solve(n):
     assert summary(broken) == "Later, `text` is `''`, where the repair has `'abc'`."
 
 
+def test_two_sides_do_not_say_the_same():
+    source = """\
+def solve(n):
+    kept = [n]
+    def load():
+        return {}
+    load().append(0)
+    return sum(load()) + len(load()) - 1
+"""
+    broken, fixed = traced(source.format("kept"), source.format("list(kept)"))
+    assert marked(broken)["line"] == 4
+    assert marked(broken)["bug"]["says"] == marked(fixed)["bug"]["says"] == [""]
+    assert "run different code here" in summary(broken)
+
+
 def test_where_the_recordings_do_not_tell_only_the_failure_is_marked():
     source = "import time\ndef solve(n):\n    time.time()\n    return n + {}\n"
     broken, fixed = traced(source.format(1), source.format(0))
