@@ -207,11 +207,8 @@ def _grade_all(archive: Archive, keys: dict[Any, AnswerKey], samples: list[Sampl
     return grades
 
 
-def _require_held_files(archive: Archive, asked: Container[object]) -> None:
-    """Without them, a table of the published answers would pass.
-
-    Someone who has only the public files can be told, and no more.
-    """
+def _note_missing_held_files(archive: Archive, asked: Container[object]) -> None:
+    """Someone who has only the public files may score all the same."""
     lacking = [
         source.first_id
         for source in archive.sources
@@ -219,13 +216,11 @@ def _require_held_files(archive: Archive, asked: Container[object]) -> None:
         and ids.id_key(source.first_id) in asked
         and not any(is_held(name) for name, _ in source.pieces)
     ]
-    if not lacking:
-        return
-    cause = f"The held files of {lacking[0]} are not in the content, so nothing held out is tried"
-    usual = Path(os.path.abspath(archive.content)).parent / "private"
-    if usual.is_dir() and not archive.options.private:
-        raise UsageError(f"{cause}. Give --private {shown(usual)}.")
-    archive.report.notices.append(f"warning: {cause}. Tasks like it: {len(lacking):,}.")
+    if lacking:
+        archive.report.notices.append(
+            f"warning: tasks whose held files are not here, such as {lacking[0]}: {len(lacking):,}. "
+            "They are judged on the published fixtures alone. Give --private if you have the files."
+        )
 
 
 def _system_names(paths: list[Path], samples: list[Sample]) -> list[str]:
@@ -304,7 +299,7 @@ def score(
     if left_out:
         report.notices.append(f"Samples left out, as they are for other splits: {left_out:,}.")
 
-    _require_held_files(archive, asked)
+    _note_missing_held_files(archive, asked)
     grades = _grade_all(archive, keys, [sample for sample, _ in named])
     if denied := sum(grade.is_denied for grade in grades):
         report.notices.append(

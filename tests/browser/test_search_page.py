@@ -124,8 +124,6 @@ def test_in_a_challenge_only_what_a_listing_shows_is_searched(page, site):
         expect(page.locator("#results p")).to_have_text(
             ["T-001 · Paging", "The last items cannot be reached."]
         )
-    page.goto(f"{site.url}archive/")
-    assert "attempt" not in page.inner_text(".families")
 
 
 def test_a_search_is_narrowed_by_programming_language(page, tmp_path):

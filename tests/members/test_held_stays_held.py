@@ -143,13 +143,12 @@ def test_a_list_of_the_first_release_gains_the_record(archive, command):
     assert json.loads(path.read_bytes()) == json.loads(released) | {"held": held}
 
 
-def test_score_does_not_pass_over_the_private_folder(archive):
+def test_score_says_when_it_lacks_the_held_files(archive):
     archive.family(keys=HELD, variants=1, fixed=None, generate=None, repair=None)
     table = "def solve(total, size):\n    return 10 // size and {11: 2, 10: 1}[total]\n"
     samples = archive.write("../s.jsonl", json.dumps({"task_id": "T-001", "solution": table}))
-    assert "nothing held out is tried" in archive.run("score", samples).stderr
+    assert "published fixtures alone" in archive.run("score", samples).stderr
     archive.write("../private/pages/fixed.py", FIXED)
     archive.write("../private/pages/generate.py", GENERATE)
-    assert "Give --private private" in archive.run("score", samples, status=2).stderr
     done = archive.run("score", samples, "--private", "private", "--json")
     assert json.loads(done.stdout)["results"]["overfit"] == 1

@@ -4,6 +4,7 @@ import re
 from xml.etree import ElementTree
 
 import pytest
+from driver import ATTEMPT
 
 from site_builder.model import Site, Summary
 from site_builder.render import listings
@@ -86,3 +87,10 @@ def test_awkward_names_get_a_folder_each():
     assert len(folders) == len(names)
     assert all(re.fullmatch(r"[a-z0-9-]{1,70}", folder) for folder in folders)
     assert "con" not in folders
+
+
+def test_a_listing_has_no_name_of_an_attempt_which_could_tell_the_cause(archive):
+    archive.family(variants=1, attempt=None, **{"attempt-round-it-up": ATTEMPT})
+    archive.run("build")
+    listing = (archive.public / "archive/index.html").read_text()
+    assert "attempt 2/3" in listing and "round" not in listing.partition("<main")[2]
