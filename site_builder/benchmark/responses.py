@@ -1,4 +1,4 @@
-"""Which part of a response is its answer. docs/research.md states the rule."""
+"""Which part of a response is its answer. docs/scoring.md states the rule."""
 
 import ast
 import re

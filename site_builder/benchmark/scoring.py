@@ -218,7 +218,7 @@ def _note_missing_held_files(archive: Archive, asked: Container[object]) -> None
     ]
     if lacking:
         archive.report.notices.append(
-            f"warning: tasks whose held files are not here, such as {lacking[0]}: {len(lacking):,}. "
+            f"warning: tasks whose held files are absent, such as {lacking[0]}: {len(lacking):,}. "
             "They are judged on the published fixtures alone. Give --private if you have the files."
         )
 
