@@ -1,10 +1,13 @@
 """Follow docs/guide.md: run its commands, write its files, and find the output that it quotes."""
 
+import copy
+import hashlib
+import json
 import re
 import shlex
 
 from driver import Archive
-from manual import blocks, text_of
+from manual import blocks, example, text_of
 from previewing import serving
 
 
@@ -30,6 +33,13 @@ def test_the_guide(tmp_path):
                 case ["python", "-m", "site_builder", command, *rest]:
                     printed = reader.run(command, *rest, status=int("# exits 1" in line)).stdout
                     commands.add(command)
+                    assert command != "build" or "Built 10 cases" in printed
                 case _:
                     raise AssertionError(f"this test cannot run: {line}")
     assert commands == {"init", "new", "check", "build", "verify"}
+
+    record = Archive(reader.folder).record("CASE-00008")
+    assert record["format"] == 3
+    names = {"copy": copy, "hashlib": hashlib, "json": json}
+    exec(example("docs/formats.md", "The case digest", "python"), names)
+    assert names["case_digest"](record) == record["sha256"]

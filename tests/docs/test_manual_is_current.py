@@ -14,7 +14,7 @@ from site_builder.model import Site
 
 SHOWN_ONLY = {"text", "toml", "json", "jinja", "markdown", ""}
 FOLLOWED_WHOLE = "docs/guide.md"  # test_guide.py fails on any block that it cannot run
-OF_OTHER_PROGRAMS = {"--cov", "--edited", "--link", "--model", "--problem_file"}
+OF_OTHER_PROGRAMS = {"--edited", "--link", "--model", "--problem_file"}
 OF_OTHER_PROGRAMS |= {"--test", "--test-reporter", "--test-reporter-destination"}
 
 
@@ -40,7 +40,7 @@ def test_a_test_takes_every_block_of_commands_or_code():
         if page != FOLLOWED_WHOLE
         for block in blocks(page)
         if block.language not in SHOWN_ONLY
-        or re.search(r"(?m)^(\$ |python|pip |site-builder |scripts/)", block.text)
+        or re.search(r"(?m)^(\$ |python(?! =)|pip |site-builder |scripts/)", block.text)
     }
     assert ("docs/members.md", "Inviting a member", "sh") in to_run
     assert to_run - set(taken_by_tests()) == set()

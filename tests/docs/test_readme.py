@@ -1,8 +1,5 @@
 """The examples of the README and CONTRIBUTING.md, run as they stand."""
 
-import copy
-import hashlib
-import json
 import re
 import shutil
 import subprocess
@@ -13,7 +10,7 @@ import venv
 import pytest
 from driver import ROOT, environment
 from histories import FIX, START, History
-from manual import commands, example, examples, text_of
+from manual import commands, example, text_of
 from previewing import serving
 
 
@@ -55,28 +52,17 @@ def test_a_contributor_is_told_what_to_fill_in(checkout):
 
 
 def test_a_fix_commit_becomes_a_page(archive, tmp_path):
+    """With a small project of our own in the place of the one that the README names."""
     archive.write("site.toml", text_of("content/site.toml"))
-    history = History(tmp_path / "project", START)
-    history.git("tag", "v1.0")
+    history = History(tmp_path / "humanize", START)
     history.commit(FIX)
-    one, many, serve = commands("README.md", "A page from a real bug")
-    archive.run(*one)
-    assert "in the archive already" in archive.run(*many).stdout
+    draft, serve = commands("README.md", "A page from a real bug")
+    history.git("tag", draft[-1])
+    shape = r"\w{7} is FC-\d{5}, in content/cases/\S+: \d tests? that it made pass, and \d control"
+    assert re.match(shape, example("README.md", "A page from a real bug", "text"))
+    assert re.match(shape, archive.run(*draft).stdout)
     with serving(archive.command(*serve), archive.folder) as server:
         assert b"Count the last page" in server.get("/cases/FC-00001/").body
-
-
-def test_its_family_fits_the_shipped_archive_and_the_documented_formula_gives_its_digest(archive):
-    archive.write("site.toml", text_of("content/site.toml"))
-    for block in examples("README.md", "A bug written by hand"):
-        archive.write(f"cases/pages/{block.paragraph.strip('`')}", block.text)
-    assert "Built 5 cases" in archive.run("build").stdout
-    record = archive.record("FC-09003")
-    assert record["format"] == 3
-    assert not any("FC-090" in text_of(case) for case in ROOT.glob("content/cases/**/case.md"))
-    names = {"copy": copy, "hashlib": hashlib, "json": json}
-    exec(example("docs/formats.md", "The case digest", "python"), names)
-    assert names["case_digest"](record) == record["sha256"]
 
 
 def test_it_counts_the_shipped_archive_rightly():
