@@ -47,6 +47,10 @@ def test_exporting_and_scoring(archive):
     assert [each["result"] for each in results] == ["passed", "repeats_attempt", "passed"]
     assert task["task_id"] in (archive.folder / "report.html").read_text(encoding="utf-8")
 
+    [for_agents] = commands("docs/research.md", "Agents")
+    archive.run(*for_agents)
+    assert (archive.folder / "tasks/CASE-00006/instruction.md").is_file()
+
 
 def test_the_python_examples(archive, capsys):
     archive.family(variants=1)
