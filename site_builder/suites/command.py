@@ -52,6 +52,7 @@ NOISE = re.compile(
 STARTED_SCRIPT = re.compile(
     r"\b(?:node|python3?|ruby|perl|sh|bash|go run)(?: +-\S+)* +(?:\./)?([\w./-]+)"
 )
+HAS_RUN = ("passed", "failed")  # what a test gives otherwise says why it did not
 LONGEST_MESSAGE = 1000
 LONGEST_BLOCK = 30  # lines above a failure
 MOST_NAMESAKES = 20  # in one file
@@ -140,6 +141,15 @@ def _place_of(test: dict[str, str], texts: dict[str, str]) -> TestDetail:
     return _block_around(path, texts[path].split("\n"), line)
 
 
+def _with_place(row: Observation, finished: Finished, tree: Tree) -> Observation:
+    """This searches all files of tests, and so is not for each of a project's thousands."""
+    if row.actual not in HAS_RUN or not row.note.test:
+        return row
+    texts = {path: tree[path].decode(errors="replace") for path in filter(TEST_PATH.search, tree)}
+    place = _place_of(finished.tests[row.check], texts)
+    return replace(row, note=Note(test=replace(place, message=row.note.test.message)))
+
+
 def _block_around(path: str, lines: list[str], line: int) -> TestDetail:
     for first in range(line - 1, max(line - LONGEST_BLOCK, 0), -1):
         if lines[first - 1].strip() and _last_line(lines, first) >= line:
@@ -218,7 +228,7 @@ class Command(Suite, frozen=True, kw_only=True):
             now(),
         )
 
-    def judged(self, finished: Finished, tree: Tree, names: Sequence[str]) -> list[Observation]:
+    def judged(self, finished: Finished, names: Sequence[str]) -> list[Observation]:
         if finished.is_over_a_limit:
             cause = "the command goes over the limit on memory, processes, disk or output"
             raise Unrunnable(cause, {"$stopped": "limit"}, Note(), "Mend it, or raise `limits`.")
@@ -229,18 +239,13 @@ class Command(Suite, frozen=True, kw_only=True):
             said = visible(" ".join(reports.legible(finished.output[:600]).split()))
             remedy = "Mend the code, or let `command` write its report to $REPORT."
             raise Unrunnable(str(error), {"$stopped": why}, Note(message=said), remedy) from None
-        texts = {
-            path: data.decode(errors="replace")
-            for path, data in tree.items()
-            if TEST_PATH.search(path)
-        }
         observations = []
         for row in rows:
-            detail = TestDetail("", 0, 0, message=row["actual"])
-            if row["actual"] in ("passed", "failed"):  # or else it did not run
-                test = finished.tests[row["check"]]
-                message = NOISE.sub("", test["message"]).strip()[:LONGEST_MESSAGE]
-                detail = replace(_place_of(test, texts), message=message)
+            message = row["actual"]
+            if message in HAS_RUN:
+                said = finished.tests[row["check"]]["message"]
+                message = NOISE.sub("", said).strip()[:LONGEST_MESSAGE]
+            detail = TestDetail("", 0, 0, message=message)
             observations.append(Observation(input=None, note=Note(test=detail), **row))
         return observations
 
@@ -257,7 +262,8 @@ class Command(Suite, frozen=True, kw_only=True):
     def run(self, tree: Tree, only: Sequence[str] = ()) -> Generator[Observation, None, None]:
         finished = self.finish(tree)
         names = only or self.required or self._added_tests(finished, tree)
-        yield from self.judged(finished, tree, names)
+        for row in self.judged(finished, names):
+            yield row if row.passed else _with_place(row, finished, tree)
 
     def _finished(self, stage: Stage, cache: Cache) -> tuple[Finished, bool]:
         def finish() -> Finished:
@@ -272,11 +278,12 @@ class Command(Suite, frozen=True, kw_only=True):
     def result(self, plan: Plan, stage: Stage, cache: Cache) -> tuple[Result, bool]:
         finished, is_reused = self._finished(stage, cache)
         try:
-            rows = self.judged(finished, stage.tree, self.required)
+            rows = self.judged(finished, self.required)
         except Unrunnable as error:
             raise error.in_stage(stage) from None
         if not rows:
             raise refuse(plan.origin.path, "every test is skipped", "Add one that runs.")
+        rows = [_with_place(row, finished, stage.tree) for row in rows]
         return Result.of(rows, finished.seconds, finished.observed_at), is_reused
 
     def script(self, case_id: str, stage: Stage) -> str:

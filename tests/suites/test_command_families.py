@@ -18,6 +18,7 @@ from scoring_tools import exported, scored
 
 from site_builder.members.roster import KEYRING_PATH, open_keyring
 from site_builder.sandbox import confinement
+from site_builder.suites import command
 
 KEYS = """command = '. tests/check.sh >"$REPORT"'\nreport = "tap"\n"""
 CHECK = """
@@ -233,3 +234,18 @@ def test_npm_packages_are_installed_unspoilt_and_for_a_stranger_only_when_asked(
 def test_a_lock_that_leaves_the_registry_is_refused(archive, entry, versions):
     family(archive, with_lock(entry, versions), keys=KEYS)
     assert "needs git, a path or an address" in archive.run("build", status=1).stderr
+
+
+def test_no_place_is_sought_for_a_test_that_passes_unseen(archive, monkeypatch):
+    """A project may hold out thousands, and each search reads all its files of tests."""
+    sought, place_of = set(), command._place_of
+
+    def noting(test, texts):
+        sought.add(test["name"])
+        return place_of(test, texts)
+
+    monkeypatch.setattr(command, "_place_of", noting)
+    family(archive, FILES, keys=KEYS)
+    _, [row] = scored(archive, [{"task_id": "T-001", "solution": f"pages.sh\n```\n{FIXED}```"}])
+    assert row["result"] == "passed"
+    assert sought == {"a full page", "a partial page"}

@@ -291,7 +291,7 @@ class KnownRunner(Toolchain):
         if tests == self.files_of_tests:
             tests = self._surveyed(finished)
         try:
-            for row in suite.judged(finished, tree, tests):
+            for row in suite.judged(finished, tests):
                 message = " ".join(row.note.test.message.split()) if row.note.test else ""
                 has_run = row.check in finished.tests
                 test = Tested(row.outcome, row.actual, message=message[:300], has_run=has_run)
