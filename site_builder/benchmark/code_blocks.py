@@ -52,6 +52,7 @@ FAULTY = re.compile(r"(@.*\n)*+((async +)?def +\w+ *\(|class +\w+ *[(:]|\w+ = .*
 CONTINUES = re.compile(r"[\s#)\]}]|$|(?:else|elif|except|finally)\b.*:")
 
 ENDINGS = "pyi?|md|rst|txt|json|toml|cfg|ini|ya?ml|csv|html|xml|sql"
+ENDINGS += "|[cm]?[jt]sx?|go|rs|[ch](?:pp)?|cc|java|kt|rb|php|cs|swift|sh|awk|pl|lua"
 
 
 def _is_mentioned(tag: re.Match[str]) -> bool:

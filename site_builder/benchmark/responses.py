@@ -13,6 +13,7 @@ from site_builder.benchmark.code_blocks import (
     Block,
     Segment,
     code_in,
+    file_named,
     segments,
     without_reasoning,
 )
@@ -72,6 +73,7 @@ class Reading:
         self.parts: list[Block | list[Edit]] = []
         self.unfinished: Unusable | None = None
         self.unread: list[str] = []  # the segments that are fenced as code, and are not read as any
+        self.other_files: dict[str, str] = {}  # given whole, and not in Python
         self.classes = _classes(workspace, self.original) if has_seen_code else []
         if _is_diff(text):
             self._read(Segment(text, label="", info="", cut_off=False))
@@ -94,10 +96,25 @@ class Reading:
         if edits:
             self.parts.append(edits)
             return
+        if path := self._other_file_in(segment):
+            self.other_files[path] = segment.text.rstrip("\n") + "\n"
+            self.unread.append(segment.text)  # so that it is told, if edits take its place
+            return
         texts = list(code_in(segment.text))
         self.parts += (Block(text, segment, self.workspace.defines, self.classes) for text in texts)
         if not texts and segment.is_fenced:
             self.unread.append(segment.text)
+
+    def _other_file_in(self, segment: Segment) -> str:
+        """The file that a block is named after. It is a mere excerpt if it lacks most of that."""
+        names = file_named(segment.info.partition(":")[2]) or file_named(segment.label)
+        path = "".join(names).removeprefix("./")
+        if path.endswith(".py") or path not in self.original or self.workspace.locks(path):
+            return ""
+        old = set(map(str.strip, self.original[path].split("\n"))) - {""}
+        kept = old.intersection(map(str.strip, segment.text.split("\n")))
+        is_whole = segment.is_fenced and not segment.cut_off and 2 * len(kept) >= len(old)
+        return path if is_whole else ""
 
     def told(self, answer: Answer) -> Answer:
         """The answer, with a `read_as` that names each part of which lines are not in it."""
@@ -213,11 +230,15 @@ class ProjectReading(Reading):
             for block in self.blocks:
                 if not self.quotes(block):
                     self._write(draft, block, edited)
+            draft.files |= {p: text for p, text in self.other_files.items() if p not in edited}
             return self.from_draft(draft, "edits")
         draft = WorkingCopy(self.workspace, self.original)
         blocks = [block for block in self.blocks if not self.quotes(block)] or self.blocks
         written = [block for block in blocks if self._write(draft, block)]
-        return self.from_draft(draft, "blocks") if written or draft.ignored else None
+        draft.files |= self.other_files
+        if written or self.other_files or draft.ignored:
+            return self.from_draft(draft, "blocks")
+        return None
 
     def _write(self, draft: WorkingCopy, block: Block, edited: Collection[str] = ()) -> bool:
         """Beside edits, a block for one of the `edited` files, or a sketch, only explains."""

@@ -84,3 +84,20 @@ def test_a_loop_that_warms_a_cache_stays_and_an_example_is_named():
 def test_what_is_left_out_is_told(rest, told):
     answer = find_answer(PROJECT, EDIT + rest)
     assert (answer.changes, answer.read_as) == ((("rates.py", "RATE = 2\n"),), "edits" + told)
+
+
+SCRIPTS = {"lib/a.js": b"// a\nconst n = 1;\nuse(n);\n", "lib/b.js": b"// b\nconst n = 1;\n"}
+EDIT_OF_B = EDIT.replace("rates.py", "lib/b.js").replace("RATE = 1", "const n = 1;")
+
+
+@pytest.mark.parametrize(
+    ("block", "written"),
+    [("// a\nconst n = 2;\nuse(n);\n", True), ("const n = 2;\n", False)],
+)
+def test_a_file_in_another_language_is_taken_whole_or_told(block, written):
+    workspace = Workspace(SCRIPTS, "", "", True, tuple(SCRIPTS), has_command=True)
+    answer = find_answer(workspace, f"lib/a.js\n```js\n{block}```\n{EDIT_OF_B}")
+    changes = dict(answer.changes)
+    assert changes["lib/b.js"] == "// b\nRATE = 2\n"
+    assert changes.get("lib/a.js") == (block if written else None)
+    assert ("leaving out" in answer.read_as) == (not written)

@@ -245,7 +245,7 @@ def test_no_place_is_sought_for_a_test_that_passes_unseen(archive, monkeypatch):
         return place_of(test, texts)
 
     monkeypatch.setattr(command, "_place_of", noting)
-    family(archive, FILES, keys=KEYS)
+    family(archive, FILES | {"held-out/more.sh": 'expect "two pages" 20 2\n'}, keys=KEYS)
     _, [row] = scored(archive, [{"task_id": "T-001", "solution": f"pages.sh\n```\n{FIXED}```"}])
     assert row["result"] == "passed"
     assert sought == {"a full page", "a partial page"}
