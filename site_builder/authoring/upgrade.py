@@ -25,7 +25,7 @@ from site_builder.content.source import Source
 from site_builder.legacy.archives import COPY_1_0, OLD_WORKFLOWS
 from site_builder.legacy.families import Migration, migration
 from site_builder.options import Options, Report
-from site_builder.problems import refuse
+from site_builder.problems import collecting, refuse
 
 NEWLINE = re.compile(r"\r\n?|\n")
 COMMENTS = re.compile(r"(?:[ \t]*#[^\r\n]*(?:\r\n?|\n))+[ \t]*(?:\r\n?|\n)")
@@ -157,8 +157,8 @@ def keep_line_ends(folder: Path, dry_run: bool) -> Iterator[str]:
         if not dry_run:
             replace_file(path.resolve(), init.ATTRIBUTES_TEXT, theirs.removeprefix(BOM_UTF8))
         yield (
-            f"{_did('set', dry_run)} `* -text` in {shown(path)}, so that git keeps "
-            "line ends. Commit it, but no file of which only the line ends differ."
+            f"{_did('add', dry_run)} `* -text` to {shown(path)}, so that git keeps line ends. "
+            "If git then shows other files as changed, leave those out of your commit."
         )
 
 
@@ -200,9 +200,10 @@ def upgrade(options: Options, dry_run: bool) -> tuple[Report, list[str]]:
     load_site(content)  # so that a mistyped folder is not created
     with contextlib.nullcontext() if dry_run else locked(content):
         archive = Archive(dataclasses.replace(options, drafts=True))
-        refuse_new_hidden_files(archive)  # a refreshed copy of the builder would erase its evidence
+        with collecting(archive.report.problems):
+            refuse_new_hidden_files(archive)  # a newer copy of the builder would erase its evidence
         if not archive.report.ok:
-            return archive.finish(), ["Nothing was changed. Mend these problems first."]
+            return archive.finish(), ["Nothing was changed. Mend these problems, and run it again."]
         lines = _migrate_families(archive, dry_run) or ["No family has to change."]
         if archive.site.format < CONTENT_FORMAT:
             lines.append(_set_format(archive, dry_run))

@@ -175,7 +175,7 @@ class Frame:
             if archive.secret:
                 return Roster(archive.content).access(archive.secret)
             report.notices.append(
-                "SITE_BUILDER_SECRET is not set, so held repairs are left out of the site. "
+                "SITE_BUILDER_SECRET is not set, so a build leaves held repairs out. "
                 "Set it to publish them sealed, for members."
             )
         return None

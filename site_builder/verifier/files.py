@@ -165,7 +165,7 @@ def _check_kit(verification: Verification, folder: Path, verified: Verified) -> 
         return
     if not verified.is_current:
         verification.note_unchecked(
-            "Not checked, as another release wrote it: the editor's file", folder.name
+            "Not checked, as another release wrote it: the data for the page's editor", folder.name
         )
         return
     kit = json_in(published_bytes(path), dict[str, object], path, "the editor's file is damaged")
