@@ -12,10 +12,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from site_builder.benchmark.answer_keys import AnswerKey, behaviour
 from site_builder.benchmark.prompts import failing_call, fenced, what_failed
 from site_builder.benchmark.responses import Answer
 from site_builder.common.files import read_if_present
+from site_builder.content.file_names import HELD_OUT
 from site_builder.model import STAGE_NAMES, Note, Observation, Role, Tree, Unrunnable, role_of
 from site_builder.problems import Denied
 from site_builder.suites.exports import Part
@@ -213,6 +216,15 @@ def _grade_on(
     return _failed(key, _result_of(trial), label, row)._replace(fraction=fraction)
 
 
+def _yielding(part: Part, answer: Answer) -> Part:
+    """Controls bring modules that the task lacks. An answer's own copy goes before theirs."""
+    files = dict(part.files)
+    for path, _ in answer.changes:
+        if part.suite.is_code(path) and not path.startswith(f"{HELD_OUT}/"):
+            files.pop(path, None)
+    return replace(part, files=files)
+
+
 def grade(key: AnswerKey, answer: Answer, counts_all: bool = False) -> Grade:
     """Without `counts_all` it stops once the result is known, and `fraction` is too low."""
     if answer.refusal:
@@ -225,7 +237,7 @@ def grade(key: AnswerKey, answer: Answer, counts_all: bool = False) -> Grade:
         ]
     published = _grade_on(key, tree, parts, True, counts_all)
     if published.passed and key.held_out:
-        return _grade_on(key, tree, key.held_out, False)
+        return _grade_on(key, tree, [_yielding(part, answer) for part in key.held_out], False)
     return published
 
 

@@ -64,6 +64,19 @@ def results(archive, path, before, *answers):
     return [row["result"] for row in rows]
 
 
+def test_a_checkout_is_judged_on_its_own_copy_of_a_module_that_only_controls_use(archive, tmp_path):
+    test = "from paging.words import title\ndef test_title(): assert title('a b') == 'A B'\n"
+    others = {"paging/words.py": TITLE, "tests/test_words.py": test}
+    history = History(tmp_path / "project", START | others)
+    history.commit(FIX)
+    assert (draft(archive, history) / "held-out/controls/paging/words.py").exists()
+    shutil.copytree(tmp_path / "project", tmp_path / "spoiled")
+    (tmp_path / "spoiled/paging/words.py").write_text(TITLE.replace(".title()", ""))
+    folders = [str(tmp_path / name) for name in ("project", "spoiled")]
+    _, rows = scored(archive, [{"task_id": "CASE00001", "folder": f} for f in folders], "--drafts")
+    assert [row["result"] for row in rows] == ["passed", "overfit"]
+
+
 def test_a_fix_that_breaks_another_test_of_the_project_does_not_pass(archive, tmp_path):
     history = History(tmp_path / "project", START | OTHERS)
     history.commit(FIX | {CODE: FIXED + TITLE})
