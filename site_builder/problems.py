@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 ALIKE = 0.75  # two swapped letters in a word of four; `draft` and `date` are less alike
+RUN_A_COMMAND = "run a command"  # which is denied before any code runs
 GET_NAMESPACES = (
     "Install bubblewrap 0.7 or later (`apt install bubblewrap`), and allow user namespaces. On "
     "Ubuntu 24.04 that takes `sysctl kernel.apparmor_restrict_unprivileged_userns=0`."
@@ -73,6 +74,8 @@ class Denied(MachineError):
 
     @property
     def cause(self) -> str:
+        if self.tried == RUN_A_COMMAND:
+            return "a family with a `command` needs namespaces"
         return f"its code tried to {self.tried}, which needs namespaces, and then failed"
 
     def __str__(self) -> str:

@@ -158,5 +158,5 @@ def _print_report(summary: dict[str, Any]) -> None:
         say(f"Only the {summary['split']} split counts.")
     forgeable = summary["tasks_forgeable"]
     if forgeable:
-        say(f"On {counted(forgeable, 'task')} tests judge, and a sample could forge its pass.")
+        say(f"A sample could forge its pass on {counted(forgeable, 'task')} judged by tests.")
     say(f"Python {summary['python']}, task digest {summary['task_digest']}")

@@ -322,15 +322,16 @@ def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
     elif tests := _selected_tests(keys, case, contents, failure.tree):
         doctests = has_doctests(tests, failure.tree)
         first = replace(first, kind="tests", tests=tests, doctests=doctests)
-        if keys.variants == 1:  # what is usually said of variants would only puzzle a reader
-            first = replace(first, variant_policy=None)
-            if site.method == Site().method:
-                first = replace(first, method=METHOD_OF_TESTS)
     elif "fixtures.py" in files:
         kind = "project" if failure.is_project else "function"
         first = replace(first, kind=kind, accept=accept_code(files["fixtures.py"]))
     else:
         raise refuse(f"{path}/fixtures.py", "the file is missing", "Add it, or tests.")
+    if first.tests or first.command:
+        if keys.variants == 1:  # what is usually said of variants would only puzzle a reader
+            first = replace(first, variant_policy=None)
+        if keys.variants == 1 and site.method == Site().method:
+            first = replace(first, method=METHOD_OF_TESTS)
 
     plans = []
     for variant, case_id in enumerate(keys.ids, 1):

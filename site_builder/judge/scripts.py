@@ -10,7 +10,7 @@ from site_builder.model import HELD, Cache, Case, Limits, Role, Run
 from site_builder.problems import Problem
 from site_builder.sandbox import confinement, machine
 
-NOT_STARTED = "No script was started as a reader would: the sandbox here allows no processes."
+NOT_STARTED = "No script was started on its own as a further check, which takes bubblewrap."
 TRIES = 2  # a busy machine can make a script late once
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from site_builder.common.limits import MIB
 from site_builder.model import Limits, Tree
-from site_builder.problems import GET_NAMESPACES, MachineError
+from site_builder.problems import RUN_A_COMMAND, Denied, MachineError
 from site_builder.sandbox import confinement, machine
 from site_builder.sandbox.runtime import SYSTEM_PATHS, Runtime, is_inside
 from site_builder.suites import environments
@@ -81,7 +81,7 @@ def _go_cache() -> str:
 def runtime(tools: Sequence[str], npm_packages: str = "") -> Runtime:
     """The words that are added to its command are run with these tools and packages."""
     if not (confinement.has_namespaces() or machine.is_in_container):
-        raise MachineError(f"A family with a `command` needs namespaces. {GET_NAMESPACES}")
+        raise Denied(RUN_A_COMMAND)
     readable = [path for name in tools for path in _installation(name)]
     aliases = {os.path.dirname(path): "<tools>" for path in readable if os.path.isdir(path)}
     environment = {"NO_COLOR": "1"}

@@ -16,7 +16,9 @@ def test_it_keeps_comments_and_changes_no_sound_family(archive):
     before = tree(archive.content)
     preview = archive.run("upgrade", "--dry-run").stdout
     assert tree(archive.content) == before
-    assert archive.run("upgrade").stdout == preview.replace("Would set", "Set")
+    assert archive.run("upgrade").stdout == preview.replace("Would set", "Set").replace(
+        "Would add", "Added"
+    )
     added = 'format = 2\r\nfeed_id = "Café"\r\nname ='
     assert tree(archive.content) == {
         **before,

@@ -59,6 +59,7 @@ def archive(tmp_path):
 def test_a_family_is_built_verified_and_tried_in_its_bundle(archive):
     family(archive, FILES, keys=KEYS)
     archive.run("build", "--strict")
+    assert "The variants of a family" not in archive.page()
     outcomes = assert_scripts_agree(archive)
     assert outcomes == {"broken": ["passed", "wrong"], "fixed": ["passed", "passed"]}
     archive.run("verify", "public")
@@ -249,3 +250,13 @@ def test_no_place_is_sought_for_a_test_that_passes_unseen(archive, monkeypatch):
     _, [row] = scored(archive, [{"task_id": "T-001", "solution": f"pages.sh\n```\n{FIXED}```"}])
     assert row["result"] == "passed"
     assert sought == {"a full page", "a partial page"}
+
+
+def test_without_namespaces_it_is_named_and_can_be_skipped(archive):
+    archive.env["SITE_BUILDER_DISABLE"] = "namespaces"
+    family(archive, FILES, keys=KEYS)
+    archive.family("plain", "T-011", variants=1)
+    said = archive.run("build", status=3).stderr
+    assert "cases/pages: a family with a `command` needs namespaces. Install bubblewrap" in said
+    archive.run("build", "--keep-going", status=1)
+    assert [path.name for path in (archive.public / "cases").iterdir()] == ["T-011"]

@@ -387,7 +387,8 @@ def drafts_from(options: Options, place: str, revision: str, request: Request) -
                 except ContentError as error:
                     if error.problems[0].path:
                         raise
-                    tried = tried._replace(reason=error.problems[0].cause)  # it is about a package
+                    cause = error.problems[0].cause.rstrip(".")  # it is about a package
+                    tried = tried._replace(reason=f"{cause}. --with can name another version")
                 except Denied as error:
                     if not is_range(revision):
                         raise Denied(error.tried, family=commit.short) from None

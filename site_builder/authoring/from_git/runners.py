@@ -200,6 +200,11 @@ class KnownRunner(Toolchain):
             is_runners = name in (runner.name, *started) or re.fullmatch(runner.helpers, name)
             if is_runners or _names(text, name):
                 wanted[name] = versions
+        for (
+            requirement
+        ) in self.request.requirements:  # NAME@VERSIONS, where a NAME may start with @
+            name, _, versions = requirement[1:].partition("@")
+            wanted[requirement[:1] + name] = versions or "*"
         yield added | wanted
         others = {name: v for name, v in self.declared.items() if npm.FROM_REGISTRY.fullmatch(v)}
         if self.options.install and self.may_lack_packages and others.keys() - wanted.keys():

@@ -57,6 +57,9 @@ def test_packages_are_named_and_not_installed_unasked(archive, tmp_path):
     history.commit(FIX | {"test/pages.test.js": 'it("works", () => {});\n'})
     said = archive.run("new", "--from-git", history.folder, "HEAD", status=1).stderr
     assert "its tests need mocha, which --install would install" in said
+    more = ("--with", "@scope/chai@4", "--with", "mocha@9")
+    said = archive.run("new", "--from-git", history.folder, "HEAD", *more, status=1).stderr
+    assert "its tests need mocha, @scope/chai, which" in said
 
 
 def test_any_other_language_goes_in_by_its_command(archive, tmp_path):
