@@ -4,6 +4,7 @@ import argparse
 import functools
 import os
 import shutil
+import statistics
 import subprocess
 import tempfile
 import threading
@@ -14,7 +15,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import sync_playwright
 from synthetic import write_archive
-from timing import BUILDER, ENVIRONMENT, edit_one_stage, folder_bytes, machine, require, timed
+from timing import BUILDER, ENVIRONMENT, ROOT, edit_one_stage, folder_bytes, machine, require, timed
 
 BUILD = [*BUILDER, "build", "--require-sandbox"]
 MIB = 1 << 20
@@ -31,10 +32,11 @@ def memory(builder: psutil.Process) -> tuple[int, int]:
     return totals[0], totals[1]
 
 
-def watched_build(work: Path) -> tuple[float, int, int, str]:
+def watched_build(work: Path, checkout: Path) -> tuple[float, int, int, str]:
     os.sync()
     started, peaks = time.perf_counter(), (0, 0)
-    build = psutil.Popen(BUILD, cwd=work, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True)
+    settings = ENVIRONMENT | {"PYTHONPATH": str(checkout)}
+    build = psutil.Popen(BUILD, cwd=work, env=settings, stdout=subprocess.PIPE, text=True)
     while build.poll() is None:
         try:
             ours, indexer = memory(build)
@@ -62,8 +64,9 @@ def browse(site: Path, last_id: str) -> dict[str, float]:
         "exact id": (f"search/?q={last_id.lower()}", "#glance"),
     }
     seconds = {}
+    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=chromium)
         for name, (address, answer) in visits.items():
             page = browser.new_page()
             started = time.perf_counter()
@@ -74,22 +77,30 @@ def browse(site: Path, last_id: str) -> dict[str, float]:
     return seconds
 
 
-def measure(cases: int, kind: str) -> None:
+def measure(cases: int, kind: str, checkout: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
         write_archive(work / "content", cases // 5, kind)
         (work / "content/site.toml").write_text('layout = "compact"\n')
-        seconds, ours, indexer, printed = watched_build(work)
+        seconds, ours, indexer, printed = watched_build(work, checkout)
         require(f"{cases:,} cases, " in printed, printed)
         size = folder_bytes(work / "public")
         print(f"{cases:,} {kind}: cold {seconds:.1f} s ({1000 * seconds / cases:.2f} ms a case)")
         print(f"  peak memory {ours / MIB:.0f} MiB, indexer {indexer / MIB:.0f} MiB")
         print(f"  site {size / MIB:.0f} MiB ({size / cases:,.0f} bytes a case)", flush=True)
+        unchanged = [timed(BUILD, work, checkout)[0] for _ in range(3)]
+        print(f"  unchanged rebuild {statistics.median(unchanged):.1f} s")
+        edited = []
+        for _ in range(3):
+            edit_one_stage(work / "content")
+            seconds, printed = timed(BUILD, work, checkout)
+            require(", 0 runs" not in printed, printed)
+            edited.append(seconds)
         edit_one_stage(work / "content")
-        seconds, ours, _, printed = watched_build(work)
-        require(", 0 runs" not in printed, printed)
-        print(f"  rebuild after one edit {seconds:.1f} s, {ours / MIB:.0f} MiB")
-        print(f"  check ID {timed([*BUILDER, 'check', f'WH-{cases // 2}'], work)[0]:.1f} s")
+        _, ours, _, _ = watched_build(work, checkout)
+        print(f"  rebuild after one edit {statistics.median(edited):.1f} s, {ours / MIB:.0f} MiB")
+        seconds, _ = timed([*BUILDER, "check", f"WH-{cases // 2}"], work, checkout)
+        print(f"  check ID {seconds:.1f} s")
         for name, seconds in browse(work / "public", f"WH-{cases}").items():
             print(f"  {name} {seconds:.2f} s", flush=True)
 
@@ -98,7 +109,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kind", choices=["folders", "records"])
     parser.add_argument("cases", type=int, nargs="+")
+    parser.add_argument("--other", type=Path, help="another checkout, to time after this one")
     given = parser.parse_args()
     print(machine())
     for count in given.cases:
-        measure(count, given.kind)
+        for checkout in filter(None, (ROOT, given.other)):
+            print(checkout.resolve())
+            measure(count, given.kind, checkout.resolve())
