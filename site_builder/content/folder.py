@@ -61,7 +61,7 @@ REQUIRED = ("Root cause", "Contract")
 KNOWN = {heading.lower(): heading for heading in ("", *HEADINGS)}
 MOST_COMPARED = 100  # of the author's headings, in the search for a misspelt one
 
-NEW_NAMES = "New names"  # the heading of a section that every prompt has
+NEW_NAMES = "New names and data"  # the heading of a section that every prompt has
 PLACEHOLDER = "FILL IN:"
 NOT_FIXED = "This bug is not fixed yet, and its root cause has not been written up."
 METHOD_OF_TESTS = "Each version of the code was run on each of the tests shown."

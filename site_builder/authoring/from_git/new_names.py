@@ -1,15 +1,19 @@
-"""The names that a fix's tests use and that only the fix brings, which nobody could guess."""
+"""The names and the data that come with a fix's tests, and that nobody could guess."""
 
 import builtins
 import keyword
 import re
 
 from site_builder.authoring.from_git.choosing import Chosen
+from site_builder.authoring.from_git.needed_files import is_secret
 from site_builder.authoring.from_git.project import text_of
 from site_builder.authoring.from_git.toolchain import FAILURE, REPAIR
+from site_builder.benchmark.prompts import fenced
+from site_builder.common.visible import visible
 from site_builder.content.folder import NEW_NAMES
 
 MOST_NAMES = 20
+DATA_CHARACTERS = 8000
 WORD = re.compile(r"[^\W\d]\w*")
 REMARK = re.compile(r'(?m)(?:^|\s)(?:#|//).*$|(?s:""".*?"""|/\*\*?\s.*?\*/)')
 # An attribute, a call, a named argument, a key, or the name of a class or a constant.
@@ -23,11 +27,9 @@ def _code(text: str) -> str:
     return REMARK.sub("", text)
 
 
-def new_names(chosen: Chosen) -> str:
-    """A section for case.md, or nothing. It quotes only the tests, which are public."""
+def _names(chosen: Chosen, opened: set[str]) -> list[str]:
     versions, toolchain = chosen.versions, chosen.toolchain
     before, after = versions.trees[FAILURE], versions.trees[REPAIR]
-    opened = set().union(*(trial.opened for trial in chosen.trials.values()))
     known = {*dir(builtins), *keyword.kwlist}
     for path in opened & before.keys():
         if toolchain.is_source(path):
@@ -46,6 +48,30 @@ def new_names(chosen: Chosen) -> str:
             for name in wanted.intersection(USE.findall(line)):
                 uses.setdefault(name, " ".join(line.replace("`", "'").split())[:200])
     if not uses:
-        return ""
+        return []
     rows = [f"- `{name}`, as in `{uses[name]}`\n" for name in sorted(uses)[:MOST_NAMES]]
-    return f"\n## {NEW_NAMES}\n\nThe tests use these, and the code does not yet:\n\n{''.join(rows)}"
+    return [f"The tests use these, and the code does not yet:\n\n{''.join(rows)}"]
+
+
+def _data(chosen: Chosen, opened: set[str]) -> list[str]:
+    """A prompt shows a failing test, but not the table or the files that it loops over."""
+    versions, toolchain = chosen.versions, chosen.toolchain
+    paragraphs, room = [], DATA_CHARACTERS
+    for path in sorted(opened.intersection(versions.changes)):
+        if not toolchain.belongs_to_tests(path) or toolchain.is_test_file(path):
+            continue
+        earlier = set(text_of(versions.earlier_tests, path).splitlines())
+        lines = text_of(versions.trees[REPAIR], path).splitlines()
+        added = "\n".join(line for line in lines if line not in earlier)
+        if 0 < len(added) <= room and "\0" not in added and not is_secret(versions, path):
+            room -= len(added)
+            shown = fenced(visible(added, keep="\n\t"), "text")
+            paragraphs.append(f"The tests read new lines in `{visible(path)}`:\n\n{shown}")
+    return paragraphs
+
+
+def new_names(chosen: Chosen) -> str:
+    """A section for case.md, or nothing. It quotes only the tests, which are public."""
+    opened = set().union(*(trial.opened for trial in chosen.trials.values()))
+    paragraphs = _names(chosen, opened) + _data(chosen, opened)
+    return "\n".join([f"\n## {NEW_NAMES}\n", *paragraphs]) if paragraphs else ""

@@ -23,7 +23,7 @@ from histories import (
     everything_in,
     keys_of,
 )
-from scoring_tools import scored
+from scoring_tools import exported, scored
 
 from site_builder.benchmark.prompts import PEERS, _with_peers
 from site_builder.benchmark.workspace import unified_diff
@@ -167,3 +167,18 @@ def test_a_large_faulty_file_has_any_rank_among_the_files_shown_with_it():
     runs = {path: _with_peers(path, sizes) for path in sizes}
     assert {len(run) for run in runs.values()} == {PEERS + 1}
     assert {run.index(path) for path, run in runs.items()} == set(range(PEERS + 1))
+
+
+def test_a_prompt_has_the_data_that_came_with_the_fix(archive, tmp_path):
+    test = """\
+from paging.count import pages
+def test_rows():
+    for row in open("tests/rows.txt"):
+        assert pages(*map(int, row.split()[:2])) == int(row.split()[2])
+"""
+    rows = {"tests/test_rows.py": test, "tests/rows.txt": "70 10 7\n"}
+    history = History(tmp_path / "project", START | rows)
+    history.commit({CODE: FIXED, "tests/rows.txt": "70 10 7\n4711 10 472\n"})
+    draft(archive, history)
+    prompt = exported(archive, "--drafts")["CASE00001"]["repair_prompt"]
+    assert "4711 10 472" in prompt and "70 10 7" not in prompt
