@@ -23,8 +23,9 @@ RATIOS += [(f"Our {work}", f"Other {work}") for work in (COLD, UNCHANGED, EDITED
 
 
 def builds(work: Path, whose: str, checkout: Path | None) -> Iterator[tuple[str, float]]:
-    for made in ("public", ".cache/site-builder"):  # installed packages stay
-        shutil.rmtree(work / made, ignore_errors=True)
+    for made in (work / "public", *work.glob(".cache/*")):
+        if made.name != "environments":  # installed packages stay
+            shutil.rmtree(made, ignore_errors=True)
     seconds, printed = timed(BUILD, work, checkout)
     require(", 0 reused" in printed, printed)
     yield f"{whose} {COLD}", seconds
