@@ -6,12 +6,12 @@ import contextvars
 import dataclasses
 import enum
 import functools
-import importlib
 import os
 import pickle
 import random
 import sys
 import types
+from importlib import import_module
 from typing import Any
 
 from site_builder.runner.comparing import Named, Raised, same
@@ -73,7 +73,7 @@ def fresh(value: Any, names: Any) -> Any:
         return rebuilt(value, fresh, names)
     if isinstance(value, enum.Enum):
         return own(value.value) if isinstance(own, enum.EnumMeta) else value
-    if dataclasses.is_dataclass(kind):
+    if kind not in SCALARS and dataclasses.is_dataclass(kind):
         chosen: Any = own if dataclasses.is_dataclass(own) else kind
         made = object.__new__(chosen)
         for name, field in vars(value).items():
@@ -108,7 +108,7 @@ def load(entry: str, modules: "set[str]") -> Any:
     module_name, _, path = entry.rpartition(":")
     forget(modules)
     random.seed(0)
-    function: Any = importlib.import_module(module_name or "solver")
+    function: Any = import_module(module_name or "solver")
     names = vars(function)
     for name in path.split("."):
         function = getattr(function, name, None)
@@ -142,7 +142,7 @@ def call(rules: Any, given: Any, modules: "set[str]") -> Any:
         unnamed, named = ((), arguments) if type(arguments) is dict else (arguments, {})
         result = context.run(function, *unnamed, **named)
         if hasattr(type(result), "__await__") or hasattr(type(result), "__anext__"):
-            result = context.run(importlib.import_module("asyncio").run, finished(result))
+            result = context.run(import_module("asyncio").run, finished(result))
         result = context.run(plain, result)
     except MemoryError:
         raise

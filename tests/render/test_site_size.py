@@ -7,6 +7,8 @@ from driver import tree
 
 from benchmarks.synthetic import write_archive
 
+LATE = ("try-", "trace.css")  # fetched only once a reader opens the editor or the player
+
 
 def built_size(archive):
     archive.write("site.toml", 'layout = "compact"\nbase_url = "https://example.org/archive/"\n')
@@ -43,6 +45,6 @@ def test_the_sample_page_and_the_assets_are_small(archive, sample_records):
     assert len(archive.page(first["id"]).encode()) < 30_000
     assets = tree(archive.public / "assets")
     sizes = {name: len(data) for name, data in assets.items() if name.endswith(("css", "js"))}
-    on_demand = sum(size for name, size in sizes.items() if name.startswith("try-"))
+    on_demand = sum(size for name, size in sizes.items() if name.startswith(LATE))
     assert on_demand < 60_000
     assert sum(sizes.values()) - on_demand < 80_000

@@ -30,6 +30,26 @@ SPARE_DRAWS = 1000  # zeros, for a generator that asks for more than it did befo
 # Each call loads the same files again, and need not compile them again.
 LOADER: Any = importlib.machinery.SourceFileLoader
 LOADER.source_to_code = functools.lru_cache(None)(LOADER.source_to_code)
+_specs: dict[str, Any] = {}  # of the modules that calls have loaded, by their paths
+
+
+def _import_again(name: str) -> Any:
+    """Nor need it seek a lone file again, which costs more than most calls do."""
+    path = os.path.join(sys.path[0], f"{name}.py")
+    if name in sys.modules or path not in _specs:
+        module = importlib.import_module(name)
+        spec = getattr(module, "__spec__", None)
+        if spec and spec.origin == path:
+            _specs[path] = spec
+        return module
+    spec = _specs[path]
+    module = sys.modules[name] = types.ModuleType(name)
+    vars(module).update(__spec__=spec, __loader__=spec.loader, __file__=path, __package__="")
+    exec(spec.loader.source_to_code(spec.loader.get_data(path), path), vars(module))
+    return sys.modules[name]
+
+
+vars(calling).update(import_module=_import_again)
 
 
 def _in_its_zone(tag: str, parts: list[Any]) -> Any:
