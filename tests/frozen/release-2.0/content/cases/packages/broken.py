@@ -1,0 +1,5 @@
+from doubling import double
+
+
+def solve(n):
+    return double(n) + 1

@@ -1,0 +1,2 @@
+def fixtures(variant):
+    return [("two", (2,), 4)]

@@ -1,0 +1,2 @@
+def fixtures(variant):
+    return [("two", (["tea", "jam"],), 7), ("twice", (["tea"] * 2,), 6)]

@@ -1,0 +1,2 @@
+def generate(rng):
+    return (rng.choices("abc", k=rng.randrange(9)),)
