@@ -136,6 +136,14 @@ def test_a_step_is_told_as_what_it_did_and_another_file_is_named(page, site):
     expect(page.locator(".course pre")).to_have_text(["pay()", "b.py pass"])
 
 
+def test_nothing_above_the_player_scrolls_over_it(page, site):
+    page.set_viewport_size({"width": 1280, "height": 400})
+    page.goto(f"{site.url}cases/T-001/")
+    page.locator("#trace").evaluate("section => section.scrollIntoView()")
+    contract, player = (page.locator(part).bounding_box() for part in ("#contract", "#trace"))
+    assert contract["y"] + contract["height"] <= player["y"]
+
+
 def test_only_a_member_sees_where_the_bug_of_a_held_repair_is(page, site):
     page.goto(f"{site.url}cases/T-011/")
     page.click("#trace .actions button")
