@@ -4,12 +4,11 @@ Never regenerate tests/frozen/release-2.0: a failure here means that something w
 stored no longer works. The sites are kept without their copies of Pagefind and of Python packages.
 """
 
-import json
 import shutil
-import zipfile
 
 import pytest
 from driver import EPOCH, ROOT, SECRET, Archive, need, tree
+from releases import bundles, results, unpacked_release
 
 from site_builder.sandbox import confinement
 
@@ -29,25 +28,7 @@ ENVIRONMENT = {
 def released(tmp_path_factory):
     """An archive with the released content, and the two sites that were made of it."""
     need(confinement.has_namespaces(), "bubblewrap")
-    archive = Archive(tmp_path_factory.mktemp("format-3"), **ENVIRONMENT)
-    shutil.copytree(RELEASE / "content", archive.content, dirs_exist_ok=True)
-    for layout in ("full", "compact"):
-        shutil.unpack_archive(RELEASE / f"{layout}.zip", archive.folder / layout)
-    return archive
-
-
-def bundles(site):
-    return [site / "cases" / case_id / f"{case_id}.zip" for case_id in FAMILIES]
-
-
-def results(site):
-    found = {}
-    for bundle in bundles(site):
-        record = json.loads(zipfile.Path(bundle, "case.json").read_bytes())
-        assert record["format"] >= 3
-        for name, stage in record["verification"].items():
-            found[record["id"], name] = stage["observations"]
-    return found
+    return unpacked_release(RELEASE, tmp_path_factory.mktemp("format-3"), ENVIRONMENT)
 
 
 @pytest.mark.parametrize("layout", ["full", "compact"])
@@ -58,12 +39,16 @@ def test_the_site_verifies_with_its_sealed_parts(released, layout):
 def test_the_content_keeps_its_results_and_addresses(released):
     shutil.copytree(released.folder / "full", released.public)  # a user builds over the old site
     released.run("build")
-    assert results(released.public) == results(released.folder / "full")
+    assert results(released.public, FAMILIES, oldest_format=3) == results(
+        released.folder / "full", FAMILIES, oldest_format=3
+    )
     assert set(tree(released.folder / "full")) - set(tree(released.public)) == set()
 
 
 def test_each_bundle_builds_again_to_its_results(released, tmp_path):
     archive, cache = Archive(tmp_path, **ENVIRONMENT), ("--cache", released.folder / ".cache")
-    archive.run("import", *bundles(released.folder / "full"), "--install", *cache)
+    archive.run("import", *bundles(released.folder / "full", FAMILIES), "--install", *cache)
     archive.run("build", *cache)
-    assert results(archive.public) == results(released.folder / "full")
+    assert results(archive.public, FAMILIES, oldest_format=3) == results(
+        released.folder / "full", FAMILIES, oldest_format=3
+    )
