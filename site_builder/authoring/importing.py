@@ -54,7 +54,6 @@ from site_builder.model import (
     DEFAULT_ENTRY,
     About,
     Case,
-    Environment,
     File,
     Role,
     Site,
@@ -282,8 +281,7 @@ def _family_files(cases: list[Case], site: Site) -> dict[str, str]:
         files["repair.md"] = convert(first.repair_note) + "\n"
     environment = first.about.environment
     if environment.requires:  # the record's packages become both the pins and their lock
-        pinned = Environment(environment.python, environment.requires)
-        files[LOCK_FILE] = locks.lock_text(pinned, environment)
+        files[LOCK_FILE] = locks.lock_text(environment, environment)
     files["case.md"] = _case_file(cases, site, include=[])
     # The record has published all this text, but does not say what its family had to include.
     include = [name for name, text in files.items() if looks_secret(name, text.encode())]

@@ -8,7 +8,6 @@ import io
 import pickle
 import re
 import shlex
-import zipfile
 from functools import cache, partial
 from importlib import metadata
 from typing import NamedTuple
@@ -22,6 +21,7 @@ from site_builder.content import locks
 from site_builder.content.source import Part, Source
 from site_builder.model import Site, Tree
 from site_builder.pipeline import examine
+from site_builder.render.records import zip_of
 from site_builder.render.theme import Theme
 from site_builder.suites import exports
 from site_builder.suites.toolchains import NPM_LOCK
@@ -64,14 +64,12 @@ def _kept(_: Source, exercise: Exercise) -> Exercise:
 @cache
 def _builder() -> bytes:
     """The builder's source as a zip, with no time in it."""
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for file in sorted(PACKAGE.rglob("*.py")):
-            path = file.relative_to(PACKAGE)
-            if path.parts[0] not in UNUSED_ROOMS:
-                entry = zipfile.ZipInfo(f"site_builder/{path.as_posix()}")
-                archive.writestr(entry, file.read_bytes(), zipfile.ZIP_DEFLATED)
-    return data.getvalue()
+    files = {}
+    for file in sorted(PACKAGE.rglob("*.py")):
+        path = file.relative_to(PACKAGE)
+        if path.parts[0] not in UNUSED_ROOMS:
+            files[f"site_builder/{path.as_posix()}"] = file.read_bytes()
+    return zip_of(files)
 
 
 @cache

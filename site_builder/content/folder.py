@@ -327,10 +327,10 @@ def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
         first = replace(first, kind=kind, accept=accept_code(files["fixtures.py"]))
     else:
         raise refuse(f"{path}/fixtures.py", "the file is missing", "Add it, or tests.")
-    if first.tests or first.command:
-        if keys.variants == 1:  # what is usually said of variants would only puzzle a reader
-            first = replace(first, variant_policy=None)
-        if keys.variants == 1 and site.method == Site().method:
+    if keys.variants == 1 and (first.tests or first.command):
+        # What is usually said of variants would only puzzle a reader.
+        first = replace(first, variant_policy=None)
+        if site.method == Site().method:
             first = replace(first, method=METHOD_OF_TESTS)
 
     plans = []

@@ -4,9 +4,7 @@ They are taken from where the family ran. Their files are read here, and never i
 """
 
 import hashlib
-import io
 import re
-import zipfile
 from collections.abc import Iterable
 from functools import lru_cache
 from importlib import metadata
@@ -21,6 +19,7 @@ from packaging.version import Version
 from site_builder.common import limits
 from site_builder.model import Case, Environment, Family
 from site_builder.render.page_libraries import PACKAGES_FOLDER, PYODIDE_PYTHON
+from site_builder.render.records import zip_of
 from site_builder.suites import environments
 from site_builder.version import PYTHON
 
@@ -176,13 +175,7 @@ def _only_for_held_out(case: Case, family: Family, packages: dict[str, Package])
 
 @lru_cache(maxsize=32)
 def _zipped(files: tuple[tuple[str, Path], ...]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, path in files:
-            member = zipfile.ZipInfo(name)  # dated 1980, whenever it is made
-            member.create_system = 3
-            archive.writestr(member, path.read_bytes(), zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+    return zip_of({name: path.read_bytes() for name, path in files})
 
 
 def page_packages(case: Case, family: Family) -> PagePackages:

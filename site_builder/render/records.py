@@ -19,7 +19,7 @@ CANONICAL = json.JSONEncoder(
     sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False
 )
 
-QUICK, SMALL = 1, 9  # levels of compression
+QUICK, USUAL, SMALL = 1, 6, 9  # levels of compression
 CASE_README = """\
 # {id}
 
@@ -132,16 +132,21 @@ def record_bytes(record: Record) -> bytes:
     return msgspec.json.encode(record) + b"\n"
 
 
-def zipped(files: dict[str, bytes], level: int = SMALL) -> bytes:
-    """The files with their SHA256SUMS. The same files always give the same bytes."""
-    sums = "".join(f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in files.items())
+def zip_of(files: dict[str, bytes], level: int = USUAL) -> bytes:
+    """The same files always give the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in {**files, "SHA256SUMS": sums.encode()}.items():
+        for name, data in files.items():
             member = zipfile.ZipInfo(name)  # dated 1980, whenever it is made
             member.create_system, member.external_attr = 3, 0o100644 << 16  # a plain Unix file
             archive.writestr(member, data, zipfile.ZIP_DEFLATED, level)
     return buffer.getvalue()
+
+
+def zipped(files: dict[str, bytes], level: int = SMALL) -> bytes:
+    """The files with their SHA256SUMS."""
+    sums = "".join(f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in files.items())
+    return zip_of({**files, "SHA256SUMS": sums.encode()}, level)
 
 
 def _scripts(record: Record) -> dict[str, bytes]:
