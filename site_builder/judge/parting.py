@@ -7,8 +7,9 @@ from functools import cached_property, lru_cache
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from site_builder.judge.stages import edits, lines_of, syntax_tree, text_at
+from site_builder.judge.stages import edits, lines_of, text_at
 from site_builder.model import Recording, Stage
+from site_builder.suites.syntax import syntax_tree
 
 DEEPEST = 60  # calls below this are not compared
 FARTHEST = 150  # statements that two runs may take to meet again

@@ -1,14 +1,12 @@
 """The run step: every stage of a family on every variant, whatever its suite."""
 
 from collections.abc import Callable, Iterator
-from itertools import islice
-
-from msgspec.msgpack import encode
-from msgspec.structs import replace
+from contextlib import nullcontext
 
 from site_builder.common import ids, limits
-from site_builder.model import Case, Family, Plan, Ran, Result, Role, Run, Site, Stage, Suite
+from site_builder.model import Case, Family, Plan, Ran, Role, Run, Site, Stage, Suite
 from site_builder.problems import ContentError, Problem, refuse
+from site_builder.sandbox.python_jobs import one_process
 from site_builder.suites import syntax
 from site_builder.suites.table import SUITES
 from site_builder.work.cache import ResultCache
@@ -39,33 +37,8 @@ def _variants(
 def _check_syntax(stage: Stage) -> None:
     """A file that no fixture loads must compile all the same."""
     for file in stage.files:
-        if file.path.lower().endswith(".py"):
-            syntax.parse(file)
-
-
-def _in_one_process(
-    variants: list[tuple[Plan, Suite]], name: str, results: ResultCache
-) -> list[tuple[Result, bool]]:
-    """A stage's result on each variant, where they can share a process, or else nothing.
-
-    Starting a process costs more than most variants do.
-    """
-    plan, suite = variants[0]
-    stage, fixtures = plan.stages[name], [each for _, own in variants for each in own.fixtures]
-    together = replace(suite, fixtures=tuple(fixtures))
-    for other, own in variants:
-        is_alike = replace(own, fixtures=together.fixtures) == together
-        if not is_alike or other.stages[name].tree != stage.tree:
-            return []
-    is_small = len(fixtures) <= limits.FIXTURES and len(encode(fixtures)) <= limits.MIB
-    if not (suite.writes_scripts and is_small and suite.keeps_no_state(stage.tree)):
-        return []
-    whole, is_reused = together.result(plan, stage, results)
-    rows, seconds = iter(whole.observations), whole.elapsed_ms / 1000 / len(variants)
-    return [
-        (Result.of(list(islice(rows, len(own.fixtures))), seconds, whole.observed_at), is_reused)
-        for _, own in variants
-    ]
+        if file.path.lower().endswith(".py") and not syntax.syntax_tree(file.text):
+            syntax.parse(file)  # which says why
 
 
 def _runs_of(
@@ -76,15 +49,15 @@ def _runs_of(
     first, _ = variants[0]
     if not first.about.python:  # another Python may have syntax that the builder's lacks
         _check_syntax(first.stages[name])
-    shared = _in_one_process(variants, name, results)
-    for index, (plan, suite) in enumerate(variants):
+    for plan, suite in variants:
         stage = plan.stages[name]
         script = suite.script(plan.about.id, stage)
-        result, is_reused = shared[index] if shared else suite.result(plan, stage, results)
+        result, is_reused = suite.result(plan, stage, results)
         if result.observations:
             yield plan.about.id, Run(stage, script, result), is_reused
 
 
+@one_process()
 def run_family(
     family: Family,
     site: Site,
@@ -107,9 +80,10 @@ def run_family(
     reused = 0
     for name in dict.fromkeys(name for plan, _ in variants for name in plan.stages):
         try:
-            for case_id, run, is_reused in _runs_of(name, variants, results):
-                runs[case_id, name] = run
-                reused += is_reused
+            with one_process() if family.held else nullcontext():  # apart from the other stages
+                for case_id, run, is_reused in _runs_of(name, variants, results):
+                    runs[case_id, name] = run
+                    reused += is_reused
         except ContentError as error:
             problems[name] = error.problems
 

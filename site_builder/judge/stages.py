@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from site_builder.model import Case, Observation, Stage, TestDetail
-from site_builder.suites.syntax import parsed
+from site_builder.suites.syntax import syntax_tree
 from site_builder.values.encoding import identity
 
 Edit = tuple[int, int, int, int]  # old[a:b] became new[c:d]
@@ -81,11 +81,6 @@ def edits(old: Sequence[Any], new: Sequence[Any]) -> Iterator[Edit]:
             steps = steps[: max(len(steps) // 2, 1)]  # the rest is judged with more to see
         yield from ((i + a, i + b, j + c, j + d) for kind, a, b, c, d in steps if kind != "equal")
         i, j = i + steps[-1][2], j + steps[-1][4]
-
-
-@lru_cache(maxsize=16)
-def syntax_tree(source: str) -> ast.Module | None:
-    return parsed(source)
 
 
 @lru_cache(maxsize=16)

@@ -23,6 +23,7 @@ from site_builder.judge.stages import (
 )
 from site_builder.judge.telling import Note, bug_notes, failure_note
 from site_builder.model import HELD, Case, Follow, Observation, Recording, Role, Stage, Step, Suite
+from site_builder.sandbox.python_jobs import one_process
 from site_builder.suites.inside.short_repr import LONGEST, shortened
 from site_builder.work.cache import ResultCache
 
@@ -226,6 +227,13 @@ def _trace(case: Case, recordings: dict[str, Recording]) -> Trace:
 
 def family_traces(cases: list[Case], results: ResultCache) -> dict[str, Trace]:
     """By case id. A case has none if its broken run cannot be recorded."""
+    if results.held:
+        return _traces(cases, results)
+    with one_process():
+        return _traces(cases, results)
+
+
+def _traces(cases: list[Case], results: ResultCache) -> dict[str, Trace]:
     failure = cases[0].failure.stage.name
     follows: dict[str, Follow] = {}
     broken: list[Recording | None] = []

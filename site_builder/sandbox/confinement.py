@@ -353,15 +353,12 @@ def shortfall(required: bool) -> str:
 class Command:
     """A command that runs once in a sandbox of its own, with its output as it comes."""
 
-    def __init__(self, runtime: Runtime, tree: Tree, given: bytes, errors: int) -> None:
+    def __init__(self, runtime: Runtime, tree: Tree, errors: int) -> None:
         self.denied = ""
         self.chunks: queue.Queue[bytes] = queue.Queue(maxsize=16)
         self.confined = Confined(runtime, tree, has_namespaces(), self._note, errors=errors)
         self.reader = threading.Thread(target=self._read, daemon=True)
         self.reader.start()
-        assert self.confined.process.stdin
-        with contextlib.suppress(OSError), self.confined.process.stdin as pipe:
-            write_all(pipe, given)
 
     def _note(self, denied: str) -> None:
         self.denied = self.denied or denied
@@ -428,8 +425,10 @@ def run(runtime: Runtime, tree: Tree, limits: Limits) -> Finished:
     """Run a command to its end, with the tree as its working folder."""
     machine.check_limits(limits.memory_mb, runtime.file_bytes)
     runtime = dataclasses.replace(runtime, memory_bytes=limits.memory_mb * MIB)
-    with contextlib.closing(Command(runtime, tree, b"", subprocess.STDOUT)) as command:
+    with contextlib.closing(Command(runtime, tree, subprocess.STDOUT)) as command:
         confined, output, stopped = command.confined, bytearray(), ""
+        assert confined.process.stdin
+        confined.process.stdin.close()
         meter = confined.meter(confined.process.pid, limits)
         while not stopped:
             chunk = command.receive(TICK_SECONDS)

@@ -2,6 +2,8 @@
 
 A job gives an opening reply, which says how many more will follow. After a hang or a crash, a new
 process takes up the rest. This module also tells a job's own failure from the machine's.
+
+A fork costs more than most jobs, so within `one_process` a job that `stays` hands its process on.
 """
 
 import contextlib
@@ -12,7 +14,7 @@ import select
 import signal
 import subprocess
 import threading
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
@@ -35,6 +37,8 @@ BOOT = (
 START = Limits(seconds=60, memory_mb=4096)
 MOST_WARM_PROCESSES = 8  # for each thread of the builder
 DENIAL = b"denied "
+# What a process does once, at its start. Only jobs that agree on these can share it.
+SET_UP = ("program", "seconds", "opening_seconds", "memory_mb", "stays")
 
 # What a process can bring on itself without sending a signal, or by abort().
 FAULTS = {"SIGABRT", "SIGBUS", "SIGFPE", "SIGILL", "SIGPIPE", "SIGSEGV", "SIGSYS", "SIGTRAP"}
@@ -81,13 +85,25 @@ class Reply(msgspec.Struct, frozen=True, kw_only=True):
 
 
 R = TypeVar("R", bound=Reply)
+
+
+class Job(NamedTuple, Generic[R]):
+    """One job, which may take several processes."""
+
+    request: dict[str, Any]
+    tree: Tree
+    limits: Limits  # for each reply
+    opening: Limits  # for the first one
+    kind: type[R]
+
+
 _local = threading.local()  # `started` has this thread's interpreters, the longest idle first
 
 
-def _runtime(python: Python, status_pipe: int) -> Runtime:
-    """`status_pipe` is the warm process's pipe, or 0 for an interpreter that does one job."""
-    settings = {"status_pipe": status_pipe, "preloads": (), "is_virtual": python.is_virtual}
-    if status_pipe:
+def _runtime(python: Python, pipes: list[int]) -> Runtime:
+    """`pipes` are those of a warm process. An interpreter that does not fork has none."""
+    settings = {"pipes": pipes, "preloads": (), "is_virtual": python.is_virtual}
+    if pipes:
         settings["preloads"] = python.preloads
     runtime = python.runtime
     return dataclasses.replace(
@@ -104,7 +120,7 @@ def _runtime(python: Python, status_pipe: int) -> Runtime:
         ),
         readable=(*runtime.readable, str(PACKAGE)),
         aliases={**runtime.aliases, str(PACKAGE): "<builder>"},
-        serves_jobs=bool(status_pipe),
+        serves_jobs=bool(pipes),
     )
 
 
@@ -114,14 +130,16 @@ class Forked:
     def __init__(self, python: Python) -> None:
         self.replies, self.reply_sink = os.pipe()
         self.status_pipe, status_sink = os.pipe()
+        # Jobs for a child that stays. The warm process must never take an unread one for its own.
+        self.later, self.later_sink = os.pipe()
         try:
             self.confined = Confined(
-                _runtime(python, status_sink),
+                _runtime(python, [status_sink, self.later]),
                 {},
                 confinement.has_namespaces(),
                 self._tell_of_denial,
                 output=self.reply_sink,
-                descriptors=[status_sink],
+                descriptors=[status_sink, self.later],
             )
         except BaseException:
             self._close_pipes()
@@ -129,6 +147,7 @@ class Forked:
         finally:
             os.close(status_sink)
         os.set_blocking(self.replies, False)
+        os.set_blocking(self.later_sink, False)
         self.waiting = select.poll()
         self.waiting.register(self.status_pipe, select.POLLIN)
         self.waiting.register(self.replies, select.POLLIN)
@@ -160,6 +179,10 @@ class Forked:
             self._from_server()
         while self.receive(0):  # what the last child wrote and nobody read
             pass
+        unread = select.poll()
+        unread.register(self.later, select.POLLIN)
+        while unread.poll(0):
+            os.read(self.later, CHUNK)
         self.confined.lay_out(tree)
         if self.confined.supervisor:
             self.confined.supervisor.expects_fork = True
@@ -167,6 +190,13 @@ class Forked:
         with contextlib.suppress(BrokenPipeError):  # the next line reports it
             write_all(self.confined.process.stdin, job)
         self.pid, self.exit_code = int.from_bytes(self._from_server(), "big"), None
+
+    def hand_on(self, job: bytes) -> bool:
+        """Give the waiting child another job, if the pipe takes it whole: it may never read."""
+        try:
+            return os.write(self.later_sink, job) == len(job)
+        except BlockingIOError:
+            return False
 
     def receive(self, seconds: float) -> bytes | None:
         """More of the child's replies; nothing once it has ended; None while it is silent."""
@@ -187,7 +217,7 @@ class Forked:
             self._read_ending()
 
     def _close_pipes(self) -> None:
-        for pipe in (self.replies, self.reply_sink, self.status_pipe):
+        for pipe in (self.replies, self.reply_sink, self.status_pipe, self.later, self.later_sink):
             os.close(pipe)
 
     def close(self) -> None:
@@ -198,7 +228,7 @@ class Forked:
 
 
 class Spawned:
-    """A new interpreter for one job, where there is no fork."""
+    """A new interpreter in place of each fork, where there is none."""
 
     def __init__(self, python: Python) -> None:
         self.python = python
@@ -208,9 +238,18 @@ class Spawned:
         return self.command is None
 
     def start(self, job: bytes, tree: Tree) -> None:
-        self.command = Command(_runtime(self.python, 0), tree, job, subprocess.PIPE)
+        self.command = Command(_runtime(self.python, []), tree, subprocess.PIPE)
         self.confined, self.pid = self.command.confined, self.command.confined.process.pid
         self.exit_code: int | None = None
+        self.hand_on(job)
+
+    def hand_on(self, job: bytes) -> bool:
+        assert self.confined.process.stdin
+        try:
+            write_all(self.confined.process.stdin, job)
+        except OSError:
+            return False
+        return True
 
     def receive(self, seconds: float) -> bytes | None:
         assert self.command
@@ -229,7 +268,7 @@ class Spawned:
 
 
 class Interpreter:
-    """Runs jobs one after another, each in a new process and with empty scratch folders."""
+    """Runs jobs one after another, each process with empty scratch folders."""
 
     def __init__(self, python: Python) -> None:
         self.python = python
@@ -237,20 +276,30 @@ class Interpreter:
         self.unread = bytearray()
         self.denied = ""
         self.is_busy = False
+        self.waits_with: object = None  # the set-up and the tree of a child that has stayed
 
     def close(self) -> None:
-        child, self.child = self.child, None
+        child, self.child, self.waits_with = self.child, None, None
         if child:
             child.close()
 
-    def _start(self, job: dict[str, Any], tree: Tree) -> Forked | Spawned:
+    def end_process(self) -> None:
+        self.waits_with = None
+        if self.child:
+            self.child.finish()
+
+    def _start(self, job: dict[str, Any], tree: Tree) -> None:
+        text = json.dumps(job).encode()
+        message = len(text).to_bytes(8, "big") + text
+        is_awaited, self.waits_with = self.waits_with == _set_up(job, tree), None
+        if is_awaited and self.child and self.child.hand_on(message):
+            return
         if self.child and not self.child.is_fit_for_a_job():
             self.close()
         if not self.child:
             kind = Forked if "fork" in confinement.protections() else Spawned
             self.child = kind(self.python)
-        text = json.dumps(job).encode()
-        self.child.start(len(text).to_bytes(8, "big") + text, tree)
+        self.child.start(message, tree)
         self.unread.clear()
         line = self._line(START)
         while isinstance(line, bytes) and line.startswith(DENIAL):  # of the warm process's imports
@@ -259,7 +308,6 @@ class Interpreter:
         if line != b"ready":
             cause = self.child.confined.complaint() if isinstance(line, Ended) else line.decode()
             raise MachineError(f"A process for case code could not be set up. {cause}")
-        return self.child
 
     def _line(self, limits: Limits) -> bytes | Ended:
         assert self.child
@@ -325,55 +373,47 @@ class Interpreter:
         """
         machine.check_limits(limits.memory_mb, self.python.runtime.file_bytes)
         job = {**job, "rlimits": "rlimits" not in machine.disabled()}
-        running = Job(self, job, tree, limits, opening, kind)
         self.is_busy = True
         try:
-            yield from running.all_replies()
+            yield from self._all_replies(Job(job, tree, limits, opening, kind))
         except MachineError:
             self.close()  # a preview or a worker goes on to use this interpreter
             raise
         finally:
             self.is_busy = False
-            if self.child:
-                self.child.finish()
+            if not self.waits_with:
+                self.end_process()
 
-
-@dataclasses.dataclass
-class Job(Generic[R]):
-    """One job, through as many processes as it takes."""
-
-    interpreter: Interpreter
-    job: dict[str, Any]
-    tree: Tree
-    limits: Limits
-    opening: Limits
-    kind: type[R]
-
-    def all_replies(self) -> Generator[Received[R], None, None]:
-        opened = self._trusted(self._up_to(0, 0), 0, 0)
+    def _all_replies(self, job: Job[R]) -> Generator[Received[R], None, None]:
+        opened = self._trusted(job, self._up_to(job, 0, 0), 0, 0)
         yield opened
-        count = 0 if isinstance(opened.reply, Ended) else opened.reply.count
+        if isinstance(opened.reply, Ended):
+            return
         first, is_running = 0, True
-        for done in range(count):
+        for done in range(opened.reply.count):
             if is_running:
-                received = self.interpreter._next(self.kind, self.limits)
+                received = self._next(job.kind, job.limits)
             else:
                 first = done
-                received = self._up_to(first, 1)
-            received = self._trusted(received, first, done - first + 1)
+                received = self._up_to(job, first, 1)
+            received = self._trusted(job, received, first, done - first + 1)
             is_running = not (isinstance(received.reply, Ended) or received.reply.is_last)
             yield received
+        if is_running and job.request.get("stays") and not self.denied:
+            self.waits_with = _set_up(job.request, job.tree)
 
-    def _up_to(self, first: int, position: int, **more: str) -> Received[R]:
-        """Start a process, and give its reply at this position. The opening one is at 0."""
-        self.interpreter._start({**self.job, "first": first, **more}, self.tree)
-        received = self.interpreter._next(self.kind, self.opening)
+    def _up_to(self, job: Job[R], first: int, position: int, **more: str) -> Received[R]:
+        """Start the job, and give its reply at this position. The opening one is at 0."""
+        self._start({**job.request, "first": first, **more}, job.tree)
+        received = self._next(job.kind, job.opening)
         for _ in range(position):
             if not isinstance(received.reply, Ended):
-                received = self.interpreter._next(self.kind, self.limits)
+                received = self._next(job.kind, job.limits)
         return received
 
-    def _trusted(self, received: Received[R], first: int, position: int) -> Received[R]:
+    def _trusted(
+        self, job: Job[R], received: Received[R], first: int, position: int
+    ) -> Received[R]:
         """If the machine may have caused a reply, make its call again, after those before it."""
         if not received.is_doubtful:
             return received
@@ -381,12 +421,16 @@ class Job(Generic[R]):
             from site_builder.sandbox.policy import silence_filter
 
             # Case code may signal itself. In this run it cannot, so any signal is another's.
-            silenced = self._up_to(first, position, silence=silence_filter().hex())
+            silenced = self._up_to(job, first, position, silence=silence_filter().hex())
             name, reply = silenced.signal_name, silenced.reply
             is_killed = isinstance(reply, Ended) and (reply.exit_code or 0) < 0
             if is_killed and name not in FAULTS | OWN_LIMITS:
                 raise _killed(name)
-        return self._up_to(first, position)
+        return self._up_to(job, first, position)
+
+
+def _set_up(job: dict[str, Any], tree: Tree) -> object:
+    return [job.get(key) for key in SET_UP], tree
 
 
 def _killed(name: str) -> MachineError:
@@ -412,6 +456,35 @@ def interpreter(python: Python) -> Interpreter:
             _close(idle[0])
     started.append(found)
     return found[1]
+
+
+def is_sharing() -> bool:
+    return bool(getattr(_local, "is_sharing", False))
+
+
+@contextlib.contextmanager
+def one_process() -> Iterator[None]:
+    """Jobs in here that stay may share a process, with each other and with none outside.
+
+    Code that only seems to keep no state could spy on the jobs after it. So put nothing held, and
+    no other author's code, into the same block.
+    """
+
+    def set_sharing(is_on: bool) -> None:
+        _local.is_sharing = is_on
+        for (pid, _, _), opened in _local.__dict__.get("started", []):
+            if pid == os.getpid() and opened.waits_with:
+                try:
+                    opened.end_process()
+                except MachineError:
+                    opened.close()
+
+    before = is_sharing()
+    set_sharing(True)
+    try:
+        yield
+    finally:
+        set_sharing(before)
 
 
 def _close(pair: tuple[Any, Interpreter]) -> None:

@@ -1,6 +1,7 @@
 """The warm process. It forks a child for each job, and never reads a job or a reply itself.
 
 A job names its *program*: a module whose `main(job, write)` writes one line for each reply.
+If the job `stays`, its program then asks `job["next"]()` for another, to do in the same process.
 This runs in the sandbox on the family's Python, from 3.8 on, with the standard library alone.
 """
 
@@ -87,9 +88,17 @@ class Replies:
             line = line[write(self.pipe, line) :]
 
 
-def do_one_job(source: int, pipe: int) -> None:
-    job = json.loads(read_exactly(source, int.from_bytes(read_exactly(source, 8), "big")))
+def read_job(source: int) -> Any:
+    return json.loads(read_exactly(source, int.from_bytes(read_exactly(source, 8), "big")))
+
+
+def do_one_job(source: int, pipe: int, later: int) -> None:
+    job = read_job(source)
     os.close(source)
+    if job.get("stays"):
+        job["next"] = lambda: read_job(later)
+    else:
+        os.close(later)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if "silence" in job:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -97,8 +106,7 @@ def do_one_job(source: int, pipe: int) -> None:
         address = ctypes.byref(Filter(len(rules) // 8, rules))
         prctl("seccomp", PR_SET_SECCOMP, SECCOMP_MODE_FILTER, address)
     os.dup2(_nameless_file("output"), 2)  # as a file, it is bounded by the limit on a file's size
-    if job.get("keeps_stdout"):  # apart from stderr, for which the program is given a second file
-        job["stdout"] = _nameless_file("stdout")
+    job["stdout"] = _nameless_file("stdout")  # for a program that keeps it apart from stderr
     program, replies = importlib.import_module(job["program"]), Replies(pipe)
     write(pipe, b"ready\n")  # what goes wrong before this line is the machine's fault
     try:
@@ -148,7 +156,7 @@ def end_of(child: int, is_first: bool) -> int:
     return os.WEXITSTATUS(status)
 
 
-def serve(source: int, pipe: int, status_pipe: int) -> None:
+def serve(source: int, pipe: int, status_pipe: int, later: int) -> None:
     """`status_pipe` gets a greeting and, for each job, its process id, exit code and tidiness."""
     server = os.getpid()
     is_first = server == 1  # of its namespace
@@ -169,11 +177,12 @@ def serve(source: int, pipe: int, status_pipe: int) -> None:
                 os.close(status_pipe)
                 os.setsid()
                 os.set_blocking(pipe, True)
+                os.set_blocking(later, True)
                 if is_first:
                     prctl("Showing a job's process", PR_SET_DUMPABLE, 1)
                 prctl("The parent-death signal", PR_SET_PDEATHSIG, signal.SIGKILL)
                 if os.getppid() == server:
-                    do_one_job(source, pipe)
+                    do_one_job(source, pipe, later)
             except BaseException as error:
                 give_up(pipe, error)
             finally:
@@ -198,10 +207,10 @@ def main(settings: dict[str, Any]) -> None:
         importlib.import_module("platform").uname()
     for name in settings["preloads"]:
         importlib.import_module(name)
-    if settings["status_pipe"]:
-        serve(source, pipe, settings["status_pipe"])
+    if settings["pipes"]:
+        serve(source, pipe, *settings["pipes"])
         return
     try:
-        do_one_job(source, pipe)
+        do_one_job(source, pipe, os.dup(source))
     except OSError as error:
         give_up(pipe, error)

@@ -79,6 +79,12 @@ def compiled_script(script: File) -> tuple[CodeType, ...] | str:
     return whole if isinstance(whole, str) else (whole,)
 
 
+def keeps_no_state(script: File) -> bool:
+    """Asked of its two parts, which its siblings share."""
+    head, checks = _split(with_variant(script.text, 1))
+    return syntax.keeps_no_state({SOLVER_FILE: head.encode(), CHECKS_NAME: checks.encode()})
+
+
 class Anatomy(NamedTuple):
     solver: str
     spans: list[range]  # the lines of the solver's statements, from 0; the last holds `solve`

@@ -30,6 +30,7 @@ from site_builder.model import (
     Variants,
 )
 from site_builder.problems import ContentError, Denied, refuse
+from site_builder.sandbox import python_jobs
 from site_builder.suites import environments, scripts, syntax
 from site_builder.suites.python import PythonSuite, Reply, never_ends
 from site_builder.values import matching
@@ -39,6 +40,10 @@ from site_builder.values.validity import definitions, tagged, well_formed
 
 Arguments = list[Any] | dict[str, Any]
 PLAIN_DATA = "Use plain data: see Values in docs/reference.md."
+SHARING_TASKS = (
+    "call",
+    "signature",
+)  # the others meet expected values, or leave state of their own
 WRONG_CALL = re.compile(r"\(\) (takes|missing|got) .*argument")  # as Python words it
 
 
@@ -90,11 +95,21 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
                 rules[name] = getattr(self, name)
         return rules
 
+    def _sharing(self, job: dict[str, Any], tree: Tree) -> tuple[dict[str, Any], Tree]:
+        """The job and its tree, made so that it can share its process if the code allows that."""
+        if self.alone or not (python_jobs.is_sharing() and syntax.keeps_no_state(tree)):
+            return job, tree
+        if list(tree) == [SOLVER_FILE]:  # its process writes it, and so can serve the next stage
+            return {**job, "stays": True, "solver": tree[SOLVER_FILE].decode("latin-1")}, {}
+        return {**job, "stays": True}, tree
+
     def calls(
         self, tree: Tree, arguments: Sequence[Any], **job: Any
     ) -> Generator[Reply, None, None]:
         """One reply for each call, in order. `job` may name another `task` of call_jobs.py."""
         job = {"calls": list(arguments), **job, "accept": ""}
+        if job.get("task", "call") in SHARING_TASKS:
+            job, tree = self._sharing(job, tree)
         with contextlib.closing(self.replies(job, tree, Reply)) as replies:
             opening = next(replies)
             if opening.actual is not None or opening.count != len(job["calls"]):
@@ -155,7 +170,7 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
         return scripts.for_calls(case_id, stage, self.fixtures, self.rules, self.environment)
 
     def keeps_no_state(self, tree: Tree) -> bool:
-        return not self.alone and syntax.is_self_contained(tuple(tree.items()))
+        return not self.alone and syntax.keeps_no_state(tree)
 
     def in_separate_processes(self) -> Suite:
         return replace(self, alone=True)
@@ -163,7 +178,7 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
     def record(self, tree: Tree, rows: list[Observation], follow: Follow) -> list[Recording | None]:
         """They share a process. One whose result is then another is tried again alone."""
         job = {"calls": [[row.input, never_ends(row)] for row in rows], "accept": ""}
-        recordings = self.recorded(job, tree, rows, follow)
+        recordings = self.recorded(*self._sharing(job, tree), rows, follow)
         for index, row in enumerate(rows):
             if index and not recordings[index]:
                 [recordings[index]] = self.record(tree, [row], follow)

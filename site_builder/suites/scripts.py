@@ -69,10 +69,13 @@ def runner_source(ending: str) -> str:
                 pieces.append((lines[0].strip('"'), statement, source))
             start = statement.end_lineno
 
-    wanted, kept = _used(ast.parse(ending)), set[int]()
-    while fresh := [i for i, p in enumerate(pieces) if i not in kept and _defined(p[1]) & wanted]:
-        kept.update(fresh)
-        wanted = wanted.union(*(_used(pieces[index][1]) for index in fresh))
+    defined = [_defined(statement) for _, statement, _ in pieces]
+    wanted, kept = list(_used(ast.parse(ending))), set[int]()
+    for name in wanted:  # which grows
+        for index, names in enumerate(defined):
+            if name in names and index not in kept:
+                kept.add(index)
+                wanted += _used(pieces[index][1])
 
     modules, parts = set(), []
     for heading_text, statement, source in (pieces[index] for index in sorted(kept)):

@@ -38,6 +38,7 @@ from site_builder.model import (
     now,
 )
 from site_builder.problems import ContentError, Denied, refuse
+from site_builder.sandbox import python_jobs
 from site_builder.suites import anatomy, syntax
 from site_builder.suites.anatomy import variant_of, with_variant
 from site_builder.suites.calls import Calls
@@ -135,11 +136,16 @@ class StoredScript(Calls, frozen=True, kw_only=True):
     def in_separate_processes(self) -> Suite:
         return self
 
+    @property
+    def _for_a_script(self) -> "StoredScript":
+        seconds = self.limits.seconds * MOST_FIXTURES_TIMED
+        return replace(self, limits=replace(self.limits, seconds=seconds))
+
     def _run_script(self, script: File, **job: Any) -> ScriptReply:
         code = base64.b64encode(marshal.dumps(anatomy.compiled_script(script))).decode()
-        seconds = self.limits.seconds * MOST_FIXTURES_TIMED
-        job |= {"task": "script", "code": code, "keeps_stdout": True, "seconds": seconds}
-        *_, reply = self.replies(job, {}, ScriptReply)
+        stays = python_jobs.is_sharing() and anatomy.keeps_no_state(script)
+        job |= {"task": "script", "code": code, "stays": stays}
+        *_, reply = self._for_a_script.replies(job, {}, ScriptReply)
         return reply
 
     def observe(self, plan: Plan, stage: Stage) -> Result:
@@ -176,7 +182,7 @@ class StoredScript(Calls, frozen=True, kw_only=True):
         captured = reply.captured
         if not reply.repeats:
             # Its two runs share a process for speed, so the second meets whatever the first has
-            # changed in the standard library, such as the decimal context or a logger.
+            # changed in the standard library, such as a logger.
             other = replace(self, repetition=self.repetition + 1)
             again = other._run_script(script, only_capture=True)
             if (again.last_line, again.exit_code) != (reply.last_line, reply.exit_code):
@@ -194,7 +200,7 @@ class StoredScript(Calls, frozen=True, kw_only=True):
         solver = replace(
             case.failure.stage.solver, text=with_variant(case.failure.stage.solver.text, 1)
         )
-        shown = self.signature({SOLVER_FILE: solver.text.encode()}, cache)
+        shown = self._for_a_script.signature({SOLVER_FILE: solver.text.encode()}, cache)
         about, written = case.about, syntax.signature(solver)
         if about.contract_signature is None:
             about = replace(about, contract_signature=written)

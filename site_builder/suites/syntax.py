@@ -8,7 +8,7 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any
 
-from site_builder.model import File
+from site_builder.model import File, Tree
 from site_builder.problems import ContentError, refuse
 
 NOT_LITERAL = re.compile("[\0\r\x1a]")  # Python would not read these back from a file
@@ -19,7 +19,8 @@ STATELESS = set(
     functools hashlib heapq html ipaddress itertools json math operator posixpath re statistics
     string struct textwrap typing unicodedata""".split()  # noqa: SIM905
 )
-REACHING = {"open", "exec", "eval", "setattr", "delattr", "vars", "globals", "DefaultContext"}
+REACHING = {"open", "exec", "eval", "setattr", "delattr", "vars", "globals"}
+REACHING |= {"DefaultContext", "BasicContext", "ExtendedContext"}
 
 
 def literal(text: str) -> str:
@@ -59,7 +60,17 @@ def parsed(text: str) -> ast.Module | None:
         return None
 
 
-def _may_leave_state(module: ast.Module, own_modules: set[str]) -> bool:
+@lru_cache(maxsize=16)  # several steps read each stage
+def syntax_tree(text: str) -> ast.Module | None:
+    """As `parsed`, for those who do not change the tree."""
+    return parsed(text)
+
+
+@lru_cache(maxsize=64)
+def _may_leave_state(code: bytes, own_modules: frozenset[str]) -> bool:
+    module = syntax_tree(code.decode(errors="replace"))
+    if not module:
+        return True
     for node in ast.walk(module):
         if isinstance(node, ast.Import | ast.ImportFrom):
             paths = [getattr(node, "module", None) or alias.name for alias in node.names]
@@ -80,17 +91,12 @@ def _may_leave_state(module: ast.Module, own_modules: set[str]) -> bool:
     return False
 
 
-@lru_cache(maxsize=8)
-def is_self_contained(files: tuple[tuple[str, bytes], ...]) -> bool:
+def keeps_no_state(tree: Tree) -> bool:
     """Whether all that this code can change is gone once it is loaded again. In doubt, no."""
-    own_modules = {path.removeprefix("src/").split("/")[0].removesuffix(".py") for path, _ in files}
-    own_modules -= sys.stdlib_module_names
-    for path, data in files:
-        if path.endswith(".py"):
-            module = parsed(data.decode(errors="replace"))
-            if not module or _may_leave_state(module, own_modules):
-                return False
-    return True
+    tops = frozenset(path.removeprefix("src/").split("/")[0].removesuffix(".py") for path in tree)
+    own_modules = tops - sys.stdlib_module_names
+    files = (data for path, data in tree.items() if path.endswith(".py"))
+    return not any(_may_leave_state(code, own_modules) for code in files)
 
 
 def _has_set_constant(code: CodeType) -> bool:

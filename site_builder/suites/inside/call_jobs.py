@@ -252,6 +252,9 @@ def run(job: dict[str, Any], report: Any) -> None:
     if task == "script":
         script_jobs.run(job, report)
         return
+    if "solver" in job:
+        with open("solver.py", "wb") as file:
+            file.write(job["solver"].encode("latin-1"))
     modules = calling.enter_project()
     if task == "record":
         hash_by_number()
@@ -267,5 +270,13 @@ def run(job: dict[str, Any], report: Any) -> None:
             report(reply_for(TASKS[task], job, given, modules))
 
 
+def run_while_it_stays(job: dict[str, Any], report: Any) -> None:
+    path = sys.path[:]
+    run(job, report)
+    while "next" in job:
+        sys.path[:] = path  # as it was before the job entered its project
+        run({"stdout": job["stdout"], **job["next"]()}, report)
+
+
 def main(job: dict[str, Any], write: Any) -> None:
-    work(run, job, write)
+    work(run_while_it_stays, job, write)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import contextvars
 import itertools
 import json
 import marshal
@@ -85,9 +86,10 @@ def execute(parts: tuple[types.CodeType, ...], namespace: Any) -> dict[str, Any]
     namespace.update(__name__="__main__", __file__="solver.py")
     sys.modules["__main__"] = Main(namespace)  # type: ignore[assignment]
     ending: dict[str, Any] = {"exit_code": 0}
+    context = contextvars.Context()  # and so a new decimal context
     try:
         for code in parts:
-            exec(code, namespace)
+            context.run(exec, code, namespace)
     except SystemExit as stop:
         if isinstance(stop.code, int):
             ending["exit_code"] = stop.code & 255
