@@ -41,9 +41,11 @@ GAP = '<span class="gap">  ...\n</span>'
 
 @cache
 def _lexer_class(file_name: str) -> Any:
-    from pygments.lexers import find_lexer_class_for_filename  # a build may have no page to make
+    from pygments import lexers  # a build may have no page to make
 
-    return find_lexer_class_for_filename(file_name)
+    if file_name.endswith(".py"):  # the first search by name takes a tenth of a small build
+        return lexers.PythonLexer
+    return lexers.find_lexer_class_for_filename(file_name)
 
 
 def language_of(paths: list[str]) -> str:

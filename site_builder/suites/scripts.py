@@ -4,9 +4,10 @@ import ast
 import hashlib
 import pprint
 import re
+import symtable
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -29,61 +30,58 @@ WIDTH = 100
 MODULES = ("comparing", "calling", "pytest_plugin", "child", "script", "reports", "score")
 
 
-def _defined(statement: ast.stmt) -> set[str]:
-    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        return {statement.name}
-    names = set()
-    for node in ast.walk(statement):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names.add(node.id)
-        elif isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "update":
-            names.add(ast.unparse(node.func).removesuffix(".update"))
-        elif isinstance(node, ast.alias):
-            names.add(node.name.partition(".")[0])
-    return names
+class Definition(NamedTuple):
+    """A statement of runner/."""
+
+    heading: str  # of its module
+    statement: ast.stmt
+    source: str
+    names: set[str]  # those that it sets or changes
+    needs: set[str]
 
 
-def _used(tree: ast.AST) -> set[str]:
-    """The global names that some code reads. A local variable of the same name does not count."""
-    names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
-    if isinstance(tree, ast.FunctionDef | ast.ClassDef):
-        for node in ast.walk(tree):
-            if isinstance(node, ast.arg):
-                names.discard(node.arg)
-            elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                names.discard(node.id)
-    return names
+def _globals_read(scope: symtable.SymbolTable) -> set[str]:
+    symbols = scope.get_symbols()
+    names = {each.get_name() for each in symbols if each.is_global() and each.is_referenced()}
+    return names.union(*map(_globals_read, scope.get_children()))
+
+
+@cache
+def _definitions() -> list[Definition]:
+    found = []
+    for name in MODULES:
+        text = (PACKAGE / "runner" / f"{name}.py").read_text("utf-8")
+        lines, (docstring, *body) = text.split("\n"), ast.parse(text).body
+        start = docstring.end_lineno
+        for statement in body:
+            source = "\n".join(lines[start : statement.end_lineno]).strip("\n")
+            start = statement.end_lineno
+            if not getattr(statement, "module", "").startswith("site_builder"):
+                scope = symtable.symtable(source, name, "exec")
+                names = {each.get_name() for each in scope.get_symbols() if each.is_local()}
+                needs = _globals_read(scope)
+                found.append(Definition(lines[0].strip('"'), statement, source, names or needs, needs))
+    return found
 
 
 @cache
 def runner_source(ending: str) -> str:
     """The definitions of runner/ that `ending` uses, as they are written, and then `ending`."""
-    pieces = []
-    for name in MODULES:
-        text = (PACKAGE / "runner" / f"{name}.py").read_text("utf-8")
-        lines, (heading, *body) = text.split("\n"), ast.parse(text).body
-        start = heading.end_lineno
-        for statement in body:
-            if not getattr(statement, "module", "").startswith("site_builder"):
-                source = "\n".join(lines[start : statement.end_lineno]).strip("\n")
-                pieces.append((lines[0].strip('"'), statement, source))
-            start = statement.end_lineno
-
-    defined = [_defined(statement) for _, statement, _ in pieces]
-    wanted, kept = list(_used(ast.parse(ending))), set[int]()
-    for name in wanted:  # which grows
-        for index, names in enumerate(defined):
-            if name in names and index not in kept:
-                kept.add(index)
-                wanted += _used(pieces[index][1])
+    needed: set[str] = set()
+    wanted = _globals_read(symtable.symtable(ending, "ending", "exec"))
+    while wanted != needed:
+        needed = wanted
+        wanted = needed.union(*(each.needs for each in _definitions() if each.names & needed))
 
     modules, parts = set(), []
-    for heading_text, statement, source in (pieces[index] for index in sorted(kept)):
+    for heading, statement, source, names, _ in _definitions():
+        if names.isdisjoint(needed):
+            continue
         if isinstance(statement, ast.Import):
             modules.add(statement.names[0].name)
         elif source not in parts:
-            if f"# {heading_text}" not in parts and not isinstance(statement, ast.ImportFrom):
-                parts.append(f"# {heading_text}")
+            if f"# {heading}" not in parts and not isinstance(statement, ast.ImportFrom):
+                parts.append(f"# {heading}")
             parts.append(source)
     # The remarks that are meant for the builder's own linters would only puzzle a reader.
     source = re.sub(r"  # (noqa|type): .*", "", "\n\n".join([*parts, ending]))

@@ -50,7 +50,7 @@ def test_only_what_an_edit_decides_runs_again(built):
     for name, text, runs in [
         ("cases/f0/repair.md", "Round up.", 0),
         ("cases/f0/broken.py", BROKEN.replace("// size", "%  size"), 2),  # of the same length
-        ("cases/f0/fixtures.py", FIXTURES.replace("(variant, 0)", "(1, 0)"), 6),  # in one process
+        ("cases/f0/fixtures.py", FIXTURES.replace("(variant, 0)", "(1, 0)"), 3),  # of variant 2
         ("site.toml", 'name = "Another"', 0),
         ("site.toml", "[limits]\nseconds = 3", 12),
         ("site.toml", "[limits]\nseconds = 3\nmemory_mb = 400", 12),
