@@ -14,7 +14,7 @@ from site_builder.common.files import sha256
 from site_builder.model import SOLVER_FILE, Fixture, Limits, Tolerance
 from site_builder.values.encoding import identity
 from site_builder.values.showing import fixture_source, show
-from site_builder.values.validity import tags_in, well_formed
+from site_builder.values.validity import tagged, well_formed
 
 Data = dict[str, Any]
 ADDED_KEYS = ("format", "kind", "accept", "tests", "doctests", "limits")
@@ -61,7 +61,7 @@ def has_old_scripts(record: Data) -> bool:
 
 def cannot_be_repeated(row: Data) -> bool:
     """Format 1 took any result of an unknown class as wrong. Today it is compared, or refused."""
-    return "$object" in tags_in(row.get("actual")) and row.get("outcome") == "wrong"
+    return "$object" in dict(tagged(row.get("actual"))) and row.get("outcome") == "wrong"
 
 
 def _lone(solver: str) -> Data:

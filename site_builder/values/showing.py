@@ -4,11 +4,11 @@ import ast
 import datetime
 import keyword
 import warnings
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from site_builder.common.visible import unmasked, visible
-from site_builder.values.encoding import decode, split_tag
+from site_builder.values.encoding import DECODERS, decode, split_tag
 from site_builder.values.matching import matches
 
 STOPPED = {
@@ -20,10 +20,7 @@ STOPPED = {
 
 def show(data: Any) -> str:
     """An encoded value as a Python expression, or in words where there was no value."""
-    text = repr(data)
-    if "{'$" in text:
-        text = _show_tagged(data)
-    return unmasked(text)
+    return unmasked(repr(decode(data, SHOWN)))
 
 
 def brief(data: Any) -> str:
@@ -40,30 +37,38 @@ def show_arguments(arguments: list[Any] | dict[str, Any] | None) -> str:
     return show(arguments)[1:-1]
 
 
-def _show_tagged(data: Any) -> str:
-    tag, payload = split_tag(data)
-    if type(data) is list:
-        return f"[{', '.join(map(_show_tagged, data))}]"
-    if type(data) is not dict:
-        return repr(data)
+class Verbatim(str):
+    """Text that `repr` leaves as it is, inside a list or a dict too."""
+
+    __repr__ = str.__str__
+
+
+def _verbatim(tag: str, payload: Any) -> Verbatim:
+    return Verbatim(_show_tagged(tag, payload))
+
+
+# Decoding with these gives something whose `repr` is the text to show.
+SHOWN = {tag: partial(_verbatim, tag) for tag in DECODERS} | {"$tuple": tuple}
+
+
+def _entries_text(entries: list[Any]) -> str:
+    return ", ".join(map(repr, entries))
+
+
+def _show_tagged(tag: str, payload: Any) -> str:
     match tag:
-        case "" | "$dict":
-            pairs = payload if tag else data.items()
-            entries = [f"{_show_tagged(key)}: {_show_tagged(value)}" for key, value in pairs]
-            return "{" + ", ".join(entries) + "}"
-        case "$tuple" if len(payload) == 1:
-            return f"({_show_tagged(payload[0])},)"
-        case "$tuple":
-            return f"({_show_tagged(payload)[1:-1]})"
+        case "$dict":
+            return "{" + ", ".join(f"{key!r}: {value!r}" for key, value in payload) + "}"
         case "$set" | "$frozenset" if not payload:
             return f"{tag[1:]}()"
         case "$set":
-            return "{" + _show_tagged(payload)[1:-1] + "}"
+            return "{" + _entries_text(payload) + "}"
         case "$frozenset":
-            return "frozenset({" + _show_tagged(payload)[1:-1] + "})"
+            return "frozenset({" + _entries_text(payload) + "})"
+        case "$deque" if payload[1] is None:
+            return f"deque({payload[0]!r})"
         case "$deque":
-            bound = "" if payload[1] is None else f", maxlen={payload[1]}"
-            return f"deque({_show_tagged(payload[0])}{bound})"
+            return f"deque({payload[0]!r}, maxlen={payload[1]})"
         case "$int":
             return visible(payload)
         case "$float":
@@ -71,7 +76,7 @@ def _show_tagged(data: Any) -> str:
         case "$decimal":
             return f"Decimal({payload!r})"
         case "$fraction":
-            return f"Fraction({_show_tagged(payload)[1:-1]})"
+            return f"Fraction({_entries_text(payload)})"
         case "$datetime" | "$time":
             return _show_moment(tag[1:], *payload)
         case "$object":
@@ -85,21 +90,16 @@ def _show_tagged(data: Any) -> str:
         case "$enum" if payload[1].isidentifier() and not keyword.iskeyword(payload[1]):
             return f"{payload[0]}.{payload[1]}"
         case "$enum" | "$path":
-            return f"{payload[0]}({_show_tagged(payload[-1])})"
+            return f"{payload[0]}({payload[-1]!r})"
         case "$range" if payload[2] == 1:
-            return f"range({_show_tagged(payload[:2])[1:-1]})"
+            return f"range({_entries_text(payload[:2])})"
         case "$complex" | "$range":
-            return f"{tag[1:]}({_show_tagged(payload)[1:-1]})"
-        case "$bytearray":
-            return repr(bytearray.fromhex(payload))
-        case "$uuid":
-            return f"UUID({payload!r})"
+            return f"{tag[1:]}({_entries_text(payload)})"
         case "$stopped":
             return STOPPED[payload]
         case "$changed":
-            returned, after = map(_show_tagged, payload)
-            return f"{returned}, and changed its arguments to {after[1:-1]}"
-    return repr(decode(data)).removeprefix("datetime.")
+            return f"{payload[0]!r}, and changed its arguments to {repr(payload[1])[1:-1]}"
+    return repr(DECODERS[tag](payload)).removeprefix("datetime.")
 
 
 def _show_moment(kind: str, text: str, zone: str | None, fold: int) -> str:
@@ -126,27 +126,26 @@ def first_difference(
 ) -> Difference:
     """The innermost place at which two values that do not match first part."""
     place = "result"
-    while True:
-        if type(actual) is str and not into_text:
-            return Difference(place, show(expected), show(actual))
+    while type(actual) is type(expected) and (into_text or type(actual) is not str):
+        if split_tag(actual)[0] != split_tag(expected)[0]:
+            break
         ours, theirs = _entries(actual), _entries(expected)
-        alike = type(actual) is type(expected) and split_tag(actual)[0] == split_tag(expected)[0]
-        if not alike or ours is None or theirs is None:
-            return Difference(place, show(expected), show(actual))
-        for key in {**theirs, **ours}:
-            if key not in ours or key not in theirs:
-                sides = (show(side[key]) if key in side else "nothing" for side in (theirs, ours))
-                return Difference(f"{place}[{key}]", *sides)
+        for key in theirs | ours:
+            if key not in ours:
+                return Difference(f"{place}[{key}]", show(theirs[key]), "nothing")
+            if key not in theirs:
+                return Difference(f"{place}[{key}]", "nothing", show(ours[key]))
             if not matches(ours[key], theirs[key], rules):
                 place, actual, expected = f"{place}[{key}]", ours[key], theirs[key]
                 break
         else:
-            return Difference(place, show(expected), show(actual))
+            break
         if type(actual) is str and len(actual) == 1:
-            return Difference(place, show(expected), show(actual))
+            break
+    return Difference(place, show(expected), show(actual))
 
 
-def _entries(data: Any) -> dict[Any, Any] | None:
+def _entries(data: Any) -> dict[Any, Any]:
     tag, payload = split_tag(data)
     if tag == "$deque":
         return dict(enumerate(payload[0]))
@@ -156,7 +155,7 @@ def _entries(data: Any) -> dict[Any, Any] | None:
         return {show(key): entry for key, entry in payload}
     if type(data) is dict and not tag:
         return {show(key): entry for key, entry in data.items()}
-    return None
+    return {}
 
 
 def fixture_parts(fixture: tuple[str, Any, Any]) -> tuple[str, str, str]:
@@ -195,7 +194,8 @@ def parameter_names(signature: str) -> tuple[str, ...]:
 def named_arguments(arguments: list[Any] | dict[str, Any] | None, signature: str | None) -> str:
     """They stay unnamed where Python would not take their names."""
     names = parameter_names(signature or "")
-    if isinstance(arguments, list) and len(arguments) <= len(set(names)) == len(names):
+    are_distinct = len(set(names)) == len(names)
+    if isinstance(arguments, list) and len(arguments) <= len(names) and are_distinct:
         arguments = dict(zip(names, arguments, strict=False))
     return show_arguments(arguments)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from site_builder.values import matching
-from site_builder.values.encoding import identity, split_tag
+from site_builder.values.encoding import decode, encode_plain, identity
 
 ROUNDS = 12  # of shrinking
 BATCH = 200  # candidates in a round
@@ -34,18 +34,6 @@ def simpler(draws: list[int]) -> list[list[int]]:
     return candidates[:: len(candidates) // BATCH + 1]
 
 
-def _as_printed(data: Any) -> Any:
-    """An encoded value as a record's script would print it: JSON has no tuples or number keys."""
-    tag, payload = split_tag(data)
-    if tag == "$tuple" or type(data) is list:
-        return [_as_printed(entry) for entry in payload]
-    if tag == "$dict":
-        return {k if type(k) is str else json.dumps(k): _as_printed(entry) for k, entry in payload}
-    if type(data) is dict and not tag:
-        return {key: _as_printed(entry) for key, entry in data.items()}
-    return data
-
-
 class Trial:
     """`known` has, for each wrong stage, what it gave on each of the published fixtures."""
 
@@ -67,10 +55,13 @@ class Trial:
         self.seen += 1
 
     def _same(self, actual: Any, theirs: Any) -> bool:
-        if actual == theirs and repr(actual) == repr(theirs):
+        if repr(actual) == repr(theirs):  # even objects, which match nothing
             return True
-        if self.rules.get("json_numbers"):
-            actual = _as_printed(actual)
+        if self.rules.get("json_numbers"):  # as a record's script would print it
+            try:
+                actual = encode_plain(json.loads(json.dumps(decode(actual))))
+            except matching.FORGED:
+                return False
         return matching.matches(actual, theirs, self.rules)
 
     @property

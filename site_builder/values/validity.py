@@ -8,18 +8,18 @@ import builtins
 import keyword
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-import msgspec
-
 from site_builder.runner.calling import MAX_DEPTH
-from site_builder.values.encoding import decode, encode, identity, split_tag
+from site_builder.values.encoding import EXACT, decode, encode_plain, split_tag
 from site_builder.values.showing import STOPPED, show
 
+DEEPEST = 3 * MAX_DEPTH + 9  # a dict with a tag takes three levels of JSON
+SURROGATE = re.compile("[\ud800-\udfff]")
 KNOWN_ESCAPE = re.compile(r"\\[\\nrtxuU]")
 Fixtures = Sequence[tuple[str, Any, Any]]
-TAG = re.compile(rb'\{(?:"(\$[a-z]+)":|(?=["}]))')  # in a string, its quotes would be escaped
+Tagged = list[tuple[str, Any]]
 IMPORTS = {
     "$date": ("datetime", "date"),
     "$datetime": ("datetime", "datetime"),
@@ -31,30 +31,29 @@ IMPORTS = {
     "$uuid": ("uuid", "UUID"),
 }
 MAKERS = {"$enum": "enum", "$dataclass": "dataclasses"}  # the modules that make stand-ins
-NAMED = {*IMPORTS, "$path", "$enum", "$dataclass"}  # the tags whose literals use a name
 
 
-def well_formed(data: Any, depth: int = 0) -> bool:
+def well_formed(data: Any) -> bool:
     """Whether data from outside is something that a call could have given."""
-    kind = type(data)
-    if kind is str:
-        return bool(data.isascii() or not re.search("[\ud800-\udfff]", data))
-    if kind is float:
-        return math.isfinite(data)
-    if kind is int:
-        return bool(abs(data) < 2**53)
-    if kind is not list and kind is not dict:
-        return True
-    if depth > 3 * MAX_DEPTH + 9:
-        return False
-    tag, payload = split_tag(data)
-    if tag:
-        return well_formed(payload, depth + 1) and _fits_tag(tag, payload)
-    if kind is dict and not all(key[:1] != "$" and well_formed(key) for key in data):
-        return False
-    entries = data.values() if kind is dict else data
-    for entry in entries:  # noqa: SIM110 (half the stack depth)
-        if not well_formed(entry, depth + 1):
+    return _all_well_formed([data], 0)
+
+
+def _all_well_formed(values: Iterable[Any], depth: int) -> bool:
+    for value in values:
+        kind, holds = type(value), True
+        if kind is int:
+            holds = -EXACT < value < EXACT
+        elif kind is str:
+            holds = value.isascii() or not SURROGATE.search(value)
+        elif kind is float:
+            holds = math.isfinite(value)
+        elif depth > DEEPEST and kind in (list, dict):
+            holds = False
+        elif kind is list:
+            holds = _all_well_formed(value, depth + 1)
+        elif kind is dict:  # the payload comes first, since the check of a tag may decode it
+            holds = _all_well_formed([*value, *value.values()], depth + 1) and _fits_tag(value)
+        if not holds:
             return False
     return True
 
@@ -64,42 +63,39 @@ def _is_name(text: str) -> bool:
     return text.isidentifier() and not keyword.iskeyword(text)
 
 
-def _fits_tag(tag: str, payload: Any) -> bool:
+def _fits_tag(data: dict[str, Any]) -> bool:
+    tag, payload = split_tag(data)
     match tag, payload:
+        case "", _:
+            return all(key[:1] != "$" for key in data)
         case ("$tuple" | "$set" | "$frozenset", list()) | ("$object" | "$raises", str()):
             return True
         case ("$deque", [list(), int() | None]) | ("$changed", [_, list() | dict()]):
             return True
-        case "$datetime" | "$time", [str(text), str() | None, 0 | 1 as fold] if type(fold) is int:
-            return text.isascii() and _spelling({tag: [text, None, fold]}) is not None
+        case "$error", [str(), str()]:
+            return True
         case "$dict", list():
             return all(type(pair) is list and len(pair) == 2 for pair in payload)
         case "$stopped", str():
             return payload in STOPPED
-        case "$fraction", [_, denominator] if denominator != 0:
-            return all(type(part) is int or split_tag(part)[0] == "$int" for part in payload)
+        case "$bytes" | "$bytearray" | "$date" | "$float" | "$int" | "$uuid", str():
+            return _is_canonical(data)
+        case "$timedelta", [int(), int(), int()]:
+            return _is_canonical(data)
         case "$decimal", str():  # a context may ask for a small e
             return _is_canonical({tag: payload.replace("e", "E")})
         case "$str", str():  # decoding an unknown escape would print a warning
-            return "\\" not in KNOWN_ESCAPE.sub("", payload) and _is_canonical({tag: payload})
-        case "$bytes" | "$date" | "$float" | "$int", str():
-            return _is_canonical({tag: payload})
-        case "$timedelta", [int(), int(), int()]:
-            return _is_canonical({tag: payload})
+            return "\\" not in KNOWN_ESCAPE.sub("", payload) and _is_canonical(data)
+        case "$datetime" | "$time", [str(text), str() | None, 0 | 1 as fold] if type(fold) is int:
+            return text.isascii() and _spelling(data) is not None
+        case ("$fraction", [_, last]) | ("$range", [_, _, last]) if last != 0:
+            return all(type(part) is int or split_tag(part)[0] == "$int" for part in payload)
+        case "$complex", [_, _]:
+            return all(type(part) is float or split_tag(part)[0] == "$float" for part in payload)
         case "$dataclass", [str(name), dict(fields)]:
             return all(map(_is_name, (name, *fields)))
         case "$enum", [str(name), str(), _]:
             return _is_name(name)
-        case "$error", [str(), str()]:
-            return True
-        case "$complex", [_, _]:
-            return all(type(part) is float or split_tag(part)[0] == "$float" for part in payload)
-        case "$range", [_, _, step] if step != 0:
-            return all(type(part) is int or split_tag(part)[0] == "$int" for part in payload)
-        case "$bytearray", str():
-            return _is_canonical({"$bytes": payload})
-        case "$uuid", str():
-            return bool(re.fullmatch("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", payload))
         case "$path", ["Path" | "PurePosixPath" | "PureWindowsPath", text]:
             return type(text) is str or split_tag(text)[0] == "$str"
     return False
@@ -107,18 +103,18 @@ def _fits_tag(tag: str, payload: Any) -> bool:
 
 def _is_canonical(scalar: Any) -> bool:
     """Python reads many spellings of a value; only the one that encode() writes is accepted."""
-    return _spelling(scalar) == identity(scalar)
+    return _spelling(scalar) == repr(scalar)
 
 
 def _spelling(scalar: Any) -> str | None:
     """The value decoded and encoded again, or None if it cannot be decoded."""
     try:
-        return identity(encode(decode(scalar)))
-    except (ValueError, ArithmeticError, MemoryError):
+        return repr(encode_plain(decode(scalar)))
+    except (ValueError, ArithmeticError):
         return None
 
 
-def tagged(data: Any) -> list[tuple[str, Any]]:
+def tagged(data: Any) -> Tagged:
     """The tag and payload of every tagged value in encoded data, at any depth."""
     found, waiting = [], [data]
     while waiting:
@@ -133,10 +129,10 @@ def tagged(data: Any) -> list[tuple[str, Any]]:
     return found
 
 
-def _enum_members(data: Any) -> dict[str, dict[str, Any]]:
-    """For each enum in encoded data, the encoded values of the members that occur, by name."""
+def _enum_members(values: Tagged) -> dict[str, dict[str, Any]]:
+    """For each enum, the encoded values of the members that occur, by name."""
     enums: dict[str, dict[str, Any]] = {}
-    for tag, payload in tagged(data):
+    for tag, payload in values:
         if tag == "$enum":
             kind, name, value = payload
             members = enums.setdefault(kind, {})
@@ -145,18 +141,13 @@ def _enum_members(data: Any) -> dict[str, dict[str, Any]]:
     return enums
 
 
-def tags_in(data: object) -> set[str]:
-    """The tags in encoded data, and "" if it has a plain dict."""
-    return {tag.decode() for tag in set(TAG.findall(msgspec.json.encode(data)))}
-
-
 def _is_built_in_error(name: str) -> bool:
     kind = getattr(builtins, name, None)
     return isinstance(kind, type) and issubclass(kind, BaseException)
 
 
-def _imports(values: list[Any]) -> Iterator[tuple[str, str]]:
-    for tag, payload in tagged(values):
+def _imports(values: Tagged) -> Iterator[tuple[str, str]]:
+    for tag, payload in values:
         if tag in IMPORTS:
             yield IMPORTS[tag]
         if tag == "$path":
@@ -167,11 +158,11 @@ def _imports(values: list[Any]) -> Iterator[tuple[str, str]]:
             yield "datetime", "UTC"
 
 
-def _stand_ins(fixtures: Fixtures, values: list[Any]) -> Iterator[tuple[str, str]]:
+def _stand_ins(fixtures: Fixtures, values: Tagged) -> Iterator[tuple[str, str]]:
     """A class for each dataclass, enum and home-made exception, since those go by their names."""
     for name, members in _enum_members(values).items():
         yield name, f"enum.Enum({name!r}, {show({'$dict': list(map(list, members.items()))})})"
-    for tag, payload in tagged(values):
+    for tag, payload in values:
         if tag == "$dataclass":
             name, fields = payload
             yield name, f"dataclasses.make_dataclass({name!r}, {list(fields)}, unsafe_hash=True)"
@@ -186,13 +177,13 @@ def _stand_ins(fixtures: Fixtures, values: list[Any]) -> Iterator[tuple[str, str
 
 def definitions(fixtures: Fixtures) -> list[str]:
     """The lines that go before the fixtures. Raises ValueError if a name cannot be used."""
-    values = list(map(list, fixtures)) if tags_in(fixtures) & NAMED else []
+    values = tagged(list(map(list, fixtures)))
     imports = sorted(set(_imports(values)))
     lines = [
         f"from {module} import {', '.join(name for home, name in imports if home == module)}"
         for module in dict(imports)
     ]
-    lines += [f"import {module}" for tag, module in MAKERS.items() if tag in tags_in(values)]
+    lines += [f"import {module}" for tag, module in MAKERS.items() if tag in dict(values)]
     taken = {name: "" for _, name in imports}
     for name, definition in _stand_ins(fixtures, values):
         if not _is_name(name) or re.fullmatch(r"[a-z_]+|FIXTURES|FILES|RULES", name):
