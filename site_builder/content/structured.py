@@ -6,13 +6,13 @@ import json
 import re
 import tomllib
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 
 from site_builder.common import limits
-from site_builder.content.secrets import is_public_address
 from site_builder.model import File
 from site_builder.problems import ContentError, Kind, Problem, nearest, refuse, suggest
 
@@ -29,8 +29,6 @@ LONG_DOTTED_KEY = re.compile(rf"""^[ \t\[]*+(?:[\w"' \t-]++\.){{{limits.NESTING}
 TIME_WITHOUT_SECONDS = re.compile(
     r"^[ \t]*date[ \t]*=[ \t]*\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d(?![:\d])", re.M
 )
-
-ADDRESS = re.compile(r"""\w+://[^\s"',\]]+""")
 
 
 def line_of(file: File, key: str) -> int:
@@ -121,12 +119,9 @@ def parse_json(file: File) -> Any:
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         entries = dict(pairs)
         if len(entries) < len(pairs):
-            seen: set[str] = set()
-            for key, _ in pairs:
-                if key in seen:
-                    cause = f"the key `{key}` is given twice"
-                    raise refuse(file.path, cause, "Keep one.", line_of(file, key))
-                seen.add(key)
+            [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+            cause = f"the key `{key}` is given twice"
+            raise refuse(file.path, cause, "Keep one.", line_of(file, key))
         return entries
 
     if not file.text.strip():
@@ -223,44 +218,12 @@ def split(file: File) -> tuple[dict[str, Any], File, File]:
     fence = lines[start].strip()
     if fence not in ("+++", "---"):
         return {}, File(file.path, ""), file
-    end = next((n for n in range(start + 1, len(lines)) if lines[n].strip() == fence), None)
     if fence == "---":
-        toml = "\n".join(["+++", *as_toml(lines[start + 1 : end]), "+++"])
-        raise refuse(file.path, "the front matter is YAML", f"Write it as TOML:\n{toml}", start + 1)
+        remedy = 'Put it between +++ lines, and write each key as TOML: title = "Text".'
+        raise refuse(file.path, "the front matter is YAML", remedy, start + 1)
+    end = next((n for n in range(start + 1, len(lines)) if lines[n].strip() == fence), None)
     if end is None:
         cause = "the front matter is not closed, or the file is cut off"
         raise refuse(file.path, cause, "End it with a line of +++.", start + 1)
     head = File(file.path, "\n".join(lines[start + 1 : end]), start + 2)
     return parse_toml(head), head, File(file.path, "\n".join(lines[end + 1 :]), end + 2)
-
-
-def as_toml(yaml_lines: list[str]) -> list[str]:
-    """The usual flat YAML keys as TOML, for a message."""
-
-    def scalar(text: str) -> str:
-        if re.fullmatch(r"true|false|-?(0|[1-9]\d*)(\.\d+)?(e-?\d+)?|\d{4}-\d\d-\d\d", text):
-            return text
-        quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
-        return json.dumps(text[1:-1] if quoted else text, ensure_ascii=False)
-
-    def if_public(address: re.Match[str]) -> str:
-        """Any other may hold a token, and a message may end up in a public log."""
-        return address[0] if is_public_address(address[0]) else "..."
-
-    entries: dict[str, str | list[str]] = {}
-    items: list[str] = []
-    for line in yaml_lines[:40]:
-        line = re.sub(r"""\s#[^"']*$""", "", line[:1000])
-        line = ADDRESS.sub(if_public, line)
-        key, colon, value = (part.strip() for part in line.partition(":"))
-        if line.lstrip().startswith("- "):
-            items.append(line.strip()[2:])
-        elif colon and not key.startswith("#"):
-            items = value[1:-1].split(",") if value.startswith("[") else []
-            entries[key] = items if value[:1] in ("", "[") else scalar(value)
-    lines = []
-    for key, entry in entries.items():
-        if isinstance(entry, list):
-            entry = f"[{', '.join(scalar(item.strip()) for item in entry if item.strip())}]"
-        lines.append(f"{key} = {entry}")
-    return lines

@@ -1,7 +1,6 @@
 """However a file was saved, it gives what the clean one gives."""
 
 import json
-import tomllib
 import unicodedata
 
 import msgspec
@@ -72,21 +71,6 @@ def test_code_in_a_section_stays_code(archive):
     code = "    indented\n\n```\n```python\n## a comment\n```"
     archive.family(body=BODY.replace("Floor division forgets the remainder.", code))
     assert abouts(archive)[0].root_cause == code
-
-
-def test_yaml_is_answered_with_toml_that_works(archive):
-    keys = (
-        'id: T-001 # first\ntitle: "Pages: #1"\ncategory: Paging\nvariants: 2\ntags:\n  - a\n  - b'
-    )
-    archive.write(archive.family() / "case.md", f"---\n{keys}\n---\n{BODY}")
-    [problem] = Scan(archive.content, Site()).problems
-    assert tomllib.loads(problem.remedy.split("+++")[1]) == {
-        "id": "T-001",
-        "title": "Pages: #1",
-        "category": "Paging",
-        "variants": 2,
-        "tags": ["a", "b"],
-    }
 
 
 @every_way

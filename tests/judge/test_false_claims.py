@@ -96,7 +96,7 @@ FILES = {
     "numbers.json": ("[1,\n2,\n3]", "not a case record"),
     "other.json": ('{"name": 1}', "not a case record"),
     "Q-77.fixed.py": (FIXED, "no record beside it"),
-    "yaml/case.md": ("---\nid: Y-1  # first\n---\n", 'TOML:\n+++\nid = "Y-1"\n+++'),
+    "yaml/case.md": ("---\nid: Y-1  # first\n---\n", "is YAML. Put it between +++ lines"),
     "cut/case.md": ('+++\nid = "Y-1"\n', "cut off"),
 }
 
