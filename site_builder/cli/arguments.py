@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from site_builder.common.visible import visible
 from site_builder.model import REPORTS
@@ -19,11 +19,21 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         super().error(visible(message))  # it may quote a file name that the shell expanded
 
+    def flag(self, name: str, help: str) -> None:
+        self.add_argument(name, action="store_true", help=help)
+
+    def value(self, name: str, metavar: str, help: str, **more: Any) -> None:
+        self.add_argument(name, metavar=metavar, help=help, **more)
+
 
 def positive(text: str) -> int:
     if not re.fullmatch(r"[1-9][0-9]{0,8}", text.strip()):
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
+
+
+def positives(text: str) -> list[int]:
+    return [positive(number) for number in text.split(",")]
 
 
 def port(text: str) -> int:
@@ -41,30 +51,16 @@ def shard(text: str) -> tuple[int, int]:
 
 def _shared() -> tuple[Parser, ...]:
     content, running, archive, cluster = (Parser(add_help=False) for _ in range(4))
-    add = content.add_argument
-    add("--content", metavar="DIR", default="content", help="the content folder (default: content)")
-    add = running.add_argument
-    add("--jobs", metavar="N", type=positive, help="processes at once (default: one per core)")
-    add(
-        "--require-sandbox",
-        action=argparse.BooleanOptionalAction,
-        help="stop where case code cannot be kept from files and the network (default: stop)",
-    )
-    add(
-        "--install",
-        action="store_true",
-        help="install the packages that a record, a bundle or a commit needs",
-    )
-    add = archive.add_argument
-    add("--cache", metavar="DIR", help="kept results (default: .cache beside the content)")
-    add(
-        "--private",
-        metavar="DIR",
-        help="members-only files kept outside the content, in a folder for each family",
-    )
-    add = cluster.add_argument
-    add("--scheduler", metavar="ADDRESS", default="", help="send the work to this Dask cluster")
-    add("--send-held", action="store_true", help="send members-only repairs to the cluster too")
+    content.value("--content", "DIR", "the content folder (default: content)", default="content")
+    running.value("--jobs", "N", "processes at once (default: one per core)", type=positive)
+    purpose = "stop where case code cannot be kept from files and the network (default: stop)"
+    running.add_argument("--require-sandbox", action=argparse.BooleanOptionalAction, help=purpose)
+    running.flag("--install", "install the packages that a record, a bundle or a commit needs")
+    archive.value("--cache", "DIR", "kept results (default: .cache beside the content)")
+    purpose = "members-only files kept outside the content, in a folder for each family"
+    archive.value("--private", "DIR", purpose)
+    cluster.value("--scheduler", "ADDRESS", "send the work to this Dask cluster", default="")
+    cluster.flag("--send-held", "send members-only repairs to the cluster too")
     return content, running, archive, cluster
 
 
@@ -93,20 +89,15 @@ def parser() -> argparse.ArgumentParser:
         added.set_defaults(handler=handler)
         return added
 
-    add = command("init", "authoring:init", "start an archive that builds at once").add_argument
-    add("folder", metavar="DIR", help="where to start it")
-    add("--source", metavar="URL", help="a git+https address of the builder, for the workflow")
+    init = command("init", "authoring:init", "start an archive that builds at once")
+    init.value("folder", "DIR", "where to start it")
+    init.value("--source", "URL", "a git+https address of the builder, for the workflow")
 
     new = command("new", "authoring:new", "add a bug, as blank files or from a fix in git", *usual)
-    add = new.add_mutually_exclusive_group(required=True).add_argument
-    add("title", metavar="TITLE", nargs="?", help="what goes wrong, in a few words")
-    add(
-        "--from-git",
-        metavar=("REPO", "REV"),
-        nargs=2,
-        help="a repository's path or address, and the commit of a fix or a range A..B",
-    )
-    add = new.add_argument
+    either = new.add_mutually_exclusive_group(required=True)
+    either.add_argument("title", metavar="TITLE", nargs="?", help="what goes wrong, in a few words")
+    purpose = "a repository's path or address, and the commit of a fix or a range A..B"
+    either.add_argument("--from-git", metavar=("REPO", "REV"), nargs=2, help=purpose)
     for option, name, value, purpose in (
         ("--attempt", "attempts", "REV", "an earlier fix that did not work"),
         ("--include", "included", "PATH", "publish this file although it looks like a secret"),
@@ -115,85 +106,57 @@ def parser() -> argparse.ArgumentParser:
         ("--tool", "tools", "NAME", "a further program that --command needs"),
     ):
         purpose = f"with --from-git: {purpose}; may be repeated"
-        add(option, dest=name, metavar=value, action="append", default=[], help=purpose)
+        new.value(option, value, purpose, dest=name, action="append", default=[])
     for option, name, value, purpose in (
         ("--python", "python", "VERSION", "run the tests on this Python, such as 3.9"),
         ("--add-test", "added_test", "FILE", "a test of your own, for a fix that came with none"),
         ("--command", "command", "COMMAND", "it runs the tests, and writes the file $REPORT"),
     ):
-        add(option, dest=name, metavar=value, default="", help=f"with --from-git: {purpose}")
-    add(
-        "--report",
-        choices=REPORTS,
-        default="",
-        help="with --command: the format of its report",
-    )
-    add("--category", metavar="NAME", default="", help="the category to list it under")
+        new.value(option, value, f"with --from-git: {purpose}", dest=name, default="")
+    purpose = "with --command: the format of its report"
+    new.add_argument("--report", choices=REPORTS, default="", help=purpose)
+    new.value("--category", "NAME", "the category to list it under", default="")
 
     summary = "bring an archive and its workflows up to this release"
-    add = command("upgrade", "authoring:upgrade", summary, *usual).add_argument
-    add("--dry-run", action="store_true", help="only say what would change")
+    upgrade = command("upgrade", "authoring:upgrade", summary, *usual)
+    upgrade.flag("--dry-run", "only say what would change")
 
     summary = "take in records, bundles and copied page text"
-    add = command("import", "authoring:import_", summary, *usual).add_argument
-    add("paths", metavar="PATH", nargs="+", help="files, or folders of them")
-    add("--as-family", action="store_true", help="write editable family folders; this runs code")
+    import_ = command("import", "authoring:import_", summary, *usual)
+    import_.value("paths", "PATH", "files, or folders of them", nargs="+")
+    import_.flag("--as-family", "write editable family folders; this runs code")
 
-    add = command(
-        "check", "checking:check", "find problems in the cases, and write no site", *usual
-    ).add_argument
-    add("targets", metavar="ID|PATH", nargs="*", help="only these, with each fixture's outcome")
-    add("--json", action="store_true", help="print one JSON object")
-    add("--strength", action="store_true", help="look for wrong code that the fixtures let pass")
-    add(
-        "--show-held",
-        action="store_true",
-        help="show details of members-only repairs; not for public logs",
-    )
-    add("--against", metavar="REF", help="say what changed since a git revision or a built site")
-    add("--strict", action="store_true", help="count warnings as problems")
-    add(
-        "--shard",
-        metavar="I/N",
-        type=shard,
-        default=(1, 1),
-        help="split the archive into N parts, and check only the I-th",
-    )
+    summary = "find problems in the cases, and write no site"
+    check = command("check", "checking:check", summary, *usual)
+    check.value("targets", "ID|PATH", "only these, with each fixture's outcome", nargs="*")
+    check.flag("--json", "print one JSON object")
+    check.flag("--strength", "look for wrong code that the fixtures let pass")
+    check.flag("--show-held", "show details of members-only repairs; not for public logs")
+    check.value("--against", "REF", "say what changed since a git revision or a built site")
+    check.flag("--strict", "count warnings as problems")
+    purpose = "split the archive into N parts, and check only the I-th"
+    check.value("--shard", "I/N", purpose, type=shard, default=(1, 1))
 
-    add = command("serve", "building:serve", "preview with live reload", *usual).add_argument
-    add(
-        "--port",
-        metavar="N",
-        type=port,
-        default=8000,
-        help="on 127.0.0.1; 0 picks a free one (default: 8000)",
-    )
+    serve = command("serve", "building:serve", "preview with live reload", *usual)
+    purpose = "on 127.0.0.1; 0 picks a free one (default: 8000)"
+    serve.value("--port", "N", purpose, type=port, default=8000)
 
     summary = "run and judge every case, and write the site"
-    add = command("build", "building:build", summary, *usual, cluster).add_argument
-    add("--out", metavar="DIR", default="public", help="the site (default: public)")
-    add("--base-url", metavar="URL", help="where it will be served; overrides site.toml")
-    add("--strict", action="store_true", help="count warnings as problems")
-    add("--drafts", action="store_true", help="publish the drafts too")
-    add("--keep-going", action="store_true", help="publish the sound cases despite problems")
-    add(
-        "--merge-cache",
-        metavar="DIR",
-        nargs="+",
-        action="extend",
-        default=[],
-        help="also reuse the results in these caches, such as those of check --shard",
-    )
+    build = command("build", "building:build", summary, *usual, cluster)
+    build.value("--out", "DIR", "the site (default: public)", default="public")
+    build.value("--base-url", "URL", "where it will be served; overrides site.toml")
+    build.flag("--strict", "count warnings as problems")
+    build.flag("--drafts", "publish the drafts too")
+    build.flag("--keep-going", "publish the sound cases despite problems")
+    purpose = "also reuse the results in these caches, such as those of check --shard"
+    build.value("--merge-cache", "DIR", purpose, nargs="+", action="extend", default=[])
 
     summary = "run a built site or a bundle again, and check its digests"
-    add = command("verify", "building:verify", summary, running).add_argument
-    add(
-        "target",
-        metavar="DIR|ZIP",
-        help="a built site, a case's folder (for its family), or a bundle",
-    )
-    add("--cache", metavar="DIR", help="where packages are installed (default: .cache)")
-    add("--code", help="a member's code, to check the encrypted parts; or set SITE_BUILDER_CODE")
+    verify = command("verify", "building:verify", summary, running)
+    verify.value("target", "DIR|ZIP", "a built site, a case's folder (for its family), or a bundle")
+    verify.value("--cache", "DIR", "where packages are installed (default: .cache)")
+    purpose = "a member's code, to check the encrypted parts; or set SITE_BUILDER_CODE"
+    verify.value("--code", "CODE", purpose)
 
     members = command("members", "", "invite, revoke and list members")
     actions = members.add_subparsers(title="actions", metavar="ACTION", required=True)
@@ -205,45 +168,31 @@ def parser() -> argparse.ArgumentParser:
     ):
         action = command(name, f"authoring:{name}_member", summary, content, among=actions)
         if name in ("invite", "revoke"):
-            action.add_argument("name", metavar="NAME", help="the member")
+            action.value("name", "NAME", "the member")
 
-    summary = "write the archive as a repair benchmark"
-    add = command("export", "research:export", summary, *usual).add_argument
-    add("--out", metavar="DIR", required=True, help="where to write it")
-    add(
+    export = command("export", "research:export", "write the archive as a repair benchmark", *usual)
+    export.value("--out", "DIR", "where to write it", required=True)
+    export.add_argument(
         "--format",
         choices=EXPORT_FORMATS,
         default="jsonl",
         help="tasks.jsonl with a dataset card, or a folder for each task that an agent can work "
         "in, with its answers (default: jsonl)",
     )
-    add(
-        "--image",
-        metavar="NAME",
-        default="",
-        help="with --format harbor: use this container image, and build none",
-    )
-    add("--drafts", action="store_true", help="export the drafts too")
-    add(
-        "--include-held",
-        action="store_true",
-        help="add members-only repairs; do not publish the result",
-    )
+    purpose = "with --format harbor: use this container image, and build none"
+    export.value("--image", "NAME", purpose, default="")
+    export.flag("--drafts", "export the drafts too")
+    export.flag("--include-held", "add members-only repairs; do not publish the result")
 
     summary = "judge samples of repairs, and report pass@k"
-    add = command("score", "research:score", summary, *usual, cluster).add_argument
-    add("samples", metavar="SAMPLES", nargs="+", help="JSON Lines, gzipped or not")
-    add("--split", metavar="NAME", help="count only the train, validation or test split")
-    add("--drafts", action="store_true", help="count the drafts as tasks too")
-    add("--all-tasks", action="store_true", help="count a task with no sample as failed")
-    add("--results", metavar="FILE", help="write each sample back with its result")
-    add("--html", metavar="FILE", help="write the report as one page with every task")
-    add("--json", action="store_true", help="print the report as one JSON object")
-    add(
-        "-k",
-        metavar="K,K",
-        type=lambda text: [positive(k) for k in text.split(",")],
-        default=[1, 10, 100],
-        help="the values of k (default: 1,10,100)",
-    )
+    score = command("score", "research:score", summary, *usual, cluster)
+    score.value("samples", "SAMPLES", "JSON Lines, gzipped or not", nargs="+")
+    score.value("--split", "NAME", "count only the train, validation or test split")
+    score.flag("--drafts", "count the drafts as tasks too")
+    score.flag("--all-tasks", "count a task with no sample as failed")
+    score.value("--results", "FILE", "write each sample back with its result")
+    score.value("--html", "FILE", "write the report as one page with every task")
+    score.flag("--json", "print the report as one JSON object")
+    purpose = "the values of k (default: 1,10,100)"
+    score.value("-k", "K,K", purpose, type=positives, default=[1, 10, 100])
     return top
