@@ -1,6 +1,6 @@
 """Parse the Markdown of write-ups and pages, and divide it at its headings.
 
-The dialect is GitHub's, with three plugins of ours. HTML comments are the author's notes and are
+The dialect is GitHub's, with two plugins of ours. HTML comments are the author's notes and are
 not shown, while all other HTML stays text. TeX between dollar signs becomes MathML. Fenced code is
 highlighted. The libraries are imported late, since many commands parse no Markdown.
 """
@@ -85,13 +85,12 @@ def parser(kind: str = "markdown") -> "MarkdownIt":
 
     options = {"tasklists": True, "alerts": True, "maxNesting": limits.NESTING}
     return (
-        MarkdownIt("commonmark", options)
+        MarkdownIt("commonmark", {**options, "highlight": _highlighted})
         .enable(["table", "strikethrough"])
         .use(gfm_autolink_plugin)
         .use(footnote_plugin, inline=False, move_to_end=False)
         .use(_comments_plugin)
         .use(_formulas_plugin)
-        .use(_fences_plugin)
     )
 
 
@@ -312,11 +311,16 @@ def _formulas_plugin(markdown: "MarkdownIt") -> None:
         found = FORMULA.match(state.src, state.pos, state.posMax)
         return bool(found) and any_dollars(state, silent)
 
-    def render(_: Any, tokens: "Sequence[Token]", index: int, *__: Any) -> str:
-        return formula_html(tokens[index])
+    def render(renderer: Any, tokens: "Sequence[Token]", index: int, *rest: Any) -> str:
+        token = tokens[index]
+        if not is_formula(token):
+            return str(renderer.fence(tokens, index, *rest))
+        # A formula that cannot be read is shown as it was written.
+        shown = mathml(token) or f"<code>{html.escape(token.content.strip())}</code>"
+        return f'<div class="formula">{shown}</div>\n' if token.block else shown
 
     markdown.inline.ruler.at("math_inline", inline)
-    for name in FORMULA_TOKENS:
+    for name in (*FORMULA_TOKENS, "fence"):
         markdown.add_render_rule(name, render)
 
 
@@ -324,21 +328,11 @@ def is_formula(token: "Token") -> bool:
     return token.type in FORMULA_TOKENS or (token.type == "fence" and token.info.strip() == "math")
 
 
-def formula_html(token: "Token") -> str:
-    """A formula that cannot be read is shown as it was written."""
-    shown = mathml(token) or f"<code>{html.escape(token.content.strip())}</code>"
-    return f'<div class="formula">{shown}</div>\n' if token.block else shown
-
-
 def mathml(token: "Token") -> str | None:
-    display = "inline" if token.type == "math_inline" else "block"
-    return _converted(token.content.strip().strip("`"), display)
-
-
-@lru_cache(maxsize=256)
-def _converted(tex: str, display: str) -> str | None:
     from latex2mathml.converter import convert_to_element
 
+    tex = token.content.strip().strip("`")
+    display = "inline" if token.type == "math_inline" else "block"
     if len(tex) > LONGEST_FORMULA or TEX_DEFINITION.search(tex):
         return None
     try:
@@ -358,16 +352,6 @@ def _serialised(element: "Element") -> str:
     return f"<{element.tag}{attributes}>{text}{''.join(map(_serialised, element))}</{element.tag}>"
 
 
-def _fences_plugin(markdown: "MarkdownIt") -> None:
-    def render(renderer: Any, tokens: "Sequence[Token]", index: int, *rest: Any) -> str:
-        if is_formula(tokens[index]):
-            return formula_html(tokens[index])
-        return str(renderer.fence(tokens, index, *rest))
-
-    markdown.options["highlight"] = lambda code, language, _: _highlighted(code, language)
-    markdown.add_render_rule("fence", render)
-
-
 @lru_cache(maxsize=64)
 def _lexer(language: str) -> "Lexer | None":
     from pygments.lexers import get_lexer_by_name
@@ -384,7 +368,7 @@ def _class_of(kind: object) -> str:
     return next((name for start, name in CODE_CLASSES.items() if str(kind).startswith(start)), "")
 
 
-def _highlighted(code: str, language: str) -> str:
+def _highlighted(code: str, language: str, _attributes: str) -> str:
     """Empty if the code is to be shown plain."""
     lexer = _lexer(language) if language and len(code) <= LONGEST_CODE else None
     tokens = list(lexer.get_tokens(code)) if lexer else []
@@ -414,30 +398,21 @@ def _checked_blocks(file: File) -> "list[Token]":
     return tokens
 
 
-def _heading_words(heading: str) -> str:
-    is_plain = heading.replace(" ", "").isalnum()
-    return " ".join(heading.split()) if is_plain else words_of(parser().parseInline(heading))
-
-
 def chapters(file: File, known: Collection[str]) -> list[Chapter]:
     """Divide at each `##`. A line underlined with dashes divides only if its name is known."""
     lines = file.text.split("\n")
-    headings = [("", "", 0, 0)]
+    starts = [("", "", 0, 0)]  # each heading and name, with its line and the line below it
     for opening, words in pairwise(_checked_blocks(file)):
         if (opening.type, opening.tag, opening.level) == ("heading_open", "h2", 0) and opening.map:
-            name = _heading_words(words.content).lower().rstrip(":")
+            name = words_of(parser().parseInline(words.content)).lower().rstrip(":")
             if name and (opening.markup == "##" or name in known):
-                headings.append((words.content, name, opening.map[0], opening.map[1]))
-    ends = [*(first for _, _, first, _ in headings[1:]), len(lines)]
-    return [
-        Chapter(
-            heading,
-            name,
-            file.line + first,
-            File(file.path, "\n".join(lines[below:end]), file.line + below),
-        )
-        for (heading, name, first, below), end in zip(headings, ends, strict=True)
-    ]
+                starts.append((words.content, name, opening.map[0], opening.map[1]))
+    ends = [*(first for _, _, first, _ in starts[1:]), len(lines)]
+    found = []
+    for (heading, name, first, below), end in zip(starts, ends, strict=True):
+        body = File(file.path, "\n".join(lines[below:end]), file.line + below)
+        found.append(Chapter(heading, name, file.line + first, body))
+    return found
 
 
 def take_title(file: File) -> tuple[str, File]:
@@ -448,7 +423,8 @@ def take_title(file: File) -> tuple[str, File]:
     first, below = tokens[0].map
     lines = file.text.split("\n")
     lines[first:below] = [""] * (below - first)
-    return _heading_words(tokens[1].content), File(file.path, "\n".join(lines), file.line)
+    title = words_of(parser().parseInline(tokens[1].content))
+    return title, File(file.path, "\n".join(lines), file.line)
 
 
 def recorded(text: str) -> str:
