@@ -4,7 +4,6 @@ import difflib
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -48,7 +47,7 @@ from site_builder.model import (
     case_title,
     role_of,
 )
-from site_builder.problems import ContentError, Kind, Problem, errors, refuse
+from site_builder.problems import ContentError, Kind, Problem, collecting, errors, refuse
 
 HEADINGS = (
     "Root cause",
@@ -67,33 +66,45 @@ NOT_FIXED = "This bug is not fixed yet, and its root cause has not been written 
 METHOD_OF_TESTS = "Each version of the code was run on each of the tests shown."
 
 
-class Prose(NamedTuple):
-    known: dict[str, str]  # by heading; the abstract has none
-    sections: tuple[Section, ...]  # those under headings of the author's choice
-
-
-def _read_prose(body: File, keys: Keys, is_fixed: bool, problems: list[Problem]) -> Prose:
-    try:
-        all_chapters = chapters(body, KNOWN)
-    except ContentError as error:
-        problems += error.problems
-        return Prose({"": ""}, ())
-    known: dict[str, str] = {}
-    for chapter in all_chapters:
-        name = KNOWN.get(chapter.name)
-        if name in known:
-            cause = f"`## {name}` is given twice"
-            problems.append(Problem(body.path, cause, "Keep one.", chapter.line))
-        elif name is not None:
-            known[name] = recorded(chapter.body.text)
-    if not is_fixed and not known.get("Root cause"):
-        known["Root cause"] = NOT_FIXED
-    others = [chapter for chapter in all_chapters if chapter.name not in KNOWN]
-    if not keys.draft:
-        problems += _missing_prose(body, known, others)
-    problems += _unreadable_formulas(body)
-    sections = (Section(recorded(other.heading), recorded(other.body.text)) for other in others)
-    return Prose(known, tuple(sections))
+def _describe(keys: Keys, body: File, is_fixed: bool, site: Site, problems: list[Problem]) -> About:
+    """What case.md says of the first variant."""
+    known: dict[str, str] = {}  # by heading; the abstract has none
+    others = []  # under headings of the author's choice
+    with collecting(problems):
+        for chapter in chapters(body, KNOWN):
+            heading = KNOWN.get(chapter.name)
+            if heading is None:
+                others.append(chapter)
+            elif heading in known:
+                cause = f"`## {heading}` is given twice"
+                problems.append(Problem(body.path, cause, "Keep one.", chapter.line))
+            else:
+                known[heading] = recorded(chapter.body.text)
+        if not is_fixed and not known.get("Root cause"):
+            known["Root cause"] = NOT_FIXED
+        if not keys.draft:
+            problems += _missing_prose(body, known, others)
+        problems += _unreadable_formulas(body)
+    shared = {key: getattr(keys, key) for key in SHARED_KEYS}
+    shared |= {
+        "title": keys.title.strip(),
+        "category": keys.category.strip(),
+        "date": keys.date.isoformat() if keys.date else None,
+    }
+    return About(
+        **shared,
+        abstract=known.get("", ""),
+        root_cause=known.get("Root cause", ""),
+        contract=known.get("Contract", ""),
+        failed_approach=known.get("Unsuccessful approach") or None,
+        relevance=known.get("Why this case matters") or None,
+        limitations="\n\n".join(filter(None, [known.get("Limitations"), site.limitations])),
+        sections=tuple(Section(recorded(own.heading), recorded(own.body.text)) for own in others),
+        method=site.method,
+        variant_policy=site.variant_policy,
+        limits=_limits_of(keys, site),
+        prose="markdown",
+    )
 
 
 def _unreadable_formulas(body: File) -> Iterator[Problem]:
@@ -127,29 +138,6 @@ def _missing_prose(body: File, known: dict[str, str], others: list[Chapter]) -> 
     return problems
 
 
-def _describe(keys: Keys, prose: Prose, site: Site) -> About:
-    shared = {key: getattr(keys, key) for key in SHARED_KEYS}
-    shared |= {
-        "title": keys.title.strip(),
-        "category": keys.category.strip(),
-        "date": keys.date.isoformat() if keys.date else None,
-    }
-    known = prose.known
-    return About(
-        **shared,
-        abstract=known[""],
-        root_cause=known.get("Root cause", ""),
-        contract=known.get("Contract", ""),
-        failed_approach=known.get("Unsuccessful approach") or None,
-        relevance=known.get("Why this case matters") or None,
-        limitations="\n\n".join(filter(None, [known.get("Limitations"), site.limitations])),
-        sections=prose.sections,
-        method=site.method,
-        variant_policy=site.variant_policy,
-        prose="markdown",
-    )
-
-
 def _limits_of(keys: Keys, site: Site) -> Limits | None:
     """The family's limits, filled in from the site's. None if they come to the default ones."""
     given = {key: value for key, value in msgspec.to_builtins(keys.limits or {}).items() if value}
@@ -159,50 +147,61 @@ def _limits_of(keys: Keys, site: Site) -> Limits | None:
     return None if merged == Limits() else Limits(float(merged.seconds), merged.memory_mb)
 
 
-def _environment_of(pinned: Environment, case: File, contents: Contents) -> Environment:
+def _with_lock(about: About, pinned: Environment, files: dict[str, File]) -> About:
+    """The pins give way to all the packages that they bring."""
     if not pinned.requires:
-        return pinned
-    lock = contents.text.get(LOCK_FILE)
-    environment = locks.read_lock(pinned, lock.text) if lock else None
-    if environment is None:
-        if lock:
-            locks.refuse_hand_written(lock, pinned)
-        cause = f"{LOCK_FILE} is missing, or was made for other pins"
-        raise refuse(case.path, cause, "Run `check` to make it.", line_of(case, "requires"))
-    return environment
+        return about
+    case, lock = files["case.md"], files.get(LOCK_FILE)
+    if lock:
+        if locked := locks.read_lock(pinned, lock.text):
+            about = replace(about, requires=locked.requires, hashes=locked.hashes)
+            if problems := check_about(about, lock):
+                raise ContentError(*problems)
+            return about
+        locks.refuse_hand_written(lock, pinned)
+    cause = f"{LOCK_FILE} is missing, or was made for other pins"
+    raise refuse(case.path, cause, "Run `check` to make it.", line_of(case, "requires"))
 
 
 def _has(tree: Tree, path: str) -> bool:
     return path in tree or any(file.startswith(f"{path}/") for file in tree)
 
 
-def _as_pytest_names(selector: str, tree: Tree) -> str:
-    """A selector with its path spelled as the tree has it, however it was typed."""
-    typed, colons, test = selector.partition("::")
-    path = posixpath.normpath(portable(typed).replace("\\", "/"))
-    top, slash, below = path.partition("/")
-    if not _has(tree, path):
-        path = top.lower() + slash + below
-    return path + colons + test
-
-
-def _selected_tests(keys: Keys, case: File, contents: Contents, tree: Tree) -> tuple[str, ...]:
-    """What pytest is to collect, or nothing if the fixtures are in fixtures.py."""
-    if fixtures := contents.text.get("fixtures.py"):
-        if keys.tests or contents.tests:
-            cause = "the family has tests too, and only one of the two can be its fixtures"
-            raise refuse(fixtures.path, cause, "Keep one.")
-        return ()
-    selected = tuple(_as_pytest_names(selector, tree) for selector in keys.tests)
-    for selector in selected:
-        path = selector.partition("::")[0]
+def _selected_tests(selectors: tuple[str, ...], contents: Contents, tree: Tree) -> tuple[str, ...]:
+    """What pytest is to collect."""
+    if not selectors:
+        return tuple(sorted({name.partition("/")[0] for name in contents.tests} - {"conftest.py"}))
+    selected = []
+    for selector in selectors:
+        typed, colons, test = selector.partition("::")
+        path = posixpath.normpath(portable(typed).replace("\\", "/"))
+        top, slash, below = path.partition("/")
+        if not _has(tree, path):  # the family's own folders have lower case, however they are typed
+            path = top.lower() + slash + below
         if not _has(tree, path):
+            case = contents.text["case.md"]
             cause = f"`tests` names {path[:200]}, which the family does not have"
             raise refuse(case.path, cause, "Start at its top.", line_of(case, "tests"))
-    if selected:
-        return selected
-    tops = {name.partition("/")[0] for name in contents.tests}
-    return tuple(sorted(tops - {"conftest.py"}))
+        selected.append(path + colons + test)
+    return tuple(selected)
+
+
+def _with_kind(about: About, folder: str, contents: Contents, failure: Stage) -> About:
+    """Its fixtures come from a command, from fixtures.py or from tests."""
+    fixtures = contents.text.get("fixtures.py")
+    if fixtures and (about.command or about.tests or contents.tests):
+        other = "a `command`" if about.command else "tests"
+        cause = f"the family has {other} too, and only one of the two can give its fixtures"
+        raise refuse(fixtures.path, cause, "Keep one.")
+    if about.command:
+        return replace(about, kind="command")
+    if fixtures:
+        kind = "project" if failure.is_project else "function"
+        return replace(about, kind=kind, accept=accept_code(fixtures))
+    tests = _selected_tests(about.tests, contents, failure.tree)
+    if not tests:
+        raise refuse(f"{folder}/fixtures.py", "the file is missing", "Add it, or tests.")
+    return replace(about, kind="tests", tests=tests, doctests=has_doctests(tests, failure.tree))
 
 
 def has_doctests(selected: tuple[str, ...], tree: Tree) -> bool:
@@ -247,7 +246,7 @@ def _missing_files(path: str, contents: Contents) -> list[Problem]:
 
 
 def _first_repair_note(
-    contents: Contents, keys: Keys, stages: dict[str, Stage]
+    contents: Contents, stages: dict[str, Stage]
 ) -> tuple[str | None, dict[str, Stage]]:
     """The first repair's note, and the stages without it, since a record keeps it apart.
 
@@ -289,19 +288,22 @@ def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
             problems += error.problems
         raise ContentError(*problems) from None
     has_repair = any(role_of(stage_of(file) or "") is Role.REPAIR for file in contents.raw)
-    prose = _read_prose(body, keys, has_repair or keys.is_held(site), problems)
+    first = _describe(keys, body, has_repair or keys.is_held(site), site, problems)
     if keys.draft:
         problems = [problem for problem in problems if not _is_unwritten_prose(problem)]
-    first = _describe(keys, prose, site)
     problems += check_about(first, case)
     first = _with_public_sources(first, case, problems)
     if errors(problems):
         raise ContentError(*problems)
-    locked = _environment_of(locks.wanted(keys, bool(contents.tests)), case, contents)
-    first = replace(first, requires=locked.requires, hashes=locked.hashes)
-    first = replace(first, limits=_limits_of(keys, site))
-    if problems_in_lock := check_about(first, files.get(LOCK_FILE, case)):
-        raise ContentError(*problems_in_lock)
+    first = _with_lock(first, locks.wanted(keys, bool(contents.tests)), files)
+    stages = stages_in(contents, is_project=bool(keys.tests or keys.command))
+    note, stages = _first_repair_note(contents, stages)
+    first = _with_kind(first, path, contents, stages[STAGE_NAMES[Role.FAILURE]])
+    if keys.variants == 1 and (first.tests or first.command):
+        # What is usually said of variants would only puzzle a reader.
+        first = replace(first, variant_policy=None)
+        if site.method == Site().method:
+            first = replace(first, method=METHOD_OF_TESTS)
 
     needs = ("sh", *keys.tools) if keys.command else keys.requires
     provenance = {
@@ -311,28 +313,6 @@ def read_folder(path: str, name: str, contents: Contents, site: Site) -> Family:
         "license": keys.license or site.license,
         "split": "open-access",
     }
-    stages = stages_in(contents, is_project=bool(keys.tests or keys.command))
-    note, stages = _first_repair_note(contents, keys, stages)
-    failure = stages[STAGE_NAMES[Role.FAILURE]]
-    if keys.command and "fixtures.py" in files:
-        cause = "the family has a `command` too, and only one of the two can give its fixtures"
-        raise refuse(files["fixtures.py"].path, cause, "Keep one.")
-    if keys.command:
-        first = replace(first, kind="command")
-    elif tests := _selected_tests(keys, case, contents, failure.tree):
-        doctests = has_doctests(tests, failure.tree)
-        first = replace(first, kind="tests", tests=tests, doctests=doctests)
-    elif "fixtures.py" in files:
-        kind = "project" if failure.is_project else "function"
-        first = replace(first, kind=kind, accept=accept_code(files["fixtures.py"]))
-    else:
-        raise refuse(f"{path}/fixtures.py", "the file is missing", "Add it, or tests.")
-    if keys.variants == 1 and (first.tests or first.command):
-        # What is usually said of variants would only puzzle a reader.
-        first = replace(first, variant_policy=None)
-        if site.method == Site().method:
-            first = replace(first, method=METHOD_OF_TESTS)
-
     plans = []
     for variant, case_id in enumerate(keys.ids, 1):
         about = replace(

@@ -200,6 +200,7 @@ def check_about(about: About, file: File) -> list[Problem]:
 def check_site(site: Site, file: File) -> list[Problem]:
     repository = not site.repository or WEB_ADDRESS.fullmatch(site.repository)
     rules = [
+        ("id_prefix", re.fullmatch(ids.PREFIX, site.id_prefix), "is not a plain name", ids.HINT),
         ("language", LANGUAGE.fullmatch(site.language), "is no language tag", LANGUAGE_HINT),
         ("repository", repository, "is not an http or https address", "Link its web page."),
     ]

@@ -82,7 +82,7 @@ def read_bundle(data: bytes, path: str) -> dict[str, bytes]:
         if data.count(b"PK\1\2") > limits.BUNDLE_FILES:
             raise refusal(f"it has over {limits.BUNDLE_FILES:,} files")
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            entries, seen = archive.infolist(), set()
+            entries, seen, files = archive.infolist(), set(), {}
             if sum(entry.file_size for entry in entries) > limits.BUNDLE_BYTES:
                 size = limits.BUNDLE_BYTES // limits.MIB
                 raise refusal(f"it expands past the limit of {size} MiB")
@@ -96,9 +96,6 @@ def read_bundle(data: bytes, path: str) -> dict[str, bytes]:
                     cause = f"{name!r} is not stored or deflated, so its expansion has no bound"
                     raise refusal(cause)
                 seen.add(fold(name))
-            files = {}
-            for entry in entries:
-                name = _name_of(entry)
                 parts = [part for part in name.split("/") if part not in ("", ".")]
                 if not name.endswith("/") and not _is_passed_over(parts):
                     with archive.open(entry) as member:  # a bounded read, in case the size is a lie
@@ -160,12 +157,9 @@ class Piece(msgspec.Struct, frozen=True, array_like=True, gc=False):
 def _is_json(data: bytes) -> bool:
     """Whether the bytes are one JSON value in UTF-8."""
     try:
-        msgspec.json.decode(data, type=msgspec.Raw)
-    except (msgspec.DecodeError, RecursionError, UnicodeError):
-        try:
-            json.loads(data.decode())  # it takes NaN and lone surrogates too
-        except (ValueError, RecursionError):
-            return False
+        json.loads(data.decode())
+    except (ValueError, RecursionError):
+        return False
     return True
 
 
@@ -225,15 +219,12 @@ def split_bytes(
 def pieces(path: str) -> Iterator[tuple[Piece, bytes, Header | None]]:
     """Each record of a file: its place, its bytes, and its header if it is plain JSON."""
     if _is_long_json_lines(path):
-        for piece, record in _streamed_lines(path):
-            yield piece, record, plain_header(record)
+        yield from _streamed_lines(path)
         return
     data = read_bytes(path, limits.COLLECTION_BYTES)
     refuse_lfs_pointer(path, data)
     header = plain_header(data)
-    if data[:1] == b"{" and (header or _is_json(data)):
-        if len(data) > limits.FILE_BYTES:
-            raise _too_large(shown(path), 1)
+    if header and data[:1] == b"{" and len(data) <= limits.FILE_BYTES:
         yield Piece(path), data, header
         return
     for line, record in split_bytes(data, shown(path)):
@@ -253,14 +244,14 @@ def _is_long_json_lines(path: str) -> bool:
     return first[:1] == b"{" and _is_json(first)
 
 
-def _streamed_lines(path: str) -> Iterator[tuple[Piece, bytes]]:
+def _streamed_lines(path: str) -> Iterator[tuple[Piece, bytes, Header | None]]:
     with open(path, "rb") as file:
         offset = 0
         for number, line in enumerate(iter(lambda: file.readline(limits.FILE_BYTES + 1), b""), 1):
             if len(line) > limits.FILE_BYTES:
                 raise _too_large(shown(path), number)
             if record := line.removeprefix(codecs.BOM_UTF8).strip():
-                yield Piece(path, number, (offset, len(line))), record
+                yield Piece(path, number, (offset, len(line))), record, plain_header(record)
             offset += len(line)
 
 

@@ -13,7 +13,7 @@ from site_builder.content import structured
 from site_builder.content.file_names import BUNDLE, STAGE_NAME, stage_order
 from site_builder.content.keys import check_about
 from site_builder.content.record_files import read_bundle, unwrapped
-from site_builder.content.stages import DISTRUST, Contents, Data, from_bundle, stages_in
+from site_builder.content.stages import DISTRUST, Contents, Part, from_bundle, stages_in
 from site_builder.legacy.records import has_old_scripts, restated
 from site_builder.model import (
     ROLES,
@@ -29,7 +29,7 @@ from site_builder.model import (
     Stage,
     role_of,
 )
-from site_builder.problems import ContentError, Problem, refuse
+from site_builder.problems import ContentError, Problem, collecting, refuse
 from site_builder.suites import anatomy
 
 KINDS = ("function", "project", "tests", "command", "script")
@@ -113,7 +113,7 @@ def parse_record(data: Any, file: File) -> Record:
     return record
 
 
-def _stage(record: Record, name: str, file: File, bundle: Data | None) -> Stage:
+def _stage(record: Record, name: str, file: File, bundle: Part | None) -> Stage:
     given, role = record.implementations[name], role_of(name) or Role.FAILURE
     script = replace(file, text=given.source)
     if record.kind == "script" or not record.format:
@@ -139,11 +139,11 @@ def _stage(record: Record, name: str, file: File, bundle: Data | None) -> Stage:
 
 
 @lru_cache(maxsize=1)  # every stage of every record asks
-def _files_in(bundle: Data) -> dict[str, bytes]:
+def _files_in(bundle: Part) -> dict[str, bytes]:
     return unwrapped(read_bundle(bundle.data, bundle.path))
 
 
-def plan_of(record: Record, file: File, bundle: Data | None = None) -> Plan:
+def plan_of(record: Record, file: File, bundle: Part | None = None) -> Plan:
     provenance = dict(record.provenance)
     if record.format is None and record.sha256:
         provenance.setdefault("origin_sha256", record.sha256)
@@ -170,22 +170,17 @@ def plan_of(record: Record, file: File, bundle: Data | None = None) -> Plan:
 def read_records(records: list[File], contents: Contents, site: Site) -> Family:
     """Sibling records, with their bundle and any held files that were supplied for them."""
     files, bundle = contents.text, contents.raw.get(BUNDLE)
-    plans = []
+    plans, supplied = [], stages_in(contents)
     problems: list[Problem] = []
     for file in records:
-        try:
+        with collecting(problems):
             plan = plan_of(parse_record(structured.parse_json(file), file), file, bundle)
-        except ContentError as error:
-            problems += error.problems
-            continue
-        for name, stage in stages_in(contents).items():
-            if name in plan.stages:
+            for name in sorted(supplied.keys() & plan.stages.keys()):
                 cause = f"the record {plan.about.id} has a repair already"
-                problems.append(Problem(stage.solver.path, cause, "Keep one of the two."))
-            plan = replace(plan, stages={**plan.stages, name: stage})
-        if "repair.md" in files:
-            plan = replace(plan, repair_note=files["repair.md"].text.strip())
-        plans.append(plan)
+                raise refuse(supplied[name].solver.path, cause, "Keep one of the two.")
+            if "repair.md" in files:
+                plan = replace(plan, repair_note=files["repair.md"].text.strip())
+            plans.append(replace(plan, stages=plan.stages | supplied))
     if problems:
         raise ContentError(*problems)
     plans.sort(key=lambda plan: ids.id_key(plan.about.id))

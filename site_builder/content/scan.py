@@ -12,6 +12,7 @@ from site_builder.common import ids, limits
 from site_builder.common.files import shown
 from site_builder.common.index import Index, stamp
 from site_builder.content import family_files, locks, structured
+from site_builder.content.family_files import stray, unread
 from site_builder.content.file_names import (
     BUNDLE,
     FILES,
@@ -22,7 +23,6 @@ from site_builder.content.file_names import (
     TESTS,
     is_held,
 )
-from site_builder.content.hints import stray, unread
 from site_builder.content.keys import TOOL, Keys, read_keys
 from site_builder.content.record_files import Header, Piece, pieces
 from site_builder.content.records import parse_record

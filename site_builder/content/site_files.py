@@ -7,10 +7,9 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from site_builder.common import ids
 from site_builder.common.files import shown
 from site_builder.content import structured
-from site_builder.content.hints import unused
+from site_builder.content.family_files import unused
 from site_builder.content.keys import check_site
 from site_builder.content.markdown import is_word_character, take_title
 from site_builder.content.text import (
@@ -75,19 +74,16 @@ def load_site(content: Path) -> Site:
             at_top = structured.unknown_keys(data, Site.__struct_fields__, file)
             raise ContentError(*at_top, *in_limits)
     site = structured.convert(data, Site, file)
-    if not re.fullmatch(ids.PREFIX, site.id_prefix):
-        cause = f"`id_prefix` {site.id_prefix!r} is not a plain name"
-        raise refuse(file.path, cause, ids.HINT, structured.line_of(file, "id_prefix"))
     if problems := check_site(site, file):
         raise ContentError(*problems)
     logo = site.logo.lstrip("/").removeprefix("static/")
     extra = structured.extra_of(site.extra, Site.__struct_fields__, file)
-    site = msgspec.structs.replace(site, extra=extra, logo=logo)
     try:
-        return msgspec.structs.replace(site, base_url=clean_base_url(site.base_url))
+        base_url = clean_base_url(site.base_url)
     except ValueError as error:
         line = structured.line_of(file, "base_url")
         raise refuse(file.path, str(error), "Mend it.", line) from None
+    return msgspec.structs.replace(site, extra=extra, logo=logo, base_url=base_url)
 
 
 def files_below(folder: Path | None, problems: list[Problem]) -> Iterator[tuple[str, Path]]:
@@ -95,12 +91,9 @@ def files_below(folder: Path | None, problems: list[Problem]) -> Iterator[tuple[
     if folder and folder.is_dir():
         for parent, names in walk(str(folder), str(folder.parent), problems):
             for path in (Path(parent, name) for name in names):
-                try:
+                with collecting(problems):
                     if path.is_file() and path.stat().st_size < LFS_POINTER_BYTES:
                         refuse_lfs_pointer(path, read_bytes(path))
-                except ContentError as error:
-                    problems += error.problems
-                else:
                     yield path.relative_to(folder).as_posix(), path
 
 

@@ -14,7 +14,8 @@ from site_builder.content.file_names import BUNDLE, CONTROLS, CONTROLS_LOCK
 from site_builder.content.folder import read_folder
 from site_builder.content.record_files import Piece
 from site_builder.content.records import read_records
-from site_builder.content.stages import Contents, Data
+from site_builder.content.stages import Contents
+from site_builder.content.stages import Part as Part
 from site_builder.content.text import decode
 from site_builder.model import Environment, Family, File, Repair, Site, Withdrawal
 from site_builder.problems import ContentError, Problem, collecting, refuse
@@ -23,13 +24,6 @@ from site_builder.suites.inside import SETTINGS_FILES
 RECORD = "record"
 # Python reads a file that declares another encoding by itself, so its bytes must stay.
 CODING_LINE = re.compile(rb"\A(?:[^\n]*\n)?[ \t]*#[^\n]*coding[:=][ \t]*(?!utf)(?=\w)", re.I)
-
-
-class Part(msgspec.Struct, frozen=True):
-    name: str  # RECORD, or its name in a family folder
-    path: str
-    line: int
-    data: bytes
 
 
 class Source(msgspec.Struct, gc=False):
@@ -112,7 +106,7 @@ def _add(contents: Contents, part: Part) -> None:
         data = file.text.encode() if file.text.strip() else b""
     elif part.name.partition("/")[2] in SETTINGS_FILES:
         data = decode(data, part.path).encode()
-    contents.raw[part.name] = Data(part.path, data)
+    contents.raw[part.name] = msgspec.structs.replace(part, data=data)
 
 
 def load_family(parts: list[Part], site: Site) -> Family:

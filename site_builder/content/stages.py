@@ -8,6 +8,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from site_builder.content.file_names import (
@@ -74,10 +75,12 @@ def accept_code(fixtures: File) -> str:
     return "".join(dict.fromkeys(parts)).lstrip("\n")
 
 
-class Data(NamedTuple):
-    """A file that is kept byte for byte, and the name that messages give it."""
+class Part(Struct, frozen=True):
+    """The bytes of a file or of a record, with the path and line that messages give them."""
 
+    name: str  # RECORD, or its name in a family folder
     path: str
+    line: int
     data: bytes
 
 
@@ -85,7 +88,7 @@ class Contents(NamedTuple):
     """A family's files by their paths in it. A file of code or prose is in both."""
 
     text: dict[str, File]
-    raw: dict[str, Data]
+    raw: dict[str, Part]
 
     def below(self, folder: str) -> dict[str, str]:
         """The names of a folder's files, by their paths in that folder."""
@@ -134,12 +137,10 @@ def path_clashes(paths: dict[str, str]) -> Iterator[tuple[str, str]]:
 def _project_stage(name: str, files: dict[str, str], contents: Contents) -> Stage:
     tests = contents.tests
     names = contents.below(SHARED) | files | tests
-    problems = [
-        Problem(
-            contents.raw[files[path]].path, "a stage cannot replace a test", "Keep one of them."
-        )
-        for path in files.keys() & tests.keys()
-    ]
+    problems = []
+    for path in files.keys() & tests.keys():
+        cause = "a stage cannot replace a test"
+        problems.append(Problem(contents.raw[files[path]].path, cause, "Keep one of them."))
     for path, twin in path_clashes(names):
         cause = f"its path clashes with {names[twin]}"
         problems.append(Problem(contents.raw[names[path]].path, cause, "Rename it."))

@@ -207,7 +207,7 @@ def test_a_private_source_is_left_out_and_never_quoted(archive):
 def test_the_advice_on_yaml_quotes_no_token(archive):
     archive.write("cases/pages/case.md", "---\nsource: https://made-up@example.org/a\n---\n")
     said = archive.run("check", status=1).stderr
-    assert 'source = "..."' in said and "made-up" not in said
+    assert "is YAML" in said and "made-up" not in said
 
 
 @pytest.mark.parametrize(
