@@ -19,6 +19,7 @@ from site_builder.values import encoding
 from site_builder.values import showing as values
 from site_builder.values.encoding import decode, encode
 from site_builder.values.matching import matches
+from site_builder.values.trial import Trial
 from site_builder.values.validity import well_formed
 
 D, NAN = decimal.Decimal, float("nan")
@@ -110,6 +111,20 @@ def test_the_deepest_value_can_be_judged_and_shown(wrap):
     assert "1" in values.show(data)
     with pytest.raises(MemoryError):
         encode(wrap(one))
+
+
+@pytest.mark.parametrize(
+    ("actual", "printed", "result"),
+    [
+        ({1: (2, NAN), None: 1.0}, {"1": [2, NAN], "null": 1}, "repeats_broken"),
+        ({"$a": (1,)}, {"$a": [1]}, "repeats_broken"),
+        ({1}, [1], "wrong"),
+    ],
+)
+def test_a_value_repeats_a_record_as_its_script_would_print_it(actual, printed, result):
+    trial = Trial({"broken": [encode(printed)]}, {"json_numbers": True})
+    trial.add({"actual": encode(actual), "passed": False, "outcome": "wrong"})
+    assert trial.result == result
 
 
 def test_the_encoding_is_that_of_released_records():
