@@ -12,6 +12,7 @@ from site_builder.judge import verdict
 from site_builder.judge.examined import Examined
 from site_builder.judge.running import run_family
 from site_builder.judge.verdict import size_problems
+from site_builder.members.commits import commit_leaks
 from site_builder.model import Case, Family, Ran, Site
 from site_builder.problems import ContentError
 from site_builder.work.cache import ResultCache
@@ -52,7 +53,7 @@ def examine(
 
     examined.report([*family.warnings, *ran.problems.get(None, ()), *verdict.same_variants(ran)])
     if family.held:
-        examined.report(verdict.problems(family))
+        examined.report(commit_leaks(family))
     for name in verdict.stage_names(ran):
         examined.report_stage(name, verdict.stage_problems(name, ran))
     examined.report(size_problems(family.plans[0].origin, ran.complete))

@@ -1,7 +1,7 @@
 """What is wrong with a family that has been run.
 
 Each stage must do what its role demands and what its record claims, and do it again in a second
-run. The records must fit in a bundle, and no public text may name the commit of a held repair.
+run. The records must fit in a bundle.
 """
 
 import json
@@ -14,19 +14,7 @@ import msgspec
 from site_builder.common import limits
 from site_builder.common.visible import visible
 from site_builder.judge.stages import shared_start
-from site_builder.model import (
-    About,
-    Case,
-    Claim,
-    Family,
-    File,
-    Observation,
-    Plan,
-    Ran,
-    Result,
-    Role,
-    Run,
-)
+from site_builder.model import Case, Claim, File, Observation, Plan, Ran, Result, Role, Run
 from site_builder.problems import Kind, Problem
 from site_builder.values.encoding import encode, identity
 from site_builder.values.matching import matches
@@ -38,16 +26,6 @@ OBSERVED = [name for name in Observation.__struct_fields__ if name != "note"]
 SORTED = json.JSONEncoder(sort_keys=True, check_circular=False)
 AS_JSON = {"json_numbers": True}
 SHOWN, LEAD_IN = 80, 20  # characters of a value in a message, and of them before the difference
-
-COMMIT_KEY = "commit"  # in [extra] of a draft whose repair is public
-COMMIT_ID = re.compile(r"[0-9a-f]{40,64}")
-COMMIT_LINK = re.compile(r"/commits?/[0-9a-f]{7,64}\b")
-DRAFTED_ABSTRACT = re.compile(r"\bpass(?:es)?\s+at\s+`[0-9a-f]{7}`")
-NOTE = re.compile(r"The fix is commit `([0-9a-f]{40,64})`")
-DRAFTED_REMEDY = (
-    "Move that to repair.md. A draft also has the fix's subject as its `title`, its `family` and "
-    "its folder's name: change all three to say only what goes wrong."
-)
 
 
 def stage_names(ran: Ran) -> list[str]:
@@ -293,40 +271,3 @@ def size_problems(origin: File, cases: list[Case]) -> list[Problem]:
         f"over the limit of {limits.FAMILY_BYTES // limits.MIB} MiB"
     )
     return [Problem(origin.path, cause, "Use fixtures with smaller results.", origin.line)]
-
-
-def note_of(commit: str, link: str) -> str:
-    """A held draft names its commit only in the note of the repair, which is held too."""
-    text = f"The fix is commit `{commit}`.\n"
-    return f"{text}\n<{link}>\n" if link else text
-
-
-def commit_in(note: str) -> str:
-    match = NOTE.search(note)
-    return match[1] if match else ""
-
-
-def _drafted_mentions(about: About) -> list[str]:
-    """The places in which a draft of a public repair names its commit."""
-    places = []
-    if any(map(COMMIT_LINK.search, about.sources)):
-        places.append("`source`")
-    if COMMIT_ID.fullmatch(str(about.extra.get(COMMIT_KEY))):
-        places.append(f"`extra.{COMMIT_KEY}`")
-    if DRAFTED_ABSTRACT.search(about.abstract):
-        places.append("the abstract")
-    return places
-
-
-def problems(family: Family) -> list[Problem]:
-    """Where public text names a held repair's commit. None is quoted, as a log may be public."""
-    plan = family.plans[0]
-    if places := _drafted_mentions(plan.about):
-        cause = f"the repair is held, but a commit is named in {' and '.join(places)}"
-        return [Problem(plan.origin.path, cause, DRAFTED_REMEDY, plan.origin.line)]
-    commit = commit_in(plan.repair_note or "")
-    if commit and commit[:7].encode() in msgspec.json.encode(plan.about):
-        cause = "the repair is held, but this file has the id of the fix's commit"
-        remedy = "Name it only in repair.md."
-        return [Problem(plan.origin.path, cause, remedy, plan.origin.line)]
-    return []

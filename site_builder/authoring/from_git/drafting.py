@@ -38,7 +38,7 @@ from site_builder.content.secrets import is_public_address, looks_secret
 from site_builder.content.source import Part
 from site_builder.content.stages import path_clashes
 from site_builder.content.text import read_text
-from site_builder.judge import verdict
+from site_builder.members.commits import COMMIT_KEY, commit_in, note_of
 from site_builder.model import File, Site, Tree
 from site_builder.options import Options
 from site_builder.pipeline import examine
@@ -215,10 +215,10 @@ def _known_commits(archive: Archive) -> dict[str, str]:
         path = source.pieces[0][1].path
         keys, _ = read_keys(File(shown(path), read_text(path)), source.name, archive.site)
         link = keys.source if isinstance(keys.source, str) else ""
-        commit = keys.extra.get(verdict.COMMIT_KEY) or link.partition("/commit/")[2]
+        commit = keys.extra.get(COMMIT_KEY) or link.partition("/commit/")[2]
         for name, piece in source.pieces:
             if name == REPAIR_NOTE:
-                commit = verdict.commit_in(read_text(piece.path)) or commit
+                commit = commit_in(read_text(piece.path)) or commit
         known[str(commit)] = shown(source.path)
     return known
 
@@ -326,13 +326,13 @@ class Drafter:
             keys["limits"] = msgspec.to_builtins(chosen.limits)
         extra = {UPSTREAM_KEY: toolchain.name} if toolchain.name else {}
         if self.held:  # even its day would lead a reader to the fix
-            files[REPAIR_NOTE] = (verdict.note_of(commit.id, link) + notes).encode()
+            files[REPAIR_NOTE] = (note_of(commit.id, link) + notes).encode()
             notes = ""
             if site.repair != "members":
                 keys["repair"] = "members"
         else:
             keys |= {"source": link, "date": commit.date}
-            extra[verdict.COMMIT_KEY] = commit.id
+            extra[COMMIT_KEY] = commit.id
         files["case.md"] = (front_matter(keys | {"extra": extra}) + _body(chosen, notes)).encode()
         return folder, files, _fault(files, include, chosen, site)
 
