@@ -30,7 +30,6 @@ from site_builder.work.cache import ResultCache
 QUICK_SECONDS = 0.1
 QUICK_TEST_SECONDS = 0.25  # a test that fails also takes time to explain
 SLOWER = 10
-FEW_TESTS = 12  # so few cost less to run than a new order costs to confirm
 SESSIONS_FOR_A_PAGE = 8  # with tests, each mutant takes a pytest session
 
 
@@ -67,81 +66,32 @@ def failures(
         yield 0
 
 
-def _fixture_of(row: Observation) -> Fixture:
-    return Fixture(row.check, row.input, row.expected)
-
-
 class Judge:
-    """One suite, which the repair has passed with these rows. `files` are laid over all code."""
+    """Suites that the repair has passed with these rows. `files` are laid over all code."""
 
-    def __init__(self, suite: Suite, repair: Tree, rows: list[Observation], files: Tree) -> None:
-        self.suite, self.repair, self.rows, self.files = _quick(suite, rows), repair, rows, files
-        self.order: list[str] = []  # none, for the suite's own
-        self.preferred: set[str] = set()
-        self.may_reorder = not suite.fixtures and len(rows) > FEW_TESTS
-
-    def _first_failure(self, tree: Tree, order: list[str]) -> Fixture | None:
-        try:
-            with closing(self.suite.run(tree | self.files, order)) as rows:
-                return next((_fixture_of(row) for row in rows if not row.passed), None)
-        except Unrunnable:
-            return _fixture_of(self.rows[0])
-
-    def prefer(self, names: list[str]) -> None:
-        """Run these tests first from now on, unless the tests depend on their order."""
-        if not self.may_reorder or self.preferred.issuperset(names):
-            return
-        order = list(dict.fromkeys([*names, *self.order, *(row.check for row in self.rows)]))
-        self.may_reorder = self._first_failure(self.repair, order) is None
-        if self.may_reorder:
-            self.order = order
-            self.preferred.update(names)
+    def __init__(self, suites: list[Suite], rows: list[Observation], files: Tree) -> None:
+        self.suites = [_quick(suite, rows) for suite in suites]
+        self.rows, self.files = rows, files
 
     def killer(self, tree: Tree) -> Fixture | None:
-        fixture = self._first_failure(tree, self.order)
-        if fixture:
-            self.prefer([fixture.label])
-        return fixture
-
-
-def _judge_of_all_variants(cases: list[Case], repair: Tree) -> Judge | None:
-    """All distinct fixtures in one process, led by those that a wrong stage fails.
-
-    None if the repair does not pass that, since it keeps state between calls.
-    """
-    suite = with_all_fixtures(cases)
-    if not suite.fixtures:
+        """The first fixture that this code fails."""
+        for suite in self.suites:
+            try:
+                with closing(suite.run(tree | self.files)) as rows:
+                    failed = next((row for row in rows if not row.passed), None)
+            except Unrunnable:
+                failed = self.rows[0]
+            if failed:
+                return Fixture(failed.check, failed.input, failed.expected)
         return None
-    wrong_rows = [row for run in cases[0].wrong.values() for row in run.result.observations]
-    telling = {row.check for row in wrong_rows if not row.passed}
-    distinct = {identity(fixture[1:]): fixture for fixture in suite.fixtures}.values()
-    ordered = sorted(distinct, key=lambda fixture: fixture.label not in telling)
-    suite = replace(suite, fixtures=tuple(ordered))
-    rows = list(suite.run(repair))
-    if not all(row.passed for row in rows):
-        return None
-    return Judge(suite, repair, rows, {})
 
 
-def published_judges(cases: list[Case]) -> list[Judge]:
-    assert cases[0].repair
-    repair = cases[0].repair.stage.tree
-    if judge := _judge_of_all_variants(cases, repair):
-        return [judge]
-    judges = []
-    for case in cases:
-        assert case.repair
-        judges.append(Judge(case.suite, repair, case.repair.result.observations, {}))
-    judges[0].prefer([row.check for row in cases[0].rows if not row.passed])
-    return judges
-
-
-def killer(judges: list[Judge], tree: Tree) -> Fixture | None:
-    """The first fixture that this code fails."""
-    for judge in judges:
-        if fixture := judge.killer(tree):
-            return fixture
-    return None
+def published_judge(cases: list[Case]) -> Judge:
+    repairs = [case.repair for case in cases if case.repair]
+    rows = [row for repair in repairs for row in repair.result.observations]
+    if not cases[0].suite.writes_scripts:  # a record's own script does not time each call
+        rows = list(with_all_fixtures(cases).run(repairs[0].stage.tree))
+    return Judge([case.suite for case in cases], rows, {})
 
 
 def is_measurable(cases: list[Case]) -> bool:
@@ -165,13 +115,11 @@ def _count(cases: list[Case]) -> Strength:
     repair = cases[0].repair
     assert repair
     tried = mutants(repaired_regions(cases[0]))
-    if not tried:
-        return Strength(0, 0)
     if not cases[0].suite.fixtures and len(tried) > SESSIONS_FOR_A_PAGE:
         step = len(tried) / SESSIONS_FOR_A_PAGE
         tried = [tried[int(number * step)] for number in range(SESSIONS_FOR_A_PAGE)]
-    judges = published_judges(cases)
-    killed = [mutant for mutant in tried if killer(judges, mutant.tree(repair.stage))]
+    judge = published_judge(cases)
+    killed = [mutant for mutant in tried if judge.killer(mutant.tree(repair.stage))]
     return Strength(len(killed), len(tried))
 
 

@@ -13,8 +13,7 @@ from site_builder.judge.killers import (
     cache_key,
     failures,
     is_measurable,
-    killer,
-    published_judges,
+    published_judge,
     repaired_regions,
     with_all_fixtures,
 )
@@ -103,11 +102,11 @@ class _Study:
         self.regions = repaired_regions(cases[0])
         self.suite = with_all_fixtures(cases)
         self.calls = list(self.suite.fixtures)
-        self.published = published_judges(cases)
-        self.held_out = []
+        self.published = published_judge(cases)
+        self.held_out: Judge | None = None
         if unseen.suite:
             rows = list(unseen.suite.run(self.repair.tree | unseen.files))
-            self.held_out = [Judge(unseen.suite, self.repair.tree, rows, unseen.files)]
+            self.held_out = Judge([unseen.suite], rows, unseen.files)
         self.generator, self.pool = None, []
         if "generate.py" in family.files:
             self.generator = Generator(family, cases)
@@ -117,7 +116,9 @@ class _Study:
         """By position: a generated input or a held-out test on which each is wrong."""
         if self.generator and self.pool:
             return self.generator.witnesses(live, self.pool)
-        killers = (killer(self.held_out, tree) for tree in live)
+        if not self.held_out:
+            return {}
+        killers = map(self.held_out.killer, live)
         return {index: fixture for index, fixture in enumerate(killers) if fixture}
 
     def survivors(self, live: list[Mutant]) -> Iterator[Survivor]:
@@ -142,7 +143,7 @@ class _Study:
             return None
         inputs = telling_inputs(near_miss, self.calls, stage is self.repair)
         # With no fixture that expects one, an exception does not count as an answer.
-        suite = replace(self.published[0].suite, fixtures=())
+        suite = replace(self.published.suites[0], fixtures=())
         rows = suite.answered(self.repair.tree, inputs, MOST_HANGS)
         fixtures = [Fixture("derived", row.input, row.expected) for row in rows]
         for index in failures(suite, fixtures, near_miss.tree(stage)):
@@ -158,7 +159,7 @@ class _Study:
         guesses.append((self.repair, mutants(self.regions, through_floats)))
         for stage, made in guesses:
             tried = made[:MOST_NEAR_MISSES]
-            live = [guess for guess in tried if not killer(self.published, guess.tree(stage))]
+            live = [guess for guess in tried if not self.published.killer(guess.tree(stage))]
             witnesses = self._witnesses([guess.tree(stage) for guess in live[:MOST_SEARCHED]])
             for index, guess in enumerate(live[:MOST_SEARCHED]):
                 if witness := witnesses.get(index) or self._derived_witness(guess, stage):
@@ -171,11 +172,11 @@ class _Study:
         if not self.held_out:
             return
         for stage in self.wrong:
-            if not killer(self.held_out, stage.tree):
-                witness, name = killer(self.published, stage.tree), stage.name
+            if not self.held_out.killer(stage.tree):
+                witness, name = self.published.killer(stage.tree), stage.name
                 yield _weakness(WeaknessKind.HELD_OUT, stage.solver.path, 1, name, name, witness)
         for mutant, witness in killers.items():
-            if witness and not killer(self.held_out, mutant.tree(self.repair)):
+            if witness and not self.held_out.killer(mutant.tree(self.repair)):
                 place = mutant.source.file.path, mutant.line
                 yield _weakness(WeaknessKind.HELD_OUT, *place, mutant.change, mutant.key, witness)
 
@@ -187,7 +188,7 @@ class _Study:
 
     def measurement(self) -> Measurement:
         killers = {
-            mutant: killer(self.published, mutant.tree(self.repair))
+            mutant: self.published.killer(mutant.tree(self.repair))
             for mutant in mutants(self.regions)
         }
         missed = list(self.unreached())
