@@ -64,11 +64,6 @@ class SourceText:
         self._lines = self._data.splitlines(keepends=True)
         self._starts = [0, *accumulate(map(len, self._lines))]
 
-    @classmethod
-    def decoded(cls, path: str, shown_as: str, data: bytes) -> "SourceText":
-        encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
-        return cls(path, File(shown_as, data.decode(encoding)), encoding)
-
     def line(self, number: int) -> str:
         return self._lines[number - 1].decode().strip()
 
@@ -152,8 +147,11 @@ def _statements(module: ast.Module) -> Iterator[tuple[str, ast.stmt]]:
 
 
 def _source(stage: Stage, path: str) -> SourceText | None:
+    data = stage.tree.get(path, b"")
     try:
-        return SourceText.decoded(path, stage.origins.get(path, path), stage.tree.get(path, b""))
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
+        file = File(stage.origins.get(path, path), data.decode(encoding))
+        return SourceText(path, file, encoding)
     except (ContentError, SyntaxError, UnicodeError):  # a data file may be named like code
         return None
 
@@ -259,58 +257,45 @@ def _small_changes(node: ast.AST, field: str) -> Iterator[ast.AST]:
             yield ast.Pass()
 
 
-class _Place(NamedTuple):
-    node: Any
-    field: str
-    holder: Any  # the list or the dict in which the node lies, at `slot`
-    slot: int | str
-    f_string: ast.JoinedStr | None  # the outermost one around it
+def _places(root: ast.AST) -> Iterator[tuple[Any, str, ast.JoinedStr | None]]:
+    """Each node that may change, the field that holds it, and the outermost f-string around it.
 
-
-def _children(parent: ast.AST, f_string: ast.JoinedStr | None) -> Iterator[_Place]:
-    if isinstance(parent, ast.Expr) and isinstance(getattr(parent.value, "value", None), str):
-        return  # a docstring
-    if not f_string and isinstance(parent, ast.JoinedStr):
-        f_string = parent
-    for field, value in ast.iter_fields(parent):
-        if field in ("annotation", "returns"):
-            continue
-        holder = value if isinstance(value, list) else vars(parent)
-        slots: Any = range(len(value)) if isinstance(value, list) else [field]
-        for slot in slots:
-            child = holder[slot]
-            if isinstance(child, ast.AST) and not isinstance(child, ast.Raise | ast.Assert):
-                yield _Place(child, field, holder, slot, f_string)
-
-
-def _places(root: ast.AST) -> Iterator[_Place]:
-    """Depth first, and without recursion, as a long sum is a deep tree."""
-    waiting = [_Place(root, "body", None, 0, None)]
+    Depth first, and without recursion, as a long sum is a deep tree.
+    """
+    waiting: list[tuple[Any, str, ast.JoinedStr | None]] = [(root, "body", None)]
     while waiting:
-        place = waiting.pop()
-        yield place
-        waiting += list(_children(place.node, place.f_string))[::-1]
+        node, field, f_string = waiting.pop()
+        yield node, field, f_string
+        if isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str):
+            continue  # a docstring
+        if not f_string and isinstance(node, ast.JoinedStr):
+            f_string = node
+        for name, value in reversed(list(ast.iter_fields(node))):
+            if name in ("annotation", "returns"):
+                continue
+            for child in reversed(value) if isinstance(value, list) else [value]:
+                if isinstance(child, ast.AST) and not isinstance(child, ast.Raise | ast.Assert):
+                    waiting.append((child, name, f_string))
 
 
-def _edit(source: SourceText, place: _Place, new: ast.AST) -> tuple[tuple[int, int], str] | None:
-    if not place.f_string:
-        return source.span(place.node), source.written(new)
-    place.holder[place.slot] = new  # Python 3.11 does not say where the parts of an f-string lie
-    try:
-        return source.span(place.f_string), f"({ast.unparse(place.f_string)})"
+def _edit(
+    source: SourceText, node: ast.AST, new: ast.AST, f_string: ast.JoinedStr | None
+) -> tuple[tuple[int, int], str] | None:
+    if not f_string:
+        return source.span(node), source.written(new)
+    try:  # Python 3.11 does not say where the parts of an f-string lie, so all of it is written
+        changed = copy.deepcopy(f_string, memo={id(node): new})
+        return source.span(f_string), f"({ast.unparse(changed)})"
     except (ValueError, RecursionError):
         return None
-    finally:
-        place.holder[place.slot] = place.node
 
 
 def _mutants(within: list[Region], operators: Operators) -> Iterator[Mutant]:
     repeats: Counter[str] = Counter()
     for source, root in within:
-        for place in _places(root):
-            node = place.node
-            for new in operators(node, place.field):
-                edit = _edit(source, place, new)
+        for node, field, f_string in _places(root):
+            for new in operators(node, field):
+                edit = _edit(source, node, new, f_string)
                 if not edit:
                     continue
                 before, after = source.shown(node), source.shown(new)
