@@ -8,6 +8,7 @@ import string
 import unicodedata
 from collections.abc import Iterator
 from contextlib import closing
+from functools import cache, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -44,6 +45,7 @@ MEASURES = {
 ASCII_CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
 
 
+@cache
 def _class_of(char: str) -> str:
     """Letters and digits stand for their like. Each ASCII sign stands for itself."""
     if char.isascii():
@@ -174,15 +176,19 @@ def _with_killers(
     return chosen
 
 
-def _choose(generator: Generator, case: Case, draws: int) -> tuple[list[Fixture], list[str]]:
+def _choose(family: Family, cases: list[Case]) -> tuple[list[Fixture], list[str]]:
     """The fixtures, and the wrong stages that fail on no new input."""
+    generator, case = Generator(family, cases), cases[0]
     published = {identity(fixture.arguments) for fixture in generator.suite.fixtures}
-    drawn = [drawn.fixture for drawn in generator.draw(draws)]
-    fresh = [fixture for fixture in drawn if identity(fixture.arguments) not in published]
-    telling = {}
-    for name, run in case.wrong.items():
-        failed = failures(generator.quick_suite, fresh, run.stage.tree, patience=2)
-        telling[name] = list(islice(failed, FOR_EACH_FAULT))
+    for draws in (DRAWS, MORE_DRAWS):
+        drawn = [drawn.fixture for drawn in generator.draw(draws)]
+        fresh = [fixture for fixture in drawn if identity(fixture.arguments) not in published]
+        telling = {}
+        for name, run in case.wrong.items():
+            failed = failures(generator.quick_suite, fresh, run.stage.tree, patience=2)
+            telling[name] = list(islice(failed, FOR_EACH_FAULT))
+        if all(telling.values()):
+            break
     firsts = [indexes[0] for indexes in telling.values() if indexes]
     wanted = [*_with_killers(generator, case, fresh, firsts), *InputRange(fresh).extremes()]
     wanted += [index for indexes in telling.values() for index in indexes]
@@ -195,15 +201,9 @@ def _choose(generator: Generator, case: Case, draws: int) -> tuple[list[Fixture]
 
 
 def _generated(family: Family, cases: list[Case], results: ResultCache) -> HeldOut:
-    def choose() -> tuple[list[Fixture], list[str]]:
-        generator = Generator(family, cases)
-        fixtures, never_failed = _choose(generator, cases[0], DRAWS)
-        if never_failed:
-            return _choose(generator, cases[0], MORE_DRAWS)
-        return fixtures, never_failed
-
     key = (family.name, family.files["generate.py"].text, family.shared, cache_key(cases))
     kind = tuple[list[Fixture], list[str]]
+    choose = partial(_choose, family, cases)
     (fixtures, never_failed), _ = results.get(f"{HELD}held-out", key, kind, choose)
     if not fixtures:
         return HeldOut(never_failed=never_failed)
