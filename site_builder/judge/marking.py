@@ -8,7 +8,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from site_builder.judge.parting import Act, Beat, Side, Statement, beats, calls_of
+from site_builder.judge.alignment import Pair, Side, Statement, Visit, align, calls_of
 from site_builder.judge.recorded_values import Difference, difference, form
 from site_builder.model import Recording, Stage
 
@@ -16,41 +16,32 @@ Wrong = dict[str, Difference]  # by the name of the variable
 
 
 class Mark(NamedTuple):
-    beat: Beat
-    symptom: Beat  # where the first wrong value or decision shows: there too, or later
+    pair: Pair
+    symptom: Pair  # where the first wrong value or decision shows: there too, or later
     wrong: Wrong  # the variables of the symptom that lead to the failure
     is_traced: bool  # whether recorded values connect the two
 
 
-def names_in(statements: Iterable[Statement]) -> list[str]:
-    return list(dict.fromkeys(name for statement in statements for name in statement.names))
+def names_in(visits: Iterable[Visit]) -> list[str]:
+    return [name for visit in visits for name in visit.statement.names]
 
 
-def outcome(side: Side) -> tuple[str, str]:
-    """What leaves the function. Reaching its end is no `return`."""
-    act = side.last
-    is_return = isinstance(act.statement.node, ast.Return)
-    if not side.acts or act.event == "wait" or (act.event == "return" and not is_return):
-        return "", ""
-    return act.event, act.detail
+def _is_outermost(pair: Pair) -> bool:
+    return bool(pair.caller and not pair.caller.caller)
 
 
-def _is_outermost(beat: Beat) -> bool:
-    return bool(beat.caller and not beat.caller.caller)
-
-
-def has_wrong_outcome(beat: Beat) -> bool:
-    (ours, our_value), (theirs, their_value) = map(outcome, beat.sides)
-    if beat.is_lone_call:
+def has_wrong_outcome(pair: Pair) -> bool:
+    (ours, our_value), (theirs, their_value) = pair.ours.outcome, pair.theirs.outcome
+    if pair.is_lone_call:
         return False
     if ours != theirs:
         return "raise" in (ours, theirs) or bool({our_value, their_value} - {"", "None"})
-    if _is_outermost(beat) and form(our_value) != form(their_value):
+    if _is_outermost(pair) and form(our_value) != form(their_value):
         return True
     return bool(difference(our_value, their_value))
 
 
-def _unlike(ours: dict[str, str], theirs: dict[str, str], names: Iterable[str]) -> Wrong:
+def _differences(ours: dict[str, str], theirs: dict[str, str], names: Iterable[str]) -> Wrong:
     wrong = {}
     for name in sorted(ours.keys() & theirs.keys() & set(names)):
         if found := difference(ours[name], theirs[name]):
@@ -58,163 +49,165 @@ def _unlike(ours: dict[str, str], theirs: dict[str, str], names: Iterable[str]) 
     return wrong
 
 
-def wrong_values(beat: Beat) -> Wrong:
-    """The variables that a beat changes in either run, and leaves different."""
-    if beat.is_lone_call:
+def wrong_values(pair: Pair) -> Wrong:
+    """The variables that a pair changes in either run, and leaves different."""
+    if pair.is_lone_call:
         return {}
-    changes = beat.ours.changes | beat.theirs.changes
-    return _unlike(beat.ours.last.after, beat.theirs.last.after, changes)
+    changes = pair.ours.changes | pair.theirs.changes
+    return _differences(pair.ours.last.after, pair.theirs.last.after, changes)
 
 
-def _reads(beat: Beat) -> set[str]:
+def _reads(pair: Pair) -> set[str]:
     """What both sides read. After a branch that they share, it is what the branch read."""
-    if beat.forks and not beat.is_changed:
-        return set(names_in([beat.ours.call[beat.ours.start - 1].statement]))
-    ours, theirs = (
-        names_in(act.statement for act in side.changed or side.acts) for side in beat.sides
-    )
+    if pair.forks and not pair.is_changed:
+        return set(pair.ours.call[pair.ours.start - 1].statement.names)
+    ours, theirs = (names_in(side.changed or side.visits) for side in pair.sides)
     return set(ours) & set(theirs)
 
 
-def _callers(beat: Beat) -> Iterator[Beat]:
-    while beat.caller:
-        beat = beat.caller
-        yield beat
+def _callers(pair: Pair) -> Iterator[Pair]:
+    while pair.caller:
+        pair = pair.caller
+        yield pair
 
 
-def _is_visible(beat: Beat) -> bool:
-    """Whether the broken run is plainly wrong here. A mere value may be kept in another form."""
-    if beat.is_lone_call:
-        return not beat.is_changed
-    if beat.forks and (wrong_values(beat) or has_wrong_outcome(beat)):
+def _is_plainly_wrong(pair: Pair) -> bool:
+    """A value that differs is not enough, as the repair may keep it in another form."""
+    if pair.is_lone_call:
+        return not pair.is_changed
+    if pair.forks and (wrong_values(pair) or has_wrong_outcome(pair)):
         return True
-    return _is_outermost(beat) and has_wrong_outcome(beat)
+    return _is_outermost(pair) and has_wrong_outcome(pair)
 
 
-def _source(run: list[Beat], index: int, sought: Wrong) -> tuple[int, Wrong] | None:
-    """The latest earlier beat that gave this one something wrong, and what that is."""
-    beat = run[index]
-    reader = beat.caller if beat.caller and not beat.ours.start else beat
-    if beat.is_lone_call or (reader is not beat and reader.is_changed):
+def _cause(run: list[Pair], index: int, sought: Wrong) -> tuple[int, Wrong] | None:
+    """The latest earlier pair that gave this one something wrong, and what that is."""
+    pair = run[index]
+    reader = pair.caller if pair.caller and not pair.ours.start else pair
+    if pair.is_lone_call or (reader is not pair and reader.is_changed):
         return None
     # Of a variable that builds on itself, such as a total, the first wrong value is wanted.
-    already = _unlike(beat.ours.before, beat.theirs.before, _reads(beat) & set(sought))
-    inputs = already or _unlike(reader.ours.before, reader.theirs.before, _reads(reader))
+    already = _differences(pair.ours.before, pair.theirs.before, _reads(pair) & set(sought))
+    inputs = already or _differences(reader.ours.before, reader.theirs.before, _reads(reader))
     parts = {found[1:] for found in (*inputs.values(), *sought.values())}
     for earlier in reversed(range(index)):
         other = run[earlier]
-        if other.caller is beat and not already and has_wrong_outcome(other):
+        if other.caller is pair and not already and has_wrong_outcome(other):
             return earlier, {}
-        wrong = wrong_values(other)
         if other.ours.call is reader.ours.call:
+            wrong = wrong_values(other)
             wrong = {name: wrong[name] for name in wrong if name in inputs}
-        elif any(caller is beat for caller in _callers(other)) or not beat.ours.start:
+        elif not pair.ours.start or any(caller is pair for caller in _callers(other)):
             # Another call has its own name for an object, so it is known by its wrong part.
+            wrong = wrong_values(other)
             wrong = {name: wrong[name] for name in wrong if wrong[name][1:] in parts}
         else:
             continue
-        if wrong and not (already and other.ours.call is not beat.ours.call):
+        if wrong and not (already and other.ours.call is not pair.ours.call):
             return earlier, wrong
     return None
 
 
-def within(acts: Iterable[Act]) -> Iterator[Act]:
-    """These acts and those of all that they call, the nearest first."""
-    waiting = list(acts)
-    for act in waiting:
-        if not act.is_start:
-            yield act
-        waiting += [inner for call in act.calls for inner in call]
+def with_callees(visits: Iterable[Visit]) -> Iterator[Visit]:
+    """These visits and those of all that they call, the nearest first."""
+    waiting = list(visits)
+    for visit in waiting:
+        if not visit.is_start:
+            yield visit
+        waiting += [inner for call in visit.calls for inner in call]
 
 
-def _deeds(side: Side, known: set[str]) -> set[str]:
+def _side_effects(side: Side, known: set[str]) -> set[str]:
     """The statements that act on something which the other run has too."""
-    deeds = set()
-    for act in within(side.acts):
-        node = act.statement.node
-        is_call = isinstance(node, ast.Expr | ast.With) and not act.calls
+    effects = set()
+    for visit in with_callees(side.visits):
+        node = visit.statement.node
+        is_call = isinstance(node, ast.Expr | ast.With) and not visit.calls
         stores = any(
             isinstance(part, ast.Attribute | ast.Subscript) and not isinstance(part.ctx, ast.Load)
-            for part in act.statement.nodes
+            for part in visit.statement.nodes
         )
-        is_own = bool(act.changes) and known.isdisjoint(act.changes)
-        if (is_call or stores or act.event == "wait") and not is_own:
-            deeds.add(act.statement.text)
-    return deeds
+        is_own = bool(visit.changes) and known.isdisjoint(visit.changes)
+        if (is_call or stores or visit.event == "wait") and not is_own:
+            effects.add(visit.statement.text)
+    return effects
 
 
-def lasting(beat: Beat) -> Wrong:
-    """The objects that a beat changes, and that are still different when the call ends."""
+def lasting_changes(pair: Pair) -> Wrong:
+    """The objects that a pair changes, and that are still different when the call ends."""
     assigned = {
         node.id
-        for act in (*beat.ours.acts, *beat.theirs.acts)
-        for node in act.statement.nodes
+        for visit in pair.visits
+        for node in visit.statement.nodes
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
     }
-    wrong = wrong_values(beat)
-    at_end = _unlike(beat.ours.call[-1].after, beat.theirs.call[-1].after, wrong.keys() - assigned)
-    return {name: wrong[name] for name in at_end}
+    wrong = wrong_values(pair)
+    ours, theirs = (side.call[-1].after for side in pair.sides)
+    return {name: wrong[name] for name in _differences(ours, theirs, wrong.keys() - assigned)}
 
 
-def _sets_input(beat: Beat, symptom: Beat) -> bool:
-    ours, theirs = beat.ours.last, beat.theirs.last
+def _sets_input(pair: Pair, symptom: Pair) -> bool:
+    ours, theirs = pair.ours.last, pair.theirs.last
     if ours.function != symptom.ours.last.function:
         return False
-    read = (beat.ours.changes | beat.theirs.changes) & {*_reads(symptom), *wrong_values(symptom)}
+    read = (pair.ours.changes | pair.theirs.changes) & {*_reads(symptom), *wrong_values(symptom)}
     return any(ours.after.get(name) != theirs.after.get(name) for name in read)
 
 
-def _acting(changed: list[Beat], run: list[Beat]) -> list[Beat]:
+def _with_new_effects(changed: list[Pair], run: list[Pair]) -> list[Pair]:
     """Those that do what the other run never does, and run some statement for the first time."""
-    known = {name for beat in run for name in beat.ours.last.after}
-    known &= {name for beat in run for name in beat.theirs.last.after}
-    ours = [_deeds(beat.ours, known) for beat in changed]
-    theirs = [_deeds(beat.theirs, known) for beat in changed]
+    known = {name for pair in run for name in pair.ours.last.after}
+    known &= {name for pair in run for name in pair.theirs.last.after}
+    ours = [_side_effects(pair.ours, known) for pair in changed]
+    theirs = [_side_effects(pair.theirs, known) for pair in changed]
     moved = set().union(*ours) & set().union(*theirs)
     seen: set[Statement] = set()
-    acting = []
-    for beat, left, right in zip(changed, ours, theirs, strict=True):
-        statements = {act.statement for act in within([*beat.ours.acts, *beat.theirs.acts])}
+    effective = []
+    for pair, left, right in zip(changed, ours, theirs, strict=True):
+        statements = {visit.statement for visit in with_callees(pair.visits)}
         if (left | right) - moved and statements - seen:
-            acting.append(beat)
+            effective.append(pair)
         seen |= statements
-    return acting
+    return effective
 
 
-def _suspect(changed: list[Beat], symptom: Beat, run: list[Beat]) -> Beat | None:
-    """The change behind a beat in which unchanged code goes wrong for no recorded reason.
+def _suspect(changed: list[Pair], symptom: Pair, run: list[Pair]) -> Pair | None:
+    """The change behind a pair in which unchanged code goes wrong for no recorded reason.
 
     It is the latest with the best evidence. There is no need of any if only one change has run.
     """
     suspects = (
-        [beat for beat in changed if _sets_input(beat, symptom)]
-        or [beat for beat in changed if lasting(beat) or has_wrong_outcome(beat)]
-        or _acting(changed, run)
+        [pair for pair in changed if _sets_input(pair, symptom)]
+        or [pair for pair in changed if lasting_changes(pair) or has_wrong_outcome(pair)]
+        or _with_new_effects(changed, run)
     )
-    if not suspects and len({beat.ours.last.statement for beat in changed}) == 1:
+    if not suspects and len({pair.ours.last.statement for pair in changed}) == 1:
         suspects = changed
     return suspects[-1] if suspects else None
 
 
 def _compared(
     stages: tuple[Stage, Stage], broken: Recording, repair: Recording, failure: int
-) -> list[Beat]:
-    """The beats up to the failure, or as far as both runs were recorded."""
+) -> list[Pair]:
+    """The pairs up to the failure, or as far as both runs were recorded."""
     recordings = [
         Recording(each.steps[:-1], each.end) if each.end == "skipped" else each
         for each in (broken, repair)
     ]
     ends = [len(each.steps) - bool(each.end) for each in recordings]
+    ours = calls_of(recordings[0], stages, is_repair=False)
+    theirs = calls_of(recordings[1], stages, is_repair=True)
     run = []
-    for beat in beats(
-        calls_of(recordings[0], stages, False), calls_of(recordings[1], stages, True)
-    ):
-        reached = [max((act.step for act in within(side.acts)), default=0) for side in beat.sides]
+    for pair in align(ours, theirs):
+        reached = [
+            max((visit.step for visit in with_callees(side.visits)), default=0)
+            for side in pair.sides
+        ]
         is_cut = reached[0] >= ends[0] or reached[1] >= ends[1]
         if not (is_cut and repair.end):
-            run.append(beat)
-        has_failed = reached[0] >= failure and beat.ours.last.event == "raise"
-        if is_cut or (has_failed and _is_outermost(beat)):
+            run.append(pair)
+        has_failed = reached[0] >= failure and pair.ours.last.event == "raise"
+        if is_cut or (has_failed and _is_outermost(pair)):
             break
     return run
 
@@ -224,29 +217,29 @@ def find_mark(
 ) -> Mark | None:
     """None if the recordings do not tell. `failure` is a step of the broken run."""
     run = _compared(stages, broken, repair, failure)
-    sign = next((index for index, beat in enumerate(run) if _is_visible(beat)), None)
+    sign = next((index for index, pair in enumerate(run) if _is_plainly_wrong(pair)), None)
     if not run or (sign is None and repair.end):
         return None
     # The first plain sign of the bug, and then each wrong value that the one before came of.
     index = len(run) - 1 if sign is None else sign
     chain: list[tuple[int, Wrong]] = [(index, {})]
-    while source := _source(run, *chain[-1]):
-        chain.append(source)
+    while cause := _cause(run, *chain[-1]):
+        chain.append(cause)
     index, wrong = chain[-1]
-    symptom = beat = run[index]
+    symptom = pair = run[index]
     is_traced = True
-    changed = [each for each in (*_callers(beat), *run[:index]) if each.is_changed]
+    changed = [each for each in (*_callers(pair), *run[:index]) if each.is_changed]
     if not symptom.ours.start and symptom.caller and symptom.caller.is_changed:
-        beat = symptom.caller
+        pair = symptom.caller
     elif changed and not symptom.is_changed:
         suspect = _suspect(changed, symptom, run)
         if not suspect:
             return None
-        beat, is_traced = suspect, False
+        pair, is_traced = suspect, False
     elif sign is None and not (symptom.is_changed or wrong):
         return None
     elif not symptom.ours.start and len(chain) > 1:  # no changed code gave it that: mark its use
-        beat = run[chain[-2][0]]
-    if not all(side.last.path for side in beat.sides):
+        pair = run[chain[-2][0]]
+    if not all(side.last.path for side in pair.sides):
         return None
-    return Mark(beat, symptom, wrong or wrong_values(symptom), is_traced)
+    return Mark(pair, symptom, wrong or wrong_values(symptom), is_traced)

@@ -21,7 +21,7 @@ from site_builder.judge.stages import (
     smallest_failure,
     text_at,
 )
-from site_builder.judge.telling import Note, bug_notes, failure_note
+from site_builder.judge.trace_notes import Note, bug_notes, failure_note
 from site_builder.model import HELD, Case, Follow, Observation, Recording, Role, Stage, Step, Suite
 from site_builder.suites.inside.short_repr import LONGEST, shortened
 from site_builder.work.cache import ResultCache

@@ -24,11 +24,8 @@ class Statement:
     last: int
     function: str = ""  # the innermost that it is in
     text: str = ""  # on one line
-    nodes: tuple[ast.AST, ...] = field(default=(), compare=False)  # itself, and all that is in it
-
-    @cached_property
-    def node(self) -> ast.AST | None:
-        return next(iter(self.nodes), None)
+    node: ast.AST | None = field(default=None, compare=False)
+    nodes: tuple[ast.AST, ...] = field(default=(), compare=False)  # that, and all that is in it
 
     @cached_property
     def names(self) -> list[str]:
@@ -47,8 +44,8 @@ class Statement:
 
 
 @dataclass(eq=False)
-class Act:
-    """One statement as it ran once. The first act of a call is its start, or its resumption."""
+class Visit:
+    """One statement as it ran once. The first visit of a call is its start, or its resumption."""
 
     path: str
     statement: Statement
@@ -60,43 +57,51 @@ class Act:
     is_start: bool = False
     event: str = ""  # how it left the function, and with what
     detail: str = ""
-    calls: "list[list[Act]]" = field(default_factory=list)
+    calls: "list[list[Visit]]" = field(default_factory=list)
 
     @cached_property
     def changes(self) -> list[str]:
         return [name for name, text in self.after.items() if self.before.get(name) != text]
 
+    @property
+    def outcome(self) -> tuple[str, str]:
+        """What leaves the function. Reaching its end is no `return`."""
+        is_end = self.event == "return" and not isinstance(self.statement.node, ast.Return)
+        if is_end or self.event == "wait":
+            return "", ""
+        return self.event, self.detail
 
-def takes_branch(call: list[Act], index: int) -> bool | None:
+
+def takes_branch(call: list[Visit], index: int) -> bool | None:
     """Whether a condition or a loop goes on into its body. None for any other statement."""
     node = call[index].statement.node
     if call[index].is_start or not isinstance(node, ast.If | ast.While | ast.For):
         return None
     body = range(node.body[0].lineno, (node.body[-1].end_lineno or 0) + 1)
-    return any(act.statement.first in body for act in call[index + 1 : index + 2])
+    return any(visit.statement.first in body for visit in call[index + 1 : index + 2])
 
 
 class Side(NamedTuple):
-    """What one run does in a beat: the acts of `call` from `start` up to `stop`, if any."""
+    """What one run does in a pair: the visits of `call` from `start` up to `stop`, if any."""
 
-    call: list[Act]
+    call: list[Visit]
     start: int
     stop: int
 
     @property
-    def acts(self) -> list[Act]:
+    def visits(self) -> list[Visit]:
         return self.call[self.start : self.stop]
 
     @property
-    def last(self) -> Act:
-        """If it does nothing, the act before."""
+    def last(self) -> Visit:
+        """If it does nothing, the visit before."""
         return self.call[self.stop - 1]
 
     @property
-    def changed(self) -> list[Act]:
-        """The acts up to the first statement that both stages have."""
-        acts = [act for act in self.acts if not act.is_start]
-        return list(takewhile(lambda act: not act.place, acts))
+    def changed(self) -> list[Visit]:
+        """The visits up to the first statement that both stages have."""
+        visits = [visit for visit in self.visits if not visit.is_start]
+        return list(takewhile(lambda visit: not visit.place, visits))
 
     @property
     def before(self) -> dict[str, str]:
@@ -104,20 +109,31 @@ class Side(NamedTuple):
 
     @property
     def changes(self) -> set[str]:
-        return {name for act in self.acts for name in act.changes}
+        return {name for visit in self.visits for name in visit.changes}
+
+    @property
+    def outcome(self) -> tuple[str, str]:
+        return self.last.outcome if self.visits else ("", "")
 
 
-class Beat(NamedTuple):
+class Pair(NamedTuple):
     """A statement that both runs execute, or all that each does until they meet again."""
 
     ours: Side
     theirs: Side
     is_shared: bool
-    caller: "Beat | None"
+    caller: "Pair | None"
 
     @property
     def sides(self) -> tuple[Side, Side]:
         return self.ours, self.theirs
+
+    @property
+    def visits(self) -> list[Visit]:
+        return self.ours.visits + self.theirs.visits
+
+    def opposite(self, side: Side) -> Side:
+        return self.theirs if side is self.ours else self.ours
 
     @property
     def is_lone_call(self) -> bool:
@@ -136,7 +152,7 @@ class Beat(NamedTuple):
     def is_changed(self) -> bool:
         """Whether code that only one stage has makes the difference."""
         if self.is_lone_call:
-            return any(side.changed and side.changed == side.acts[1:] for side in self.sides)
+            return any(side.changed and side.changed == side.visits[1:] for side in self.sides)
         return bool(self.ours.changed or self.theirs.changed) and not self.follows_branch
 
     @property
@@ -144,7 +160,7 @@ class Beat(NamedTuple):
         """Whether the runs go different ways through code that they share."""
         if self.is_shared or self.is_lone_call:
             return False
-        return self.follows_branch or any(act.place for side in self.sides for act in side.acts)
+        return self.follows_branch or any(visit.place for visit in self.visits)
 
 
 @lru_cache(maxsize=16)
@@ -177,7 +193,7 @@ def statement_at(source: str, line: int) -> Statement:
     if line > last:  # such as a `case`, or a method's decorator
         return Statement(line, line, function)
     text = " ".join(_stripped(source)[node.lineno - 1 : last])
-    return Statement(node.lineno, last, function, text, nodes)
+    return Statement(node.lineno, last, function, text, node, nodes)
 
 
 @lru_cache(maxsize=16)
@@ -205,7 +221,7 @@ def _placed(texts: tuple[str, str], is_repair: bool, line: int) -> tuple[Stateme
     return statement, lines[0] if is_repair else statement.first
 
 
-def _leaves(statement: Statement, previous: Act) -> bool:
+def _leaves(statement: Statement, previous: Visit) -> bool:
     """Python returns to the line of a `with` when its block ends."""
     node = statement.node
     if not isinstance(node, ast.With) or previous.is_start:
@@ -213,9 +229,9 @@ def _leaves(statement: Statement, previous: Act) -> bool:
     return statement.last < previous.statement.first <= (node.end_lineno or 0)
 
 
-def calls_of(recording: Recording, stages: tuple[Stage, Stage], is_repair: bool) -> list[Act]:
-    """A run as one act, which makes its outermost calls."""
-    root = [Act("", Statement(0, 0), "run", "", 0, {}, {})]
+def calls_of(recording: Recording, stages: tuple[Stage, Stage], is_repair: bool) -> list[Visit]:
+    """A run as one visit, which makes its outermost calls."""
+    root = [Visit("", Statement(0, 0), "run", "", 0, {}, {})]
     running = [root]
     texts: dict[str, tuple[str, str]] = {}
     for index, (path, line, depth, changes, event, detail) in enumerate(recording.steps):
@@ -225,21 +241,21 @@ def calls_of(recording: Recording, stages: tuple[Stage, Stage], is_repair: bool)
         if event == "call" or len(running) == 1:
             del running[depth + 1 :]
             start = path, detail, statement.pauses and (place,)
-            call = [Act(path, statement, start, detail, index, {}, changes, True)]
+            call = [Visit(path, statement, start, detail, index, {}, changes, True)]
             running[-1][-1].calls.append(call)
             running.append(call)
             continue
         del running[depth + 2 :]
-        act = running[-1][-1]
-        is_leaving = _leaves(statement, act) and event != "raise"
-        if act.is_start or (act.statement.first != statement.first and not is_leaving):
-            act = Act(path, statement, place, act.function, index, act.after, act.after)
-            running[-1].append(act)
+        visit = running[-1][-1]
+        is_leaving = _leaves(statement, visit) and event != "raise"
+        if visit.is_start or (visit.statement.first != statement.first and not is_leaving):
+            visit = Visit(path, statement, place, visit.function, index, visit.after, visit.after)
+            running[-1].append(visit)
         if not is_leaving:
-            act.step = index
-        act.after = act.after | changes
+            visit.step = index
+        visit.after = visit.after | changes
         if event:
-            act.event, act.detail = event, detail
+            visit.event, visit.detail = event, detail
     return root
 
 
@@ -268,9 +284,9 @@ def _stretches(
         i, j = m, n
 
 
-def _paired_calls(beat: Beat) -> Iterator[tuple[list[Act], list[Act]]]:
-    """The calls that both sides make in a beat. One that a side lacks comes with an empty list."""
-    ours, theirs = ([call for act in side.acts for call in act.calls] for side in beat.sides)
+def _paired_calls(pair: Pair) -> Iterator[tuple[list[Visit], list[Visit]]]:
+    """The calls that both sides make in a pair. One that a side lacks comes with an empty list."""
+    ours, theirs = ([call for visit in side.visits for call in visit.calls] for side in pair.sides)
     places = ([call[0].place for call in calls] for calls in (ours, theirs))
     for i, m, j, n, is_shared in _stretches(*places):
         if is_shared:
@@ -280,14 +296,14 @@ def _paired_calls(beat: Beat) -> Iterator[tuple[list[Act], list[Act]]]:
             yield from (([], call) for call in theirs[j:n])
 
 
-def _innermost(call: list[Act]) -> list[Act]:
+def _innermost(call: list[Visit]) -> list[Visit]:
     """The call that this one is waiting for, if any."""
     while call[-1].event == "wait" and call[-1].calls and call[-1].calls[-1][-1].event == "wait":
         call = call[-1].calls[-1]
     return call
 
 
-def _meanwhile(call: list[Act], others: list[list[Act]], caller: Side) -> Side:
+def _side_without_call(call: list[Visit], others: list[list[Visit]], caller: Side) -> Side:
     """Where the run that lacks a call stands: at best in the same file, or in changed code."""
     made = [_innermost(other) for other in others if other]
     made = (
@@ -300,22 +316,22 @@ def _meanwhile(call: list[Act], others: list[list[Act]], caller: Side) -> Side:
     return Side(made[-1], len(made[-1]), len(made[-1]))
 
 
-def beats(
-    ours: list[Act], theirs: list[Act], caller: Beat | None = None, depth: int = 0
-) -> Iterator[Beat]:
-    """Those of two calls, in the order in which they end."""
-    places = ([act.place for act in call] for call in (ours, theirs))
+def align(
+    ours: list[Visit], theirs: list[Visit], caller: Pair | None = None, depth: int = 0
+) -> Iterator[Pair]:
+    """The pairs of two calls, in the order in which they end."""
+    places = ([visit.place for visit in call] for call in (ours, theirs))
     for i, m, j, n, is_shared in _stretches(*places):
-        beat = Beat(Side(ours, i, m), Side(theirs, j, n), is_shared, caller)
-        done: list[tuple[list[Act], list[Act]]] = []
-        for left, right in _paired_calls(beat) if depth < DEEPEST else ():
+        pair = Pair(Side(ours, i, m), Side(theirs, j, n), is_shared, caller)
+        done: list[tuple[list[Visit], list[Visit]]] = []
+        for left, right in _paired_calls(pair) if depth < DEEPEST else ():
             if left and right:
-                yield from beats(left, right, beat, depth + 1)
+                yield from align(left, right, pair, depth + 1)
             elif is_shared and left:  # code that is not recorded made the call in one run only
-                other = _meanwhile(left, [pair[1] for pair in done], beat.theirs)
-                yield Beat(Side(left, 0, len(left)), other, False, beat)
+                other = _side_without_call(left, [calls[1] for calls in done], pair.theirs)
+                yield Pair(Side(left, 0, len(left)), other, False, pair)
             elif is_shared:
-                other = _meanwhile(right, [pair[0] for pair in done], beat.ours)
-                yield Beat(other, Side(right, 0, len(right)), False, beat)
+                other = _side_without_call(right, [calls[0] for calls in done], pair.ours)
+                yield Pair(other, Side(right, 0, len(right)), False, pair)
             done.append((left, right))
-        yield beat
+        yield pair

@@ -6,17 +6,16 @@ from collections.abc import Container
 from typing import Any
 
 from site_builder.common.visible import unmasked, visible
+from site_builder.judge.alignment import Pair, Side, Visit, statement_at, takes_branch
 from site_builder.judge.marking import (
     Mark,
     Wrong,
     has_wrong_outcome,
-    lasting,
+    lasting_changes,
     names_in,
-    outcome,
-    within,
+    with_callees,
     wrong_values,
 )
-from site_builder.judge.parting import Act, Beat, Side, statement_at, takes_branch
 from site_builder.judge.recorded_values import difference, told_apart
 from site_builder.judge.stages import (
     changed_lines,
@@ -41,110 +40,109 @@ def _code(text: str) -> str:
     return CODE + unmasked(visible(text)) + CODE
 
 
-def _line(act: Act, seen_from: Act) -> str:
-    if act.path == seen_from.path:
-        return f"line {act.statement.first}"
-    return f"line {act.statement.first} of {visible(act.path)}"
+def _line(visit: Visit, seen_from: Visit) -> str:
+    if visit.path == seen_from.path:
+        return f"line {visit.statement.first}"
+    return f"line {visit.statement.first} of {visible(visit.path)}"
 
 
-def _following(side: Side) -> Act | None:
+def _following(side: Side) -> Visit | None:
     """The first statement after the changed ones."""
-    acts = (act for act in side.call[side.start :] if act.place and not act.is_start)
-    return next(acts, None)
+    visits = (visit for visit in side.call[side.start :] if visit.place and not visit.is_start)
+    return next(visits, None)
 
 
-def _next(beat: Beat, side: Side) -> Act | None:
-    """The statement that a side goes on to."""
-    if beat.follows_branch:
+def _goes_on_to(pair: Pair, side: Side) -> Visit | None:
+    if pair.follows_branch:
         return next(iter(side.call[side.start :]), None)
     return _following(side)
 
 
-def _deciding(beat: Beat, side: Side) -> list[Act]:
-    """The acts that a side is told by."""
-    if side.changed and not beat.follows_branch:
+def _deciding(pair: Pair, side: Side) -> list[Visit]:
+    """The visits that a side is told by."""
+    if side.changed and not pair.follows_branch:
         return side.changed
-    if beat.is_shared or not side.start:
-        return side.acts[:1]
-    if beat.forks and not beat.follows_branch and (following := _following(side)):
+    if pair.is_shared or not side.start:
+        return side.visits[:1]
+    if pair.forks and not pair.follows_branch and (following := _following(side)):
         return [following]
     return [side.call[side.start - 1]]
 
 
-def _marked(mark: Mark, side: Side) -> Act:
-    acts = _deciding(mark.beat, side)
-    if mark.beat is mark.symptom and not mark.beat.forks and not has_wrong_outcome(mark.beat):
-        acts = [act for act in acts if mark.wrong.keys() & set(act.changes)] or acts
-    if acts[-1].is_start and not mark.beat.is_shared:
-        return _following(side) or acts[-1]
-    return acts[-1]
+def _marked(mark: Mark, side: Side) -> Visit:
+    visits = _deciding(mark.pair, side)
+    if mark.pair is mark.symptom and not mark.pair.forks and not has_wrong_outcome(mark.pair):
+        visits = [visit for visit in visits if mark.wrong.keys() & set(visit.changes)] or visits
+    if visits[-1].is_start and not mark.pair.is_shared:
+        return _following(side) or visits[-1]
+    return visits[-1]
 
 
-def _listing(beat: Beat, side: Side, marked: Act) -> list[tuple[str, int]]:
+def _listing(pair: Pair, side: Side, marked: Visit) -> list[tuple[str, int]]:
     """The lines that a side runs, the one that it goes on to, and changed ones that it calls."""
-    acts = [act for act in _deciding(beat, side) if act is marked or not act.is_start]
-    following = _next(beat, side)
-    if following and not beat.is_shared and (beat.forks or not side.changed):
-        acts.append(following)
+    visits = [visit for visit in _deciding(pair, side) if visit is marked or not visit.is_start]
+    following = _goes_on_to(pair, side)
+    if following and not pair.is_shared and (pair.forks or not side.changed):
+        visits.append(following)
     start = side.call[0]
-    if (beat.is_lone_call and side.acts) or (side.start == 1 and start.statement.pauses):
-        acts.insert(0, start)
-    moved = {act.statement.text for act in within(beat.sides[side is beat.ours].call)}
-    called = [act for act in within(side.changed) if not act.place and act not in acts]
-    called = [act for act in called if act.statement.text not in moved]
-    functions = [act.function for act in called]
-    called.sort(key=lambda act: (functions.index(act.function), act.statement.first))
+    if (pair.is_lone_call and side.visits) or (side.start == 1 and start.statement.pauses):
+        visits.insert(0, start)
+    moved = {visit.statement.text for visit in with_callees(pair.opposite(side).call)}
+    called = [visit for visit in with_callees(side.changed) if visit not in visits]
+    called = [visit for visit in called if not visit.place and visit.statement.text not in moved]
+    functions = [visit.function for visit in called]
+    called.sort(key=lambda visit: (functions.index(visit.function), visit.statement.first))
     chosen = set(_lines(marked))
-    for act in (*acts, *called):
-        if len(chosen.union(_lines(act))) <= MOST_LINES:
-            chosen.update(_lines(act))
-    lines = dict.fromkeys(line for act in (*acts, marked, *called) for line in _lines(act))
+    for visit in (*visits, *called):
+        if len(chosen.union(_lines(visit))) <= MOST_LINES:
+            chosen.update(_lines(visit))
+    lines = dict.fromkeys(line for visit in (*visits, marked, *called) for line in _lines(visit))
     return [line for line in lines if line in chosen]
 
 
-def _lines(act: Act) -> list[tuple[str, int]]:
-    first, last = act.statement.first, act.statement.last
-    return [(act.path, line) for line in range(first, last + 1)][:MOST_LINES]
+def _lines(visit: Visit) -> list[tuple[str, int]]:
+    first, last = visit.statement.first, visit.statement.last
+    return [(visit.path, line) for line in range(first, last + 1)][:MOST_LINES]
 
 
-def _course(beat: Beat, side: Side, marked: Act) -> str:
-    """What one side does."""
-    acts, following = _deciding(beat, side), _next(beat, side)
-    last, deeds = acts[-1], list[str]()
-    if following is marked and not beat.is_shared:
+def _describe_side(pair: Pair, side: Side, marked: Visit) -> str:
+    """A sentence on what it does at the marked step."""
+    visits, following = _deciding(pair, side), _goes_on_to(pair, side)
+    last, phrases = visits[-1], list[str]()
+    if following is marked and not pair.is_shared:
         return "It comes straight to this line."
-    if not (side.changed or beat.is_shared or beat.forks):
+    if not (side.changed or pair.is_shared or pair.forks):
         if following:
             return f"It goes straight on to {_line(following, marked)}."
         if last.event == "wait":
             return "It is left waiting here."
         return "It does nothing more here."
-    other = _deciding(beat, beat.sides[side is beat.ours])[-1].after
-    changes = dict.fromkeys(name for act in acts if not act.is_start for name in act.changes)
-    for name in sorted(changes.keys() - {"_"}, key=lambda name: (name not in other, name)):
+    other = _deciding(pair, pair.opposite(side))[-1].after
+    changes = {name for visit in visits if not visit.is_start for name in visit.changes}
+    for name in sorted(changes - {"_"}, key=lambda name: (name not in other, name)):
         text = last.after[name]
-        if len(text) <= SHORT_VALUE and text != other.get(name) and len(deeds) < 2:
-            deeds.append(f"sets {_code(name)} to {_code(text)}")
-    for act in [act for act in acts if isinstance(act.statement.node, ast.If | ast.While)][-1:]:
-        if beat.forks:
-            truth = "true" if takes_branch(side.call, side.call.index(act)) else "false"
-            deeds.append(f"finds the condition of {_line(act, marked)} {truth}")
-    event, value = outcome(Side([last], 0, 1))
+        if len(text) <= SHORT_VALUE and text != other.get(name) and len(phrases) < 2:
+            phrases.append(f"sets {_code(name)} to {_code(text)}")
+    conditions = [visit for visit in visits if isinstance(visit.statement.node, ast.If | ast.While)]
+    if conditions and pair.forks:
+        truth = "true" if takes_branch(side.call, side.call.index(conditions[-1])) else "false"
+        phrases.append(f"finds the condition of {_line(conditions[-1], marked)} {truth}")
+    event, value = last.outcome
     if event:
-        deeds.append(f"{VERBS[event]} {_code(shortened(value))}")
+        phrases.append(f"{VERBS[event]} {_code(shortened(value))}")
     elif last.event == "wait":
-        deeds.append("waits")
-    elif following and beat.forks:
-        deeds.append(f"goes on to {_line(following, marked)}")
-    if not deeds:
-        is_added = not (beat.is_shared or beat.sides[side is beat.ours].acts)
+        phrases.append("waits")
+    elif following and pair.forks:
+        phrases.append(f"goes on to {_line(following, marked)}")
+    if not phrases:
+        is_added = not (pair.is_shared or pair.opposite(side).visits)
         return "Only this side runs these lines here." if is_added else ""
-    return f"It {' and '.join(filter(None, [', '.join(deeds[:-1]), deeds[-1]]))}."
+    return f"It {' and '.join(filter(None, [', '.join(phrases[:-1]), phrases[-1]]))}."
 
 
-def _wrong_outcome(beat: Beat) -> str:
-    (ours, our_value), (theirs, their_value) = map(outcome, beat.sides)
-    name = _code(beat.ours.last.function)
+def _wrong_outcome(pair: Pair) -> str:
+    (ours, our_value), (theirs, their_value) = pair.ours.outcome, pair.theirs.outcome
+    name = _code(pair.ours.last.function)
     if ours == "raise" and not theirs:  # pytest explains an assertion on further lines
         our_value = re.sub(r"^(AssertionError\(.*?)\\n.*(..)$", r"\1…\2", our_value)
     left, right = map(_code, told_apart(our_value, their_value))
@@ -153,9 +151,9 @@ def _wrong_outcome(beat: Beat) -> str:
         left, right = map(_code, told_apart(part.ours, part.theirs))
         place = f"{_code(part.path)} of what {name} {VERBS[ours]}"
         return f"{place} is {left}, where the repair has {right}"
-    our_deed = f"{VERBS[ours]} {left}" if ours else "goes on"
-    their_deed = f"{VERBS[theirs]} {right}" if theirs else "does not"
-    return f"{name} {our_deed}, where the repair {their_deed}"
+    our_phrase = f"{VERBS[ours]} {left}" if ours else "goes on"
+    their_phrase = f"{VERBS[theirs]} {right}" if theirs else "does not"
+    return f"{name} {our_phrase}, where the repair {their_phrase}"
 
 
 def _wrong_value(wrong: Wrong) -> str:
@@ -164,32 +162,32 @@ def _wrong_value(wrong: Wrong) -> str:
     return f"{_code(name + part.path)} is {ours}, where the repair has {theirs}"
 
 
-def _wrong(beat: Beat, wrong: Wrong) -> str:
+def _wrong(pair: Pair, wrong: Wrong) -> str:
     """The first wrong value or decision, and what the repair has instead."""
-    if beat.is_lone_call:
-        start = (beat.ours.acts or beat.theirs.acts)[0]
-        deed = f"{'resumes' if start.statement.pauses else 'enters'} {_code(start.function)}"
-        if beat.ours.acts:
-            return f"the broken code {deed} at a point where the repair does not"
-        return f"the repair {deed} at a point where the broken code does not"
-    if wrong and not beat.ours.start:
-        return f"in {_code(beat.ours.last.function)}, {_wrong_value(wrong)}"
-    if has_wrong_outcome(beat):
-        return _wrong_outcome(beat)
-    if not beat.forks:
+    if pair.is_lone_call:
+        start = (pair.ours.visits or pair.theirs.visits)[0]
+        phrase = f"{'resumes' if start.statement.pauses else 'enters'} {_code(start.function)}"
+        if pair.ours.visits:
+            return f"the broken code {phrase} at a point where the repair does not"
+        return f"the repair {phrase} at a point where the broken code does not"
+    if wrong and not pair.ours.start:
+        return f"in {_code(pair.ours.last.function)}, {_wrong_value(wrong)}"
+    if has_wrong_outcome(pair):
+        return _wrong_outcome(pair)
+    if not pair.forks:
         return _wrong_value(wrong) if wrong else ""
     # Many variables differ after a wrong turn. The one to name is best a result.
-    ending = names_in([beat.ours.call[-1].statement])
+    ending = pair.ours.call[-1].statement.names
     looping = names_in(
-        act.statement for act in beat.ours.call if isinstance(act.statement.node, ast.For)
+        visit for visit in pair.ours.call if isinstance(visit.statement.node, ast.For)
     )
     results = {name: wrong[name] for name in wrong if name in ending}
     others = {name: wrong[name] for name in wrong if name not in looping}
-    if named := results or lasting(beat) or others:
+    if named := results or lasting_changes(pair) or others:
         return _wrong_value(named)
     ours, theirs = (
-        f"goes on to {_code(shortened(act.statement.text))}" if act else "leaves the function"
-        for act in (_next(beat, side) for side in beat.sides)
+        f"goes on to {_code(shortened(visit.statement.text))}" if visit else "leaves the function"
+        for visit in (_goes_on_to(pair, side) for side in pair.sides)
     )
     return f"the broken code {ours}, where the repair {theirs}"
 
@@ -199,9 +197,9 @@ def _summary(mark: Mark) -> str:
     if mark.is_traced:
         return f"As a result, {wrong}." if wrong else ""
     sentences = []
-    if has_wrong_outcome(mark.beat):
-        sentences.append(f"Here {_wrong_outcome(mark.beat)}.")
-    elif here := lasting(mark.beat) or wrong_values(mark.beat):
+    if has_wrong_outcome(mark.pair):
+        sentences.append(f"Here {_wrong_outcome(mark.pair)}.")
+    elif here := lasting_changes(mark.pair) or wrong_values(mark.pair):
         sentences.append(f"After this, {_wrong_value(here)}.")
     if wrong:
         sentences.append(f"Later, {wrong}.")
@@ -231,19 +229,18 @@ def _reads_as(stage: Stage, note: Note) -> tuple[list[str], list[str]]:
 
 def bug_notes(mark: Mark, stages: tuple[Stage, Stage]) -> dict[str, tuple[int, Note]]:
     """The marked step of each stage, with its note. There are none if the two would read alike."""
-    beat, notes = mark.beat, {}
-    acts = [_marked(mark, side) for side in beat.sides]
-    mentioned = names_in(act.statement for act in (*acts, *beat.ours.changed, *beat.theirs.changed))
-    names = [*wrong_values(beat), *mentioned]
+    pair, notes = mark.pair, {}
+    visits = [_marked(mark, side) for side in pair.sides]
+    names = [*wrong_values(pair), *names_in([*visits, *pair.ours.changed, *pair.theirs.changed])]
     summary = _summary(mark).split(CODE)
-    for stage, other, side, act in zip(stages, stages[::-1], beat.sides, acts, strict=True):
-        lines = _listing(beat, side, act)
-        if not beat.is_changed:
+    for stage, other, side, visit in zip(stages, stages[::-1], pair.sides, visits, strict=True):
+        lines = _listing(pair, side, visit)
+        if not pair.is_changed:
             lines = _changes_outside_functions(stage, other) + lines
         note = {"traced": mark.is_traced, "summary": summary, "lines": lines}
-        note["says"] = _course(beat, side, act).split(CODE)
-        note["variables"] = _leading(names, act.after)
-        notes[stage.name] = act.step, note
+        note["says"] = _describe_side(pair, side, visit).split(CODE)
+        note["variables"] = _leading(names, visit.after)
+        notes[stage.name] = visit.step, note
     ours, theirs = (_reads_as(stage, notes[stage.name][1]) for stage in stages)
     if ours == theirs:
         return {}
@@ -275,7 +272,7 @@ def failure_note(case: Case, recording: Recording) -> tuple[int, Note]:
     while index and steps[index].event == "raise" and steps[index - 1][4:] == steps[index][4:]:
         index -= 1
     path, line = steps[index][:2]
-    names = names_in([statement_at(text_at(case.failure.stage, path) or "", line)])
+    names = statement_at(text_at(case.failure.stage, path) or "", line).names
     variables = {name for step in steps for name in step.changes}
     is_seen = is_seen or recording.end in ("stuck", "died")
     return index, {"seen": is_seen, "variables": _leading(names, variables)}
