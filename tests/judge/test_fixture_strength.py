@@ -16,8 +16,9 @@ FILES = {
     "fixed": POSTAGE,
     "broken": "def solve(grams):\n    return 3\n",
     "attempt": None,
-    "generate": "def generate(rng):\n    return (rng.randrange(1000),)\n",
+    "generate": None,
 }
+DRAWING = FILES | {"generate": "def generate(rng):\n    return (rng.randrange(1000),)\n"}
 
 
 def fixtures(*more):
@@ -30,13 +31,14 @@ def strength(cli):
 
 
 def test_the_printed_fixtures_kill_the_live_mutants(archive, cli):
-    archive.family(**FILES, fixtures=fixtures())
+    folder = archive.family(**DRAWING, fixtures=fixtures())
     out = cli("check", "--strength").stdout
     assert "3 of 4 fixtures are distinct (75%)" in out
     assert "content/cases/pages/fixed.py:4: alive: grams >= 40 -> grams > 40\n" in out
     assert "content/cases/pages/fixed.py:3: no fixture reaches: return -grams\n" in out
     offered = re.findall(r"This fixture kills it:\n +(.*)", out)
     assert offered
+    (folder / "generate.py").unlink()
     archive.family(**FILES, fixtures=fixtures(*offered))
     after = strength(cli)
     assert len(after["survivors"]) == out.count(UNTOLD) == 0
@@ -64,7 +66,7 @@ def test_an_input_is_shrunk_inside_the_contract(archive, cli):
 def test_a_mutant_that_no_input_told_apart_is_not_called_equivalent(archive, cli):
     same = "def solve(grams):\n    return 9 if grams > 9 else grams\n"
     rows = "def fixtures(variant):\n    return [(str(n), (n,), min(n, 9)) for n in range(12)]\n"
-    folder = archive.family(**FILES | {"fixed": same}, fixtures=rows, variants=1)
+    folder = archive.family(**DRAWING | {"fixed": same}, fixtures=rows, variants=1)
     out = cli("check", "--strength").stdout
     assert "alive: grams > 9 -> grams >= 9\n    No input told it apart, of " in out
     assert "as equivalent" not in out
@@ -87,14 +89,14 @@ def test_a_mutant_that_hangs_is_killed(archive, cli):
 
 def test_a_slow_import_kills_no_mutant(archive, cli):
     fixed = """\
-import sys
-if not hasattr(sys, "table"):  # once in a process, as a library is imported
-    sys.table = sum(range(int("30_000_000")))
+import time
+while time.process_time() < float("0.15"):  # once in a process, as a library is imported
+    pass
 def solve(n):
     return n * 1
 """
     archive.family(
-        **FILES | {"fixed": fixed, "generate": None},
+        **FILES | {"fixed": fixed},
         fixtures="def fixtures(variant):\n    return [('five', (5,), 5)]\n",
         variants=1,
     )
@@ -104,9 +106,9 @@ def solve(n):
 @pytest.mark.parametrize(
     ("files", "said"),
     [
-        ({"generate": None}, "With a generate.py"),
+        ({}, "With a generate.py"),
         ({"generate": "def generate(rng):\n    return (None,)\n"}, "No input was tried"),
-        ({"fixed": None, "repair": None, "generate": None}, "it needs a repair"),
+        ({"fixed": None, "repair": None}, "it needs a repair"),
     ],
 )
 def test_what_is_lacking_is_said(archive, cli, files, said):
@@ -124,7 +126,7 @@ def test_a_held_repair_is_shown_only_when_asked_for(archive, cli):
 
 def test_the_switch_puts_the_figure_on_public_pages_only(archive, cli):
     archive.family(**FILES, fixtures=fixtures(), variants=1)
-    archive.family("held", id="T-011", variants=1, keys='repair = "members"')
+    archive.family("held", id="T-011", variants=1, generate=None, keys='repair = "members"')
     measured = strength(cli)
     figure = f"{measured['mutants'] - len(measured['survivors'])} of {measured['mutants']}"
     cli("build", "--jobs=1")

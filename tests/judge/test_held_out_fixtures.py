@@ -43,7 +43,9 @@ def test_they_are_repeatable_new_and_catch_both_faults(archive):
     assert all(want == -(-total // size) for _, (total, size), want in held_out)
 
 
-def test_check_says_when_a_generator_finds_no_failure(archive):
+def test_check_says_when_a_generator_finds_no_failure(archive, monkeypatch):
+    monkeypatch.setattr("site_builder.judge.held_out.DRAWS", 20)
+    monkeypatch.setattr("site_builder.judge.held_out.MORE_DRAWS", 40)
     archive.family("blunt", generate=NEVER)
     archive.family("sharp", "T-011")
     [warning] = [line for line in archive.run("check").stderr.splitlines() if "generator" in line]

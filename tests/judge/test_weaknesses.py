@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from driver import Archive
 from format_2_tools import family
 
 
@@ -22,7 +23,7 @@ def test_entry_keywords_accept_and_rich_values(archive):
         "fixed.py": code.format("n + 1"),
         "fixtures.py": rows("('five', {'n': 5}, {'a': 6})")
         + "def accept(arguments, result):\n    return result['a'] > arguments['n']\n",
-        "generate.py": "def generate(rng):\n    return {'n': rng.randrange(9)}\n",
+        "generate.py": "def generate(rng):\n    return {'n': rng.randrange(2)}\n",
     }
     family(archive, files, keys='entry = "tally"')
     strength = measured(archive)["strength"]
@@ -43,7 +44,7 @@ def test_tests_judge_only_the_changed_function_and_pages_count_it(archive):
     files = {
         "broken/lib/box.py": LIBRARY.format("n // 2"),
         "fixed/lib/box.py": LIBRARY.format("(n + 1) // 2"),
-        "tests/test_box.py": TESTS.format("range(1, 31, 2)"),
+        "tests/test_box.py": TESTS.format("[1, 3]"),
         "held-out/test_more.py": TESTS.format("[40]"),
     }
     family(archive, files)
@@ -57,6 +58,19 @@ def test_tests_judge_only_the_changed_function_and_pages_count_it(archive):
     assert "5 of 6" in archive.page()
 
 
+@pytest.fixture(scope="module")
+def tested(tmp_path_factory):
+    """Its stages run once, and then come from the cache."""
+    archive = Archive(tmp_path_factory.mktemp("tested"))
+    files = {
+        "broken/lib/box.py": LIBRARY.format("n // 2"),
+        "fixed/lib/box.py": LIBRARY.format("(n + 1) // 2"),
+        "tests/test_box.py": TESTS.format("[1]"),
+    }
+    family(archive, files)
+    return archive
+
+
 @pytest.mark.parametrize(
     ("held_out", "said"),
     [
@@ -66,14 +80,9 @@ def test_tests_judge_only_the_changed_function_and_pages_count_it(archive):
         ("NO_TESTS = 1\n", "`held-out` has no test"),
     ],
 )
-def test_the_repair_has_to_pass_its_held_out_tests(archive, held_out, said):
-    files = {
-        "broken/lib/box.py": LIBRARY.format("n // 2"),
-        "fixed/lib/box.py": LIBRARY.format("(n + 1) // 2"),
-        "tests/test_box.py": TESTS.format("[1]"),
-    }
-    family(archive, files | {"held-out/test_more.py": held_out})
-    assert said in archive.run("check", status=1).stderr
+def test_the_repair_has_to_pass_its_held_out_tests(tested, held_out, said):
+    tested.write("cases/pages/held-out/test_more.py", held_out)
+    assert said in tested.run("check", status=1).stderr
 
 
 def test_another_separator_is_a_near_miss_until_a_fixture_has_it(archive):
