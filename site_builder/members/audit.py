@@ -1,10 +1,13 @@
 """The leak audit: search every file of the site for held material before it is published.
 
 Held material is recognised by snippets, which are short pieces of its text. A snippet that public
-code has in its own right, or that the builder puts into every site, is no leak.
+code has in its own right, or that the builder puts into every site, is no leak. Code has nothing in
+its own right that was pasted into it.
 """
 
+import codecs
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
@@ -15,16 +18,16 @@ import msgspec
 
 from site_builder.browser import shipping
 from site_builder.common.files import sha256
-from site_builder.content.file_names import HELD_OUT, SHARED, is_held, stage_of
+from site_builder.content.file_names import CONTROLS, HELD_OUT, SHARED, is_held, stage_of
 from site_builder.content.source import Source, load_family
 from site_builder.judge.examined import Examined
 from site_builder.members.finder import SHORTEST, Finder, squeeze
 from site_builder.members.sealing import Key
 from site_builder.model import (
     SOLVER_FILE,
+    TEST_PATH,
     Case,
     Family,
-    File,
     HeldRepair,
     Published,
     Role,
@@ -42,18 +45,31 @@ SHORTEST_WORDS = 20  # the least letters of a snippet that has only words
 PROSE_WINDOW = 8  # the words in a snippet of prose
 IMPORT = re.compile(r"\s*(import|from\s+[\w.]+\s+import)\s")
 FILES_PER_BATCH = 200
-COMMENT_MARK = re.compile(r"^[ \t]*#", re.M)
+SHORTEST_FILE = 40  # the least bytes of a snippet that is a whole file
+THREE_LINES = 5  # the snippets of three lines in a row: each line, and two pairs
+COMMENT = re.compile(r"^[ \t]*(?:#|//)(.*)", re.M)
+NOT_UTF_8 = re.compile("[\udc80-\udcff]")
 # The builder's code and text that sites carry, beside what the browser runs.
 PUBLISHED_MODULES = ("runner/*.py", "suites/scripts.py", "render/records.py")
 
 Snippets = dict[bytes, str]  # squeezed text, and the place that it comes from
 
 
-def _code_snippets(file: File) -> Iterator[tuple[int, bytes]]:
+def _as_text(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace")
+    return data.decode(errors="surrogateescape")
+
+
+def _as_bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def _code_snippets(code: str) -> Iterator[tuple[int, bytes]]:
     """Each line, and each pair of lines, since a repair may be short or only move a line."""
     lines = [
-        (number, squeeze(line.encode()))
-        for number, line in enumerate(file.text.split("\n"), 1)
+        (number, squeeze(_as_bytes(line)))
+        for number, line in enumerate(code.split("\n"), 1)
         if line.strip() and not IMPORT.match(line)
     ]
     pairs = [(number, first + second) for (number, first), (_, second) in pairwise(lines)]
@@ -63,34 +79,59 @@ def _code_snippets(file: File) -> Iterator[tuple[int, bytes]]:
             yield number, text
 
 
-def _prose_snippets(file: File) -> Iterator[tuple[int, bytes]]:
+def _prose_snippets(markdown: str) -> Iterator[tuple[int, bytes]]:
     """Each run of a few words, both as it reads and as it is written."""
-    for text in (prose.to_text(file.text, "markdown"), file.text):
+    for text in (prose.to_text(markdown, "markdown"), markdown):
         words = [(n, word) for n, line in enumerate(text.split("\n"), 1) for word in line.split()]
         for start in range(max(len(words) - PROSE_WINDOW, 0) + 1):
             window = words[start : start + PROSE_WINDOW]
-            snippet = squeeze("".join(word for _, word in window).encode())
+            snippet = squeeze(_as_bytes("".join(word for _, word in window)))
             if len(snippet) >= SHORTEST_WORDS:
                 yield window[0][0], snippet
 
 
-def _is_note(name: str) -> bool:
-    """Whether a file, by its name in a family, is prose about the code rather than part of it."""
-    return "/" not in name and not name.endswith(".py")
+def _whole_snippet(text: str) -> Iterator[tuple[int, bytes]]:
+    snippet = squeeze(_as_bytes(text))
+    if len(snippet) >= SHORTEST_FILE:
+        yield 1, snippet
 
 
-def file_snippets(files: dict[str, File]) -> Snippets:
-    snippets: Snippets = {}
-    for name, file in files.items():
-        if "\0" not in file.text:  # the headers of binary files are all alike
-            found = _prose_snippets(file) if _is_note(name) else _code_snippets(file)
-            snippets |= {text: f"{file.path}:{number}" for number, text in found}
-    return snippets
+class FamilyFile(NamedTuple):
+    name: str  # in a family folder
+    path: str  # for messages
+    text: str
+
+    @property
+    def is_note(self) -> bool:
+        """Whether it is prose about the code, rather than part of it."""
+        return "/" not in self.name and not self.name.endswith(".py")
+
+    @property
+    def is_control(self) -> bool:
+        return self.name.startswith(f"{CONTROLS}/")
+
+    @property
+    def working_path(self) -> str:
+        """Where it lies when a stage runs. Two files with the same are versions of each other."""
+        top, _, below = self.name.partition("/")
+        if stage_of(self.name):
+            return below or SOLVER_FILE
+        return below if top == SHARED else self.name
+
+    def snippets(self) -> Snippets:
+        # Parts of binary files are all alike, and so are the lines of a project's many tests.
+        if self.is_control or ("\0" in self.text and NOT_UTF_8.search(self.text)):
+            found = _whole_snippet(self.text)
+        elif self.is_note:
+            found = _prose_snippets(self.text)
+        else:
+            found = _code_snippets(self.text)
+        return {snippet: f"{self.path}:{number}" for number, snippet in found}
 
 
 def _stage_texts(stage: Stage) -> Iterator[tuple[str, str]]:
     for path, place in stage.places.items():
-        yield place, stage.tree[path].decode(errors="replace")
+        yield place, _as_text(stage.tree[path])
     if not stage.is_project:
         # All of a public script is published. Of a held one, only the solver is its own.
         if stage.script and stage.role is not Role.REPAIR:
@@ -106,7 +147,11 @@ def _named_texts(family: Family) -> list[tuple[str, str]]:
     texts = [(name, file.text) for name, file in family.files.items()]
     shared = {f"{SHARED}/{path}": data for path, data in family.shared.items()}
     for name, data in (shared | family.held_out_tests).items():
-        texts.append((name, data.decode(errors="replace")))
+        texts.append((name, _as_text(data)))
+    for name, data in family.controls.items():
+        # Their other files are the project's own code, which a published package may have too.
+        if name.startswith(f"{CONTROLS}/") and TEST_PATH.search(name.removeprefix(CONTROLS)):
+            texts.append((name, _as_text(data)))
     plans = family.plans
     if "case.md" in family.files:  # the variants of a folder share their files
         plans = plans[:1]
@@ -116,6 +161,17 @@ def _named_texts(family: Family) -> list[tuple[str, str]]:
         if plan.repair_note:
             texts.append(("repair.md", plan.repair_note))
     return list(dict.fromkeys(texts))
+
+
+def _family_files(source: Source, site: Site) -> list[FamilyFile]:
+    """A family's files, even if it does not load."""
+    parts = source.read()
+    try:
+        named = _named_texts(load_family(parts, site))
+    except ContentError:
+        named = [(part.name, _as_text(part.data)) for part in parts]
+    paths = {part.name: part.path for part in parts}
+    return [FamilyFile(name, paths.get(name, parts[0].path), text) for name, text in named]
 
 
 def _repair_digests(cases: list[Case]) -> list[str]:
@@ -138,15 +194,13 @@ def public_anyway(examined: Examined) -> list[bytes]:
     rows = [row for run in runs for row in run.result.observations]
     values = [show([row.input, row.actual, row.expected]) for row in rows]
     output = [run.script + run.result.stdout + run.result.stderr for run in runs]
-    held = [
-        {name: File(name, text)} for name, text in _named_texts(examined.family) if is_held(name)
-    ]
-    finder = Finder(snippet for files in held for snippet in file_snippets(files))
+    held = [FamilyFile(name, "", text) for name, text in _named_texts(examined.family)]
+    finder = Finder(snippet for file in held if is_held(file.name) for snippet in file.snippets())
     found = finder.found_in("\n".join(values + output).encode())
     generator = examined.family.files.get("generate.py")
     if generator:
         # It builds inputs in the form that the contract states, such as `("close", window),`.
-        forms = [text for _, text in _code_snippets(generator) if text.startswith(b"(")]
+        forms = [text for _, text in _code_snippets(generator.text) if text.startswith(b"(")]
         found |= Finder(forms).found_in(examined.cases[0].about.contract.encode())
     return sorted(found)
 
@@ -160,85 +214,68 @@ def _builder_texts() -> Iterator[bytes]:
             yield path.read_bytes()
 
 
-class Text(NamedTuple):
-    """A file of a family."""
-
-    name: str
-    file: File
-
-    @property
-    def snippets(self) -> Snippets:
-        return file_snippets({self.name: self.file})
-
-    @property
-    def working_path(self) -> str:
-        """Where it lies when a stage runs. Two files with the same are versions of each other."""
-        top, _, below = self.name.partition("/")
-        if stage_of(self.name):
-            return below or SOLVER_FILE
-        return below if top == SHARED else self.name
-
-
-def _texts(source: Source, site: Site) -> list[Text]:
-    """A family's files, even if it does not load."""
-    parts = source.read()
-    try:
-        named = _named_texts(load_family(parts, site))
-    except ContentError:
-        named = [(part.name, part.data.decode(errors="replace")) for part in parts]
-    paths = {part.name: part.path for part in parts}
-    return [Text(name, File(paths.get(name, parts[0].path), text)) for name, text in named]
-
-
-def _copied(held: Text, public: dict[Text, set[bytes]]) -> set[bytes]:
-    """What is new in a held file, if a public file of its family is a copy of it.
-
-    `public` has the snippets that were found in each file.
-    """
-    if held.name.startswith(f"{HELD_OUT}/") and "/test_" not in held.name:
-        return set()  # held-out tests need copies of the published tests' helpers
-    versions = [text for text in public if text.working_path == held.working_path]
-    if not versions and stage_of(held.name):  # the repair may have moved a stage's file
-        versions = [text for text in public if stage_of(text.name)]
-    whole = set(held.snippets)
-    new = whole.difference(*(public[text] for text in versions))
-    for found in public.values():
-        has_most = len(found & new) > len(new) / 2 and len(found & whole) > len(whole) / 2
-        if has_most or found >= new:
-            return new
-    return set()
-
-
 class PublicCode:
     """Finds the held snippets that a family's public code has in its own right."""
 
-    def __init__(self, held: list[Text], finder: Finder) -> None:
+    def __init__(self, held: dict[FamilyFile, Snippets], finder: Finder) -> None:
         self.finder = finder
         self.by_ending: dict[str, set[bytes]] = {}
-        for text in held:
-            if not _is_note(text.name):
-                self.by_ending.setdefault(Path(text.name).suffix, set()).update(text.snippets)
+        self.controls: set[bytes] = set()
+        for file, snippets in held.items():
+            if file.is_control:
+                self.controls.update(snippets)
+            elif not file.is_note:
+                self.by_ending.setdefault(Path(file.name).suffix, set()).update(snippets)
 
-    def _found_in(self, text: Text) -> set[bytes]:
+    def _found_in(self, file: FamilyFile) -> set[bytes]:
         """Data counts only for data of its kind: code in a README or a patch is a quotation."""
-        uncommented = COMMENT_MARK.sub("", text.file.text)  # a copy may be commented out
-        found = self.finder.found_in(f"{text.file.text}\n{uncommented}".encode())
-        ending = Path(text.name).suffix
+        uncommented = COMMENT.sub(r"\1", file.text)  # a paste may be commented out
+        found = self.finder.found_in(_as_bytes(f"{file.text}\n{uncommented}"))
+        ending = Path(file.name).suffix
         if ending == ".py":
             return found
-        return found & self.by_ending.get(ending, set())
+        return (found & self.by_ending.get(ending, set())) | (found & self.controls)
 
-    def innocent_snippets(self, texts: list[Text], held: bool, observed: list[bytes]) -> set[bytes]:
-        repair = [text for text in texts if is_held(text.name)]
-        code = [
-            text for text in texts if not _is_note(text.name) and not (held and is_held(text.name))
-        ]
-        public = {text: self._found_in(text) for text in code}
+    def _new_in(self, held: FamilyFile, public: Iterable[FamilyFile]) -> set[bytes]:
+        """The snippets of a held file that its public versions lack, or have commented out."""
+        versions = [file for file in public if file.working_path == held.working_path]
+        if not versions and stage_of(held.name):  # the repair may have moved a stage's file
+            versions = [file for file in public if stage_of(file.name)]
+        new = set(held.snippets())
+        for file in versions:
+            new -= self.finder.found_in(_as_bytes(COMMENT.sub("", file.text)))
+            new.difference_update(file.snippets())
+        return new
+
+    def _pasted(self, held: FamilyFile, public: dict[FamilyFile, set[bytes]]) -> set[bytes]:
+        """What is new in a held file, if a public file of its family has a paste of it.
+
+        `public` has the snippets that were found in each file. A real fix now and then repeats a
+        few lines from elsewhere in its project, but not from the tests.
+        """
+        is_helper = held.name.startswith(f"{HELD_OUT}/") and "/test_" not in held.name
+        if is_helper or held.is_control:
+            return set()  # these come as copies of what is published
+        new = self._new_in(held, public)
+        for file, found in public.items():
+            shared = len(found & new)
+            is_test = file.name == "fixtures.py" or TEST_PATH.search(file.name)
+            if shared > len(new) / 2 or (stage_of(held.name) and is_test and shared >= THREE_LINES):
+                return new
+        return set()
+
+    def innocent_snippets(
+        self, files: list[FamilyFile], is_held_family: bool, observed: list[bytes]
+    ) -> set[bytes]:
+        repair = [file for file in files if is_held(file.name)]
+        if is_held_family:
+            files = [file for file in files if not is_held(file.name)]
+        public = {file: self._found_in(file) for file in files if not file.is_note}
         innocent = set(observed).union(*public.values())
-        if held:
-            return innocent.difference(*(_copied(text, public) for text in repair))
+        if is_held_family:
+            return innocent.difference(*(self._pasted(file, public) for file in repair))
         # A public repair may be the same as a held one, and be explained in the same words.
-        return innocent.union(*(text.snippets for text in repair if _is_note(text.name)))
+        return innocent.union(*(file.snippets() for file in repair if file.is_note))
 
 
 def held_snippets(
@@ -264,14 +301,14 @@ def unpublishable(
 
     Each family comes with the snippets that its public runs show.
     """
-    held = [
-        text
+    held = {
+        file: file.snippets()
         for source, _ in sources
         if source.held
-        for text in _texts(source, site)
-        if is_held(text.name)
-    ]
-    snippets = {snippet: place for text in held for snippet, place in text.snippets.items()}
+        for file in _family_files(source, site)
+        if is_held(file.name)
+    }
+    snippets = {snippet: place for found in held.values() for snippet, place in found.items()}
     snippets |= results
     if not snippets:
         return {}
@@ -279,24 +316,38 @@ def unpublishable(
     public = set[bytes]().union(*map(finder.found_in, _builder_texts()))
     code = PublicCode(held, finder)
     for source, observed in sources:
-        public |= code.innocent_snippets(_texts(source, site), source.held, observed)
+        public |= code.innocent_snippets(_family_files(source, site), source.held, observed)
     return {snippet: place for snippet, place in snippets.items() if snippet not in public}
 
 
 def _is_third_party(path: str) -> bool:
-    """The code of Pyodide, Ace, Pagefind and packages, which is full of ordinary lines."""
-    starts = (*(library.folder for library in LIBRARIES), PACKAGES_FOLDER)
-    return path.startswith(starts) or (path.startswith("pagefind/") and path.endswith(".js"))
+    """The code of Pyodide, Ace and Pagefind, which is the same whatever the content is."""
+    folders = tuple(library.folder for library in LIBRARIES)
+    return path.startswith(folders) or (path.startswith("pagefind/") and path.endswith(".js"))
+
+
+def _mostly_found(places: list[str], snippets: Snippets) -> list[str]:
+    """Those places that lie in a held file of which more than half was found."""
+
+    def file_of(place: str) -> str:
+        return place.rsplit(":", 1)[0]
+
+    found, total = Counter(map(file_of, places)), Counter(map(file_of, snippets.values()))
+    return [place for place in places if found[file_of(place)] > total[file_of(place)] / 2]
 
 
 def leaks(snippets: Snippets, files: Iterable[tuple[str, bytes]]) -> list[Problem]:
     finder, problems = Finder(snippets), []
     for name, data in files:
         places = [snippets[snippet] for snippet in finder.found_in(data)]
+        remedy = "Remove that text, or the copy of that file, from what is published."
+        if name.startswith(PACKAGES_FOLDER):  # it is full of ordinary lines
+            places = _mostly_found(places, snippets)
+            remedy = "Pin an earlier release in the families that use this package."
         if places:
-            remedy = "Remove that text, or the copy of that file, from what is published."
-            cause = f"it would leak held material from {min(places)}"
-            problems.append(Problem(name, cause, remedy))
+            problems.append(
+                Problem(name, f"it would leak held material from {min(places)}", remedy)
+            )
     return problems
 
 

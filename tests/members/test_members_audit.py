@@ -8,19 +8,22 @@ import html
 import io
 import json
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
+from pathlib import Path
 from urllib.parse import quote, quote_plus
 
+import pluggy
 import pytest
 from driver import BODY, BROKEN, FIXED, FIXTURES, GENERATE, REPAIR, SECRET, tree
 
 from site_builder.content.scan import Scan
-from site_builder.members.audit import file_snippets, held_snippets
+from site_builder.members.audit import FamilyFile, held_snippets, leaks
 from site_builder.members.finder import Finder
 from site_builder.members.roster import KEYRING_PATH, open_keyring
-from site_builder.model import File, Site
+from site_builder.model import Site
 from site_builder.render.code import highlighted
 from site_builder.render.records import zipped
 
@@ -65,7 +68,9 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_the_finder_sees_through(form):
     files = {"fixed.py": FIXED, "generate.py": GENERATE, "repair.md": REPAIR}
-    snippets = file_snippets({name: File(name, text) for name, text in files.items()})
+    snippets = {}
+    for name, text in files.items():
+        snippets |= FamilyFile(name, name, text).snippets()
     finder = Finder(snippets)
     for text, place in [(LINE, "fixed.py:2"), (GENERATE, "generate.py:2"), (REPAIR, "repair.md:1")]:
         assert place in {snippets[hit] for hit in finder.found_in(FORMS[form](text + "\n"))}
@@ -223,6 +228,69 @@ def test_a_copy_among_the_public_files_is_a_leak(archive, name, text):
     project(archive, files={name: text})
     assert "would leak" in archive.run("build", status=1).stderr
     assert not archive.public.exists()
+
+
+def leaking(archive, published):
+    """Which of these files the audit would refuse. Nothing is run."""
+    snippets = held_snippets([], Site(), None, left_out=Scan(archive.content, Site()).sources)
+    return [problem.path for problem in leaks(snippets, published.items())]
+
+
+STEPS = [f"    step_{n} = checked(x) + {n}\n" for n in range(12)]
+UNCHANGED = "".join(f"SETTING_{n} = {n} + 1000\n" for n in range(40))
+LONG = {
+    "broken/lib.py": f"{UNCHANGED}def inc(x):\n    return x\n",
+    "fixed/lib.py": f"{UNCHANGED}def inc(x):\n{''.join(STEPS)}    return x + 1\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "lines", "is_leak"),
+    [
+        ("shared/other.py", STEPS[:9], True),
+        ("shared/other.py", STEPS[:3], False),  # a real fix may repeat its project's idiom
+        ("tests/oracle.py", STEPS[:3], True),
+        ("tests/oracle.py", STEPS[:2], False),
+        ("attempt/lib.py", STEPS, False),
+        ("attempt/lib.py", [f"#{line}" for line in STEPS[:9]], True),
+    ],
+)
+def test_a_paste_of_a_part_of_the_repair_is_a_leak(archive, name, lines, is_leak):
+    text = f"def inc(x):\n{''.join(lines)}    return 0\n"
+    project(archive, files=LONG | {name: text})
+    assert leaking(archive, {name: text.encode()}) == [name] * is_leak
+
+
+def test_a_package_may_have_lines_of_the_repair_but_not_most_of_it(archive):
+    project(archive, files=LONG)
+    sources = {"earlier": LONG["broken/lib.py"] + STEPS[0], "later": LONG["fixed/lib.py"]}
+    packages = {
+        f"assets/packages/{name}.zip": zipped({"elsewhere/lib.py": text.encode()})
+        for name, text in sources.items()
+    }
+    assert leaking(archive, packages) == ["assets/packages/later.zip"]
+
+
+def test_a_build_reads_the_packages_that_it_publishes(archive):
+    helpers = Path(pluggy.__file__).with_name("_tracing.py").read_text()  # pytest needs pluggy
+    project(archive, files={"fixed/helpers.py": helpers})
+    said = archive.run("build", status=1).stderr
+    assert re.search(r"assets/packages/pluggy-\S+: it would leak", said)
+
+
+def test_binary_files_and_controls_are_held_too(archive):
+    header, control = b"\x89PNG\0" + bytes(range(128, 200)) + b"\n", UNSEEN.replace("1000", "77")
+    held = {
+        "fixed/table.png": header + b"mended",
+        "fixed/wide.txt": "the_limit = 45 seconds\n".encode("utf-16"),
+        "fixed/nul.js": b"const between = '\0';\nconst longest = 45;\n",
+        "held-out/controls/tests/test_c.py": control.encode(),
+    }
+    listed = {"held-out/controls.toml": 'tests = ["tests/test_c.py::test_below_zero"]'}
+    project(archive, files=held | listed)
+    quotations = {"a.html": b"the_limit = 45 seconds", "b.html": b"const longest = 45;"}
+    harmless = {"logo.png": header + b"another", "c.html": control.splitlines()[-1].encode()}
+    assert leaking(archive, held | quotations | harmless) == [*held, *quotations]
 
 
 def test_an_export_is_audited_too(archive):
