@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import os
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -15,13 +14,12 @@ from site_builder.common.files import shown
 from site_builder.common.index import Index
 from site_builder.content import references
 from site_builder.content.family_files import how_to_include
-from site_builder.content.file_names import is_held
 from site_builder.content.scan import Scan
 from site_builder.content.secrets import is_hidden
 from site_builder.content.site_files import clean_base_url, load_site
 from site_builder.content.source import Source
 from site_builder.members.concealing import Concealer
-from site_builder.members.holding import HeldNow, Holding
+from site_builder.members.holding import HeldNow, held_in_content
 from site_builder.members.roster import Roster
 from site_builder.members.sealing import archive_key
 from site_builder.model import Findings, Site
@@ -74,8 +72,8 @@ class Archive:
 
         self.held: Final = HeldNow(self.content, scan.sources)
         roster = Roster(self.content)
-        self.held.refuse_exposure(roster.stored.held or Holding(), roster.path)
-        self._warn_of_held_files()
+        self.held.refuse_exposure(roster.holding, roster.path)
+        self.report.problems += held_in_content(self.content, scan.sources)
 
         # After a problem, a partial scan or a save in a preview, a family may only seem gone.
         if runs_code and self.report.ok and not (wanted or is_preview):
@@ -87,20 +85,6 @@ class Archive:
         if self.options.show_held:
             return [self.conceal.marked(problem) for problem in problems]
         return [self.conceal(problem) for problem in problems]
-
-    def _warn_of_held_files(self) -> None:
-        inside = os.path.abspath(self.content) + os.sep
-        exposed = [
-            source.path
-            for source in self.sources
-            if source.held
-            for name, piece in source.pieces
-            if is_held(name) and piece.path.startswith(inside)
-        ]
-        if exposed:
-            cause = f"held files lie in the content folder ({len(exposed)} in all)"
-            remedy = "They are public if the repository is: keep them elsewhere and use --private."
-            self.report.problems.append(Problem(shown(exposed[0]), cause, remedy, warning=True))
 
     def work(
         self, step: "Step[Made]", keep: "Keep[Made, Kept]", assignments: list[tuple[Source, Any]]

@@ -13,7 +13,9 @@ from site_builder.cli import terminal
 from site_builder.cli.terminal import counted, say, tell
 from site_builder.common.files import locked, shown
 from site_builder.common.visible import visible
-from site_builder.members import commands
+from site_builder.content.site_files import load_site
+from site_builder.members.roster import Roster, editing
+from site_builder.members.sealing import archive_key
 from site_builder.problems import Problem, UsageError, errors
 from site_builder.sandbox.confinement import shortfall
 
@@ -133,15 +135,17 @@ def import_(arguments: argparse.Namespace) -> int:
 
 def invite_member(arguments: argparse.Namespace) -> int:
     name = arguments.name.strip()
-    path, code = commands.invite(Path(arguments.content), name)
-    say(f"Invited {name}. Commit {shown(path)} and build again. The code is shown only now:")
+    with editing(Path(arguments.content)) as roster:
+        code = roster.invite(name, archive_key())
+    say(f"Invited {name}. Commit {shown(roster.path)} and build again. The code is shown only now:")
     say(code)
     return 0
 
 
 def revoke_member(arguments: argparse.Namespace) -> int:
     name = arguments.name.strip()
-    commands.revoke(Path(arguments.content), name)
+    with editing(Path(arguments.content)) as roster:
+        roster.revoke(name)
     say(
         f"Revoked {name}. Their code opens nothing in the next build; what they fetched, they keep."
     )
@@ -149,13 +153,16 @@ def revoke_member(arguments: argparse.Namespace) -> int:
 
 
 def record_member(arguments: argparse.Namespace) -> int:
-    path, count = commands.record(Path(arguments.content))
+    with editing(Path(arguments.content), needs_cases=True) as roster:
+        path = roster.path
+    count = len(roster.holding.families)
     say(f"{shown(path)} records {count} held {'family' if count == 1 else 'families'}. Commit it.")
     return 0
 
 
 def list_member(arguments: argparse.Namespace) -> int:
-    names = commands.names(Path(arguments.content))
+    load_site(Path(arguments.content))
+    names = sorted(Roster(Path(arguments.content)).stored.members)
     for name in names:
         say(name)
     if not names:

@@ -1,13 +1,15 @@
-"""How earlier releases laid an archive out: the files that `init` wrote, and pages' addresses."""
+"""How earlier releases laid an archive out: what `init` wrote, and what their sites show."""
 
+import contextlib
 import re
+import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import msgspec
 
-from site_builder.common.files import shown
+from site_builder.common.files import read_if_present, shown
 from site_builder.model import Page
 
 # The fingerprint of the builder's copy that release 1.0 wrote, which left no note of it.
@@ -28,3 +30,18 @@ def with_former_slugs(
     for page in pages.values():
         slug = former[page.path]
         yield msgspec.structs.replace(page, former_slug=slug) if uses[slug] == 1 else page
+
+
+def looks_held(case: Path, is_from_folder: bool) -> bool:
+    """Whether a case's folder in a site of release 1.0 shows its repair as held."""
+    page = read_if_present(case / "index.html")
+    if any(case.glob("*.sealed")) or b"Held in the member archive" in page:
+        return True
+    if is_from_folder:  # an imported record may have this key from the archive that it left
+        with (
+            contextlib.suppress(OSError, zipfile.BadZipFile),
+            zipfile.ZipFile(case / f"{case.name}.zip") as bundle,
+        ):
+            records = {"case.json", "records.jsonl"}.intersection(bundle.namelist())
+            return any(b'"member_only":' in bundle.read(name) for name in records)
+    return False

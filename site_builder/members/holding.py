@@ -5,7 +5,8 @@ The member list and the built site each keep a `Holding`. A family in either tur
 """
 
 import contextlib
-import zipfile
+import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,9 +15,11 @@ import msgspec
 from site_builder.common import ids
 from site_builder.common.files import read_if_present, shown
 from site_builder.content import structured
+from site_builder.content.file_names import is_held
 from site_builder.content.site_files import find
 from site_builder.content.source import Source
 from site_builder.content.text import read_file
+from site_builder.legacy.archives import looks_held
 from site_builder.model import Repair
 from site_builder.problems import ContentError, Problem
 
@@ -111,22 +114,42 @@ def holding_of_site(site: Path, now: HeldNow) -> Holding:
         folder = site / "cases" / source.first_id
         if not folder.is_dir():
             continue
-        if _looks_held(folder, source):
+        if looks_held(folder, source.is_folder):
             held.append(source.first_id)
         elif source.repair is None:
             was_public = True
     return Holding("public" if was_public else None, tuple(held))
 
 
-def _looks_held(folder: Path, source: Source) -> bool:
-    page = read_if_present(folder / "index.html")
-    if any(folder.glob("*.sealed")) or b"Held in the member archive" in page:
-        return True
-    if source.is_folder:  # an imported record may have this key from the archive that it left
-        with (
-            contextlib.suppress(OSError, zipfile.BadZipFile),
-            zipfile.ZipFile(folder / f"{folder.name}.zip") as bundle,
-        ):
-            records = {"case.json", "records.jsonl"}.intersection(bundle.namelist())
-            return any(b'"member_only":' in bundle.read(name) for name in records)
-    return False
+def is_in_public_repository(content: Path) -> bool:
+    """Whether that is known to be so. Only GitHub Actions tells."""
+    try:
+        event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
+        checkout = Path(os.environ["GITHUB_WORKSPACE"]).resolve()
+        return event["repository"]["private"] is False and content.resolve().is_relative_to(
+            checkout
+        )
+    except (KeyError, TypeError, OSError, ValueError):
+        return False
+
+
+def held_in_content(content: Path, sources: Sequence[Source]) -> list[Problem]:
+    """Held files among the public ones. That is right in a private repository, and only there."""
+    inside = os.path.abspath(content) + os.sep
+    exposed = [
+        source.path
+        for source in sources
+        if source.held
+        for name, piece in source.pieces
+        if is_held(name) and piece.path.startswith(inside)
+    ]
+    if not exposed:
+        return []
+    cause = f"held files lie in the content folder ({len(exposed)} in all)"
+    if is_in_public_repository(content):
+        remedy = (
+            "This repository is public, and so are they: keep them elsewhere and use --private."
+        )
+        return [Problem(shown(exposed[0]), cause, remedy)]
+    remedy = "They are public if the repository is: keep them elsewhere and use --private."
+    return [Problem(shown(exposed[0]), cause, remedy, warning=True)]

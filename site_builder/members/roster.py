@@ -1,18 +1,21 @@
 """content/members.json: who is invited, and what is held. It has no code, and no plain key."""
 
+import contextlib
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
-from site_builder.common.files import replace_file, shown
+from site_builder.common.files import locked, replace_file, shown
 from site_builder.content import structured
-from site_builder.content.site_files import find
+from site_builder.content.scan import Scan
+from site_builder.content.site_files import find, load_site
 from site_builder.content.text import read_file
 from site_builder.members.holding import HeldNow, Holding
 from site_builder.members.sealing import MAKE_SECRET, SECRET_VARIABLE, Key, member_key, new_code
-from site_builder.problems import refuse, suggest
+from site_builder.problems import ContentError, UsageError, refuse, suggest
 
 FILE_NAME = "members.json"
 KEYRING_PATH = "members/keys.json"  # in the site
@@ -49,6 +52,10 @@ class Roster:
             structured.check_format(data, file, newest=1)
             self.stored = structured.convert(data, Stored, file)
 
+    @property
+    def holding(self) -> Holding:
+        return self.stored.held or Holding()
+
     def _check_secret(self, secret: Key) -> None:
         if self.stored.members and self.stored.secret_name != secret.name:
             cause = f"{SECRET_VARIABLE} has changed: it is not the secret of these invitations"
@@ -62,10 +69,12 @@ class Roster:
     def record_held(self, now: HeldNow) -> bool:
         """Whether that changes the list."""
         earlier = self.stored.held
-        self.stored.held = now.after(earlier or Holding())
+        self.stored.held = now.after(self.holding)
         return self.stored.held != earlier
 
     def invite(self, name: str, secret: Key | None) -> str:
+        if not name or not name.isprintable():
+            raise UsageError("A member's name is one line of text.")
         if not secret:
             raise refuse(SECRET_VARIABLE, "it is not set, and an invitation needs it", MAKE_SECRET)
         self._check_secret(secret)
@@ -105,6 +114,40 @@ class Roster:
             name: keys[name].seal("keyring", content.material).hex() for name in sorted(keys)
         }
         return Access(content, msgspec.json.encode(Keyring(1, wrapped)))
+
+
+@contextlib.contextmanager
+def editing(content: Path, needs_cases: bool = False) -> Iterator[Roster]:
+    """The member list, which no other command changes meanwhile. It is saved with what is held."""
+    site = load_site(content)  # first, so that a mistyped folder is not created
+    with locked(content):
+        roster = Roster(content)
+        yield roster
+        try:
+            roster.record_held(HeldNow(content, Scan(content, site).sources))
+        except ContentError:
+            if needs_cases:  # no fault in the cases may stop a revocation
+                raise
+        roster.save()
+
+
+def keep_record(content: Path, now: HeldNow) -> str | None:
+    """After a build: record what is held, for a later one that has no site to go by.
+
+    Gives a notice, if any.
+    """
+    roster = Roster(content)
+    name = shown(roster.path)
+    if not (roster.stored.held or now.holding.families) or not roster.record_held(now):
+        return None
+    try:
+        with locked(content):
+            roster = Roster(content)  # an invitation may have come meanwhile
+            roster.record_held(now)
+            roster.save()
+    except OSError as error:
+        return f"{name} could not be brought up to date: {error.strerror}. Run `members record`."
+    return f"{name} now records a change in which repairs are held. Commit it."
 
 
 def open_keyring(data: bytes, code: str) -> Key:

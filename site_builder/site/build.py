@@ -16,8 +16,8 @@ from site_builder.common.ids import key_if_id
 from site_builder.common.index import stamp
 from site_builder.content.source import Source
 from site_builder.content.text import read_bytes
-from site_builder.members.commands import keep_record
 from site_builder.members.holding import holding_of_site
+from site_builder.members.roster import keep_record
 from site_builder.model import Link, Neighbours, Published, Summary, Task
 from site_builder.options import Options, Report
 from site_builder.problems import ContentError, Problem, collecting, errors

@@ -18,7 +18,6 @@ import sys, time
 from site_builder import cli
 from site_builder.authoring import importing, new
 from site_builder.cli import authoring
-from site_builder.members import commands
 print(flush=True)
 sys.stdin.read()
 sys.addaudithook(lambda event, _: event == "os.rename" and time.sleep(0.1))

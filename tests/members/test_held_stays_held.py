@@ -152,3 +152,13 @@ def test_score_says_when_it_lacks_the_held_files(archive):
     archive.write("../private/pages/generate.py", GENERATE)
     done = archive.run("score", samples, "--private", "private", "--json")
     assert json.loads(done.stdout)["results"]["overfit"] == 1
+
+
+@pytest.mark.parametrize("is_private", [True, False])
+def test_held_files_in_a_repository_that_is_known_to_be_public_are_a_problem(archive, is_private):
+    archive.family(keys=f"{HELD}\ndraft = true", variants=1)
+    event = archive.write("../event.json", json.dumps({"repository": {"private": is_private}}))
+    archive.env |= {"GITHUB_EVENT_PATH": str(event), "GITHUB_WORKSPACE": str(archive.folder)}
+    said = archive.run("build", status=int(not is_private)).stderr
+    assert "held files lie in the content folder" in said
+    assert archive.public.exists() == is_private

@@ -39,6 +39,7 @@ from site_builder.content.source import Part
 from site_builder.content.stages import path_clashes
 from site_builder.content.text import read_text
 from site_builder.judge import verdict
+from site_builder.members.holding import is_in_public_repository
 from site_builder.model import File, Site, Tree
 from site_builder.options import Options
 from site_builder.pipeline import examine
@@ -271,6 +272,13 @@ class Drafter:
         self.included = {posixpath.normpath(path) for path in request.included}
         self.private = private
         self.held = bool(private) or archive.site.repair == "members"
+        if self.held and not private:
+            if is_in_public_repository(archive.content):
+                raise UsageError("This repository is public, so a held repair needs --private DIR.")
+            archive.options.announce(
+                "The held files go into the content folder, so commit them only to a private "
+                "repository. --private DIR keeps them apart."
+            )
         self.known = _known_commits(archive)
         self.names = {source.name for source in archive.sources}
         self.id = next_id(archive)

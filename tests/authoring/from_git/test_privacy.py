@@ -242,6 +242,15 @@ def test_nothing_public_names_a_fix_that_the_site_holds(archive, history):
     assert history.fix[:7] not in said
 
 
+def test_no_held_repair_is_drafted_into_a_repository_that_is_known_to_be_public(archive, history):
+    archive.write("site.toml", 'repair = "members"\n')
+    event = archive.write("../event.json", '{"repository": {"private": false}}')
+    archive.env |= {"GITHUB_EVENT_PATH": str(event), "GITHUB_WORKSPACE": str(archive.folder)}
+    said = archive.run("new", "--from-git", history.folder, "HEAD", status=2).stderr
+    assert "needs --private" in said
+    assert not list(archive.content.glob("cases/*"))
+
+
 def test_the_held_files_go_to_the_private_folder(archive, history):
     private = ("--private", "private")
     folder = draft(archive, history, *private)
