@@ -9,16 +9,14 @@ from markdown_it import MarkdownIt
 
 from site_builder.common.visible import escape_controls, visible
 from site_builder.judge.stages import smallest_failure
-from site_builder.model import Case, Observation, Run
+from site_builder.model import Case, Run
 from site_builder.values.showing import first_difference, show, show_arguments
 from site_builder.verifier.marks import (
     Check,
     MarkedPart,
-    among_words,
     as_html,
     exactly,
     has_only,
-    table,
     words_around,
 )
 from site_builder.verifier.records import Verified
@@ -80,21 +78,9 @@ def failure_values(case: Case) -> dict[str, Check]:
     return {"smallest failure": check}
 
 
-def _fixture_row(row: Observation) -> list[str]:
-    values = show_arguments(row.input), show(row.actual), show(row.expected)
-    verdict = {"passed": "Passed", "wrong": "Failed"}.get(row.outcome, f"Failed: {row.outcome}")
-    return [visible(row.check), *("".join(_value(value)) for value in values), verdict]
-
-
 def stage_values(verified: Verified, run: Run) -> dict[str, Check]:
-    record, case = verified
-    name, result, total = run.stage.name, run.result, len(case.rows)
-    checks = {
-        f"{name} result": among_words(result.exit_code, result.score, total),
-        f"{name} code": exactly("\n".join(_lines(run))),
-        f"{name} table": table([_fixture_row(row) for row in result.observations]),
-        f"{name} digest": exactly(record["implementations"][name]["sha256"]),
-    }
+    case, name = verified.case, run.stage.name
+    checks = {f"{name} code": exactly("\n".join(_lines(run)))}
     if _lines(run) != _lines(case.failure):
         checks[f"{name} diff"] = _difference(_lines(case.failure), _lines(run))
     return checks

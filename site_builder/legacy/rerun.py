@@ -54,7 +54,7 @@ def rerun(family: Family, record: dict[str, Any]) -> tuple[Case, list[str]]:
             raise error.in_stage(stage) from None
         except msgspec.ValidationError:
             raise refuse(plan.origin.path, f"an observation of {name} is damaged") from None
-        gaps += [f"`{label}` of {plan.about.id}, {name}" for label in labels]
+        gaps += [f"`{label}` of {plan.about.id} ({name})" for label in labels]
         stdout = str(stored.get("stdout"))
         exit_code = int(not all(row.passed for row in rows))
         script = record["implementations"][name]["source"]

@@ -7,6 +7,7 @@ its sealed files.
 import json
 import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -28,17 +29,20 @@ from site_builder.content.text import is_passed_over
 from site_builder.judge.stages import repair_column
 from site_builder.judge.traces import TRACE_VERSION, Trace, family_traces
 from site_builder.members.sealing import Key
+from site_builder.model import Case
 from site_builder.problems import ContentError, Kind, Problem, refuse
 from site_builder.render.editor_kit import KIT_FILE, checked_part
 from site_builder.render.excerpts import FILES, linked_files
 from site_builder.render.family_files import PACKED_TRACES, TRACE_FILE, unpack_variants
+from site_builder.render.records import Record
 from site_builder.site.sealed_files import BUNDLE_FILE, REPAIR_FILE, RepairPart
 from site_builder.verifier.pages import case_values, check_page, outline_values, repair_values
 from site_builder.verifier.records import (
     DISTRUST,
+    OTHER_RELEASE,
     Verification,
     Verified,
-    check_record,
+    check_records,
     is_ours,
     json_in,
     published_bytes,
@@ -51,44 +55,40 @@ PAGE, RECORD, VARIANTS = "index.html", "case.json", "variants.js"
 
 PublishedTraces = dict[str, tuple[Path, Trace]]  # by case id, each with the file that it is in
 REPEATS = 10  # an order that chance decides must show itself before a trace is called false
+UNSTEADY_TRACE = "The trace of {} is not checked, as runs of it differ. The results are checked."
+TRACE_OF_OTHER_PYTHON = (
+    "The trace of {} is not checked: it differs, but another Python recorded it."
+)
 
 SEALED_MARK = re.compile(rb"<section [^<>]*data-sealed=")
 
 
-def _layout_faults(files: dict[str, bytes], records: list[IncomingRecord]) -> list[str]:
-    """The files that are missing or extra. An extra json.py beside a script would run with it."""
-    wanted = {CHECKSUMS, "README.md"}
-    for_members = "score.py" in files and "case.json" not in files
-    if "records.jsonl" in files:
-        wanted.add("records.jsonl")
-        scripts = {f"{stage}.py" for stage in records[0].data["implementations"]}
-        if scripts & set(files):  # release 1.0 wrote none
-            wanted |= scripts
-    else:
-        for record, *_ in records:
-            folder = f"{record['id']}/" if for_members else ""
-            wanted |= {f"{folder}{stage}.py" for stage in record["implementations"]}
-            wanted.add(f"{folder}case.json")
-    if is_project(records[0].data):
-        for record, *_ in records:
-            wanted |= project_places(record)
-            if "records.jsonl" in files and record is not records[0].data:
-                wanted |= {f"{record['id']}/{stage}.py" for stage in record["implementations"]}
-    allowed = {*wanted, "score.py", *filter(is_held, files)} if for_members else wanted
-    return [
-        *(f"{name} is missing" for name in sorted(wanted - set(files))),
-        *(f"{name} does not belong in the bundle" for name in sorted(set(files) - allowed)),
-    ]
-
-
-def _script_faults(files: dict[str, bytes], records: list[IncomingRecord]) -> list[str]:
-    """A project's bundle has a folder of scripts for each later variant."""
-    faults = []
-    for record, *_ in records:
-        for stage, script in record["implementations"].items():
-            name = f"{record['id']}/{stage}.py"
-            if name in files and files[name] != script["source"].encode():
+def _layout_faults(files: dict[str, bytes], records: list[Record]) -> list[str]:
+    """Missing, changed and extra files. An extra json.py beside a script would run with it."""
+    wanted, faults = {CHECKSUMS, "README.md"}, []
+    for_members = "score.py" in files and RECORD not in files
+    is_compact = "records.jsonl" in files
+    for record in records:
+        places, folder = project_places(record), ""
+        if for_members or (is_compact and record is not records[0]):
+            folder = f"{record['id']}/"
+        stages = record["implementations"]
+        scripts = {f"{folder}{name}.py": stage["source"] for name, stage in stages.items()}
+        for name, source in scripts.items():
+            if name in files and files[name] != source.encode():
                 faults.append(f"{name} is not the record's script")
+        if not is_compact:
+            wanted |= {folder + RECORD, *scripts}
+        elif not folder:
+            wanted.add("records.jsonl")
+            if scripts.keys() & files.keys():  # release 1.0 wrote none
+                wanted.update(scripts)
+        elif places:  # only a project has scripts for its later variants
+            wanted.update(scripts)
+        wanted |= places
+    allowed = {*wanted, "score.py", *filter(is_held, files)} if for_members else wanted
+    faults += [f"{name} is missing" for name in sorted(wanted - files.keys())]
+    faults += [f"{name} does not belong in the bundle" for name in sorted(files.keys() - allowed)]
     return faults
 
 
@@ -115,38 +115,14 @@ def bundled_records(verification: Verification, data: bytes, path: str) -> list[
         raise refuse(path, "the bundle holds no case record", DISTRUST)
     faults = checksum_faults(files) if CHECKSUMS in files else []
     if not unreadable and any(is_ours(record) for record, *_ in records):
-        faults += _layout_faults(files, records) + _script_faults(files, records[1:])
+        faults += _layout_faults(files, [incoming.data for incoming in records])
     verification.adopt(
         records[0].data["id"], [Problem(path, fault) for fault in dict.fromkeys(faults)]
     )
     return [incoming._replace(bundle=data) for incoming in records]
 
 
-def check_records(verification: Verification, records: list[IncomingRecord]) -> list[Verified]:
-    checked = (check_record(verification, incoming) for incoming in records)
-    return [verified for verified in checked if verified]
-
-
-def check_linked_files(verification: Verification, folder: Path, cases: list[Verified]) -> None:
-    """Compare a case's files/ with its bundle. Only a family's first case may have any."""
-    case = next((verified.case for verified in cases if verified.record["id"] == folder.name), None)
-    if not case:
-        return
-    wanted: dict[str, bytes] = {}
-    if case.bundled_files and (case.about.variant or 1) == 1:
-        for verified in cases:
-            wanted |= linked_files(verified.case)
-    paths = (path for path in (folder / FILES, *(folder / FILES).rglob("*")) if path.is_file())
-    present = {
-        path.relative_to(folder).as_posix() for path in paths if not is_passed_over(path.name)
-    }
-    for name in sorted(present | wanted.keys()):
-        with verification.step(folder.name):
-            if published_bytes(folder / name) != wanted.get(name):
-                raise refuse(shown(folder / name), "this file is not the bundle's")
-
-
-def _bundle_of(verification: Verification, folder: Path) -> tuple[str, list[IncomingRecord]]:
+def bundle_of(verification: Verification, folder: Path) -> tuple[str, list[IncomingRecord]]:
     path = folder / f"{folder.name}.zip"
     return shown(path), bundled_records(verification, published_bytes(path), shown(path))
 
@@ -158,23 +134,7 @@ def _check_for_strays(verification: Verification, folder: Path, known: Iterable[
         verification.mismatch(shown(folder / name), folder.name, "this file is no part of the case")
 
 
-def _check_kit(verification: Verification, folder: Path, verified: Verified) -> None:
-    """The editor must run the code and the rules of the record. Older sites have no kit."""
-    path = folder / KIT_FILE
-    if not path.exists():
-        return
-    if not verified.is_current:
-        verification.note_unchecked(
-            "Not checked, as another release wrote it: the data for the page's editor", folder.name
-        )
-        return
-    kit = json_in(published_bytes(path), dict[str, object], path, "the editor's file is damaged")
-    ours = json.loads(json.dumps(checked_part(verified.case)))
-    if any(kit.get(key) != ours[key] for key in ours):
-        raise refuse(shown(path), "the editor's code or rules are not the record's")
-
-
-def _read_record(folder: Path) -> IncomingRecord:
+def read_record(folder: Path) -> IncomingRecord:
     file = published_file(folder / RECORD)
     incoming = checked_record(parse_json(file), file)
     if incoming.data["id"] != folder.name or incoming.data.get("format") is None:
@@ -182,12 +142,12 @@ def _read_record(folder: Path) -> IncomingRecord:
     return incoming
 
 
-def check_full(verification: Verification, folder: Path, first: Path) -> Verified | None:
-    """One case, with its own record, scripts, bundle and page.
+def _full_record(verification: Verification, folder: Path, first: Path) -> IncomingRecord:
+    """A case's own record, which its scripts and its bundle must agree with.
 
     The cases of a project share one bundle, in the folder of the `first`.
     """
-    case_id, incoming = folder.name, _read_record(folder)
+    case_id, incoming = folder.name, read_record(folder)
     record = incoming.data
     sources = {
         f"{name}.py.txt": script["source"] for name, script in record["implementations"].items()
@@ -200,19 +160,59 @@ def check_full(verification: Verification, folder: Path, first: Path) -> Verifie
             if published_bytes(folder / name) != source.encode():
                 raise refuse(shown(folder / name), "this script is not the record's")
     with verification.step(case_id):
-        path, inside = _bundle_of(verification, home)
+        path, inside = bundle_of(verification, home)
         inside = [entry for entry in inside if not shares or entry.data["id"] == case_id]
         ours, theirs = [record], [entry.data for entry in inside]
         if json.dumps(ours, sort_keys=True) != json.dumps(theirs, sort_keys=True):  # 1 is not True
             raise refuse(path, "the bundle's record is not the site's case.json")
         incoming = incoming._replace(bundle=inside[0].bundle)
-    verified = check_record(verification, incoming)
-    if verified:
-        with verification.step(case_id):
-            page = published_file(folder / PAGE).text
-            check_page(verification, folder / PAGE, verified, page, case_values)
-            _check_kit(verification, folder, verified)
-    return verified
+    return incoming
+
+
+def _compact_records(verification: Verification, folders: list[Path]) -> list[IncomingRecord]:
+    """The records of a family, which are all in the bundle of its first case."""
+    first, *others = folders
+    path, records = bundle_of(verification, first)
+    in_bundle = [record["id"] for record, *_ in records if record.get("format") is not None]
+    listed = [folder.name for folder in folders]
+    for case_id in dict.fromkeys(listed + in_bundle):
+        if in_bundle.count(case_id) != listed.count(case_id):
+            verification.mismatch(path, case_id, "the bundle and the site do not both have it once")
+    _check_for_strays(verification, first, [f"{first.name}.zip", VARIANTS])
+    for folder in others:
+        _check_for_strays(verification, folder, [])
+    return records
+
+
+def _check_linked_files(
+    verification: Verification, folder: Path, case: Case, family: Iterable[Verified]
+) -> None:
+    """Compare a case's files/ with its bundle. Only a family's first case may have any."""
+    wanted: dict[str, bytes] = {}
+    if case.bundled_files and (case.about.variant or 1) == 1:
+        for verified in family:
+            wanted |= linked_files(verified.case)
+    paths = (path for path in (folder / FILES, *(folder / FILES).rglob("*")) if path.is_file())
+    present = {
+        path.relative_to(folder).as_posix() for path in paths if not is_passed_over(path.name)
+    }
+    for name in sorted(present | wanted.keys()):
+        with verification.step(folder.name):
+            if published_bytes(folder / name) != wanted.get(name):
+                raise refuse(shown(folder / name), "this file is not the bundle's")
+
+
+def _check_kit(verification: Verification, path: Path, verified: Verified) -> None:
+    """The editor must run the code and the rules of the record. Older sites have no kit."""
+    if not path.exists():
+        return
+    if not verified.is_current:
+        verification.note_unchecked(OTHER_RELEASE, verified.id)
+        return
+    kit = json_in(published_bytes(path), dict[str, object], path, "the editor's file is damaged")
+    ours = json.loads(json.dumps(checked_part(verified.case)))
+    if any(kit.get(key) != ours[key] for key in ours):
+        raise refuse(shown(path), "the editor's code or rules are not the record's")
 
 
 def _check_variants(verification: Verification, path: Path, later: list[Verified]) -> None:
@@ -221,35 +221,7 @@ def _check_variants(verification: Verification, path: Path, later: list[Verified
     except ValueError:
         raise refuse(shown(path), "the variants' pages are damaged") from None
     for verified in later:
-        article = articles.get(verified.record["id"], "")
-        check_page(verification, path, verified, article, case_values)
-
-
-def check_compact(verification: Verification, folders: list[Path]) -> list[Verified]:
-    """A family, whose first folder has the records and the full pages of all its cases."""
-    first, *others = folders
-    path, records = _bundle_of(verification, first)
-    in_bundle = [record["id"] for record, *_ in records if record.get("format") is not None]
-    listed = [folder.name for folder in folders]
-    for case_id in dict.fromkeys(listed + in_bundle):
-        if in_bundle.count(case_id) != listed.count(case_id):
-            verification.mismatch(path, case_id, "the bundle and the site do not both have it once")
-    cases = {verified.record["id"]: verified for verified in check_records(verification, records)}
-    for folder in folders:
-        is_first = folder == first
-        _check_for_strays(verification, folder, [f"{first.name}.zip", VARIANTS] if is_first else [])
-        verified = cases.get(folder.name)
-        if verified:
-            with verification.step(folder.name):
-                page = published_file(folder / PAGE).text
-                values = case_values if is_first else outline_values
-                check_page(verification, folder / PAGE, verified, page, values)
-                _check_kit(verification, folder, verified)
-    later = [cases[folder.name] for folder in others if folder.name in cases]
-    if later:
-        with verification.step(first.name):
-            _check_variants(verification, first / VARIANTS, later)
-    return [cases[name] for name in listed if name in cases]
+        check_page(verification, path, verified, articles.get(verified.id, ""), case_values)
 
 
 def _decoded(path: Path, kind: Any) -> Any:
@@ -257,9 +229,7 @@ def _decoded(path: Path, kind: Any) -> Any:
     return json_in(published_bytes(path), kind, path, "the trace is damaged", packed)
 
 
-def check_public_traces(
-    verification: Verification, folders: list[Path], cases: list[Verified]
-) -> None:
+def _public_traces(verification: Verification, folders: list[Path]) -> PublishedTraces:
     published: PublishedTraces = {}
     for folder in folders:
         with verification.step(folder.name):
@@ -273,11 +243,10 @@ def check_public_traces(
                 if folder.name in published:
                     raise refuse(shown(path), "the case has a trace already")
                 published[folder.name] = path, _decoded(path, Trace)
-            elif folder.name not in published and b' data-trace="' in read_if_present(
-                folder / PAGE
-            ):
+            is_offered = b' data-trace="' in read_if_present(folder / PAGE)
+            if is_offered and folder.name not in published:
                 raise refuse(shown(folder / PAGE), "the page offers a trace that the site lacks")
-    _check_traces(verification, published, cases)
+    return published
 
 
 def _fresh(cases: list[Verified]) -> dict[str, bytes]:
@@ -291,43 +260,36 @@ def _check_traces(
     verification: Verification, published: PublishedTraces, cases: list[Verified]
 ) -> None:
     """A trace that cannot be repeated is reported as not checked, and is never called false."""
-    records = {
-        verified.record["id"]: verified.record
-        for verified in cases
-        if verified.record["id"] in published
-    }
-    for case_id in records:
-        path, trace = published[case_id]
+    traced = []
+    for verified in cases:
+        if verified.id not in published:
+            continue
+        path, trace = published[verified.id]
         if trace.get("version") not in range(1, TRACE_VERSION + 1):
             cause = "the trace has a version that this release does not know"
             raise ContentError(Problem(shown(path), cause, kind=Kind.NEWER_FORMAT))
-    if not all(verified.is_current for verified in cases):
-        for case_id in records:
-            verification.note_unchecked(
-                "Not run again, as another release recorded it: the trace", case_id
-            )
-        return
-    fresh = _fresh(cases) if records else {}
-    differing = [
-        case_id
-        for case_id in records
-        if fresh.get(case_id) != msgspec.json.encode(published[case_id][1])
-    ]
-    suspects = [case_id for case_id in differing if not python_note(records[case_id])]
-    for _ in range(REPEATS):
-        again = _fresh(cases) if suspects else {}
-        suspects = [case_id for case_id in suspects if again.get(case_id) == fresh.get(case_id)]
-    for case_id in differing:
-        file, other_python = shown(published[case_id][0]), python_note(records[case_id])
-        if case_id not in suspects:
-            cause = f"{case_id}: its trace is not checked, as runs differ{other_python}"
-            warning = Problem(file, cause, "Its results were checked.", warning=True)
-            verification.findings.problems.append(warning)
+        if all(sibling.is_current for sibling in cases):
+            traced.append(verified)
         else:
-            verification.mismatch(file, case_id, "the trace is not what a fresh run gives")
+            verification.note_unchecked(OTHER_RELEASE, verified.id)
+    if not traced:
+        return
+    fresh = _fresh(cases)
+    repeated = cache(lambda _: _fresh(cases))  # each repeat is made once for the whole family
+    for verified in traced:
+        (path, trace), ours = published[verified.id], fresh.get(verified.id)
+        if ours == msgspec.json.encode(trace):
+            continue
+        if python_note(verified.record):
+            verification.note_unchecked(TRACE_OF_OTHER_PYTHON, verified.id)
+        elif any(repeated(number).get(verified.id) != ours for number in range(REPEATS)):
+            verification.note_unchecked(UNSTEADY_TRACE, verified.id)
+        else:
+            cause = "the trace is not what a fresh run gives"
+            verification.mismatch(shown(path), verified.id, cause)
 
 
-def is_sealed(folder: Path) -> bool:
+def _is_sealed(folder: Path) -> bool:
     """Whether a case has sealed files, or its page says so, which shows if they were deleted."""
     if (folder / REPAIR_FILE).exists() or (folder / BUNDLE_FILE).exists():
         return True
@@ -355,18 +317,50 @@ def _completes(full: Verified, public: Verified) -> bool:
     return bool(full.case.repair and theirs.items() <= ours.items())
 
 
-def check_sealed(verification: Verification, first: Path, public: list[Verified], key: Key) -> None:
+def _check_sealed(verification: Verification, first: Path, cases: list[Verified], key: Key) -> None:
     path = first / BUNDLE_FILE
     records = bundled_records(verification, _opened(path, key), shown(path))
-    held = {full.record["id"]: full for full in check_records(verification, records)}
+    held = check_records(verification, records)
     traces: PublishedTraces = {}
-    for verified in public:
-        case_id = verified.record["id"]
-        with verification.step(case_id):
-            if case_id not in held or not _completes(held[case_id], verified):
+    for public in cases:
+        with verification.step(public.id):
+            if public.id not in held or not _completes(held[public.id], public):
                 raise refuse(shown(path), "the sealed record does not complete the public one")
-            part = first.parent / case_id / REPAIR_FILE
-            trace = _check_part(verification, part, key, held[case_id]).trace
+            part = first.parent / public.id / REPAIR_FILE
+            trace = _check_part(verification, part, key, held[public.id]).trace
             if trace:
-                traces[case_id] = part, trace
+                traces[public.id] = part, trace
     _check_traces(verification, traces, list(held.values()))
+
+
+def check_family(verification: Verification, folders: list[Path], key: Key | None) -> None:
+    """In the compact layout, the first folder has the records and the full pages of all cases."""
+    first, is_compact = folders[0], verification.site.layout == "compact"
+    confirmed: dict[str, Verified] = {}
+    if is_compact:
+        with verification.step(first.name):
+            confirmed = check_records(verification, _compact_records(verification, folders))
+    else:
+        for folder in folders:
+            with verification.step(folder.name):
+                record = _full_record(verification, folder, first)
+                confirmed |= check_records(verification, [record])
+    cases = [confirmed[folder.name] for folder in folders if folder.name in confirmed]
+
+    outlined = [verified for verified in cases if is_compact and verified.id != first.name]
+    for verified in cases:
+        folder = first.parent / verified.id
+        values = outline_values if is_compact and folder != first else case_values
+        with verification.step(verified.id):
+            page = published_file(folder / PAGE).text
+            check_page(verification, folder / PAGE, verified, page, values)
+            _check_kit(verification, folder / KIT_FILE, verified)
+        _check_linked_files(verification, folder, verified.case, cases)
+    if outlined:
+        with verification.step(first.name):
+            _check_variants(verification, first / VARIANTS, outlined)
+    with verification.step(first.name):
+        _check_traces(verification, _public_traces(verification, folders), cases)
+    if key and any(map(_is_sealed, folders)):
+        with verification.step(first.name):
+            _check_sealed(verification, first, cases, key)

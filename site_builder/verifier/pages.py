@@ -209,16 +209,11 @@ def _is_whole(stage: Stage) -> bool:
 
 
 def _stage_values_2(verified: Verified, run: Run) -> dict[str, Check]:
-    record, case = verified
-    stage, failure, result, name = run.stage, case.failure.stage, run.result, run.stage.name
+    record, case = verified.record, verified.case
+    stage, failure, name = run.stage, case.failure.stage, run.stage.name
     is_whole = _is_whole(stage) and _is_whole(failure)
     code = exactly(visible("\n".join(lines_of(stage.solver.text)), keep="\t\n"))
-    checks = {
-        f"{name} result": among_words(result.exit_code, result.score, len(case.rows)),
-        f"{name} code": code if is_whole else IfShown(code),
-        f"{name} table": _table(case, run),
-        f"{name} digest": exactly(record["implementations"][name]["sha256"]),
-    }
+    checks = {f"{name} code": code if is_whole else IfShown(code)}
     if not stage.is_project and lines_of(stage.solver.text) != lines_of(failure.solver.text):
         diff = marks.change(failure, stage, SOLVER_FILE, captioned=False)
         checks[f"{name} diff"] = diff if is_whole else IfShown(diff)
@@ -241,7 +236,7 @@ class PageRules(NamedTuple):
     # The parts of a document and its kind, to HTML that has the page's words.
     prose: Callable[[Sequence[str], str], list[str]]
     failure: Callable[[Case], dict[str, Check]]  # what the page says of the case as a whole
-    stage: Callable[[Verified, Run], dict[str, Check]]
+    stage: Callable[[Verified, Run], dict[str, Check]]  # beside its result, table and digest
 
 
 def _prose_2(texts: Sequence[str], kind: str) -> list[str]:
@@ -293,15 +288,21 @@ def _matrix(case: Case, path: str = "") -> Check:
 
 
 def _stage_values(verified: Verified, run: Run, rules: PageRules) -> dict[str, Check]:
-    checks = rules.stage(verified, run)
+    record, case, name = verified.record, verified.case, run.stage.name
+    checks = {
+        f"{name} result": among_words(run.result.exit_code, run.result.score, len(case.rows)),
+        **rules.stage(verified, run),
+        f"{name} table": _table(case, run),
+        f"{name} digest": exactly(record["implementations"][name]["sha256"]),
+    }
     if (run.stage.note or "").strip():
-        checks[f"{run.stage.name} note"] = _prose(run.stage.note, verified.case.about.prose, rules)
+        checks[f"{name} note"] = _prose(run.stage.note, case.about.prose, rules)
     return checks
 
 
 def outline_values(verified: Verified, _: PageRules) -> dict[str, Check]:
     """What even the short page of a later variant shows, in the compact layout."""
-    record, case = verified
+    record, case = verified.record, verified.case
     scores = {}
     for name, run in case.runs.items():
         score = run.result.score, len(case.rows)
@@ -322,7 +323,7 @@ def repair_values(verified: Verified, rules: PageRules) -> dict[str, Check]:
 
 def case_values(verified: Verified, rules: PageRules) -> dict[str, Check]:
     """A whole case page."""
-    record, case = verified
+    record, case = verified.record, verified.case
     about, provenance = case.about, record["provenance"]
     recorded = provenance.get("python"), provenance.get("generated_at")
     creator, licence = provenance.get("created_by") or "", provenance.get("license") or ""
@@ -361,15 +362,15 @@ def check_page(
     values: Callable[[Verified, PageRules], dict[str, Check]],
 ) -> None:
     """An archive's own templates may leave parts out, but no fixture table or digest."""
-    page, case_id = MarkedPage(html), verified.record["id"]
-    version = page.version or str(verification.page_version)
+    page, case_id = MarkedPage(html), verified.id
+    version = page.version or str(verification.site.page_version)
     if version not in VERSIONS:
         cause = f"the page has version {version[:20]}, which this release does not know"
         raise ContentError(Problem(shown(path), cause, kind=Kind.NEWER_FORMAT))
     checks = values(verified, VERSIONS[version])
     for name in dict.fromkeys([*checks, *page.parts]):
         if name not in page.parts:
-            is_due = not verification.own_templates and not isinstance(checks[name], IfShown)
+            is_due = not verification.site.own_templates and not isinstance(checks[name], IfShown)
             if is_due or name.endswith((" table", "digest")):
                 verification.mismatch(shown(path), case_id, f"the page has no {name}")
         elif not all(map(checks.get(name, exactly("")), page.parts[name])):

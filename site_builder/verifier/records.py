@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -36,6 +36,15 @@ from site_builder.work.cache import ResultCache
 DISTRUST = "Do not rely on this copy."
 ON_THIS_MACHINE = (Kind.OTHER_PYTHON, Kind.NOT_INSTALLED)  # no fault of the copy
 
+# What was left unchecked. Each is said once, with the cases that it holds for.
+OTHER_RELEASE = (
+    "Another release of the builder wrote {}. The results are checked, but not what that release "
+    "made in its own way: the runner in the scripts, the traces and the editor's data."
+)
+OTHER_WORDING = "The failed tests' messages in {} are not confirmed: the tools here are others."
+OLD_SCRIPT = "The results of {} are true, but the script, from an early release, gives others."
+NOT_REPEATED = "Today's runner cannot repeat {}, so the recorded result is not checked."
+
 REPEATS = 5
 WORD = re.compile(r"[\w.:+/-]+|\S")
 READS_CLOCK = re.compile(rb"today\(|now\(|time(?:_ns)?\(")
@@ -52,24 +61,34 @@ T = TypeVar("T")
 FAILURE_TEXTS = ("left", "right", "parameters", "message")  # of a failed test
 
 
+class SiteIndex(msgspec.Struct):
+    """archive.json. A bundle, or a case that was copied out of its site, has the defaults."""
+
+    format: int = 1
+    layout: str = "full"
+    limits: Limits = Limits()
+    own_templates: bool = False
+    page_version: int = 1  # for a page that does not state its own
+    families: list[list[str]] = []
+    withdrawn: dict[str, str] = {}  # the ids that have only a notice, and their families' names
+
+
 class VerifyFindings(Findings, kw_only=True):
-    unchecked: dict[str, list[str]] = {}  # for each thing that was left, the cases that have it
+    unchecked: list[tuple[str, str]] = []  # a notice, and a case that it holds for
 
 
 @dataclass(frozen=True)
 class Verification:
     """What the checks of one family or bundle share: their settings, and their findings."""
 
-    limits: Limits = field(default_factory=Limits)
-    own_templates: bool = False
-    page_version: int = 1  # for a page that does not state its own
-    findings: VerifyFindings = field(default_factory=VerifyFindings)
     options: Options = field(default_factory=Options)
+    site: SiteIndex = field(default_factory=SiteIndex)
+    findings: VerifyFindings = field(default_factory=VerifyFindings)
     started: set[tuple[str, str]] = field(default_factory=set)  # scripts, by family and stage
 
-    def note_unchecked(self, what: str, where: str) -> None:
+    def note_unchecked(self, notice: str, where: str) -> None:
         """Note something that could not be checked, and is no fault of the copy."""
-        self.findings.unchecked.setdefault(what, []).append(where)
+        self.findings.unchecked.append((notice, where))
 
     def mismatch(self, path: str, case_id: str, cause: str) -> None:
         self.adopt(case_id, [Problem(path, cause)])
@@ -144,9 +163,20 @@ def json_in(data: bytes, kind: type[T], path: Path, complaint: str, packed: bool
         raise refuse(shown(path), complaint) from None
 
 
-class Verified(NamedTuple):
+@dataclass(frozen=True)
+class Verified:
+    """A record, where it was found, and what a fresh run of it gave."""
+
     record: Record
+    origin: File
     case: Case
+
+    @property
+    def id(self) -> str:
+        return self.case.about.id
+
+    def untrue(self, cause: str) -> ContentError:
+        return refuse(self.origin.path, cause, line=self.origin.line)
 
     @property
     def is_current(self) -> bool:
@@ -155,10 +185,6 @@ class Verified(NamedTuple):
         return self.record.get("format") == FORMAT and all(
             run.script == stages[name]["source"] for name, run in self.case.runs.items()
         )
-
-
-class _Untrue(Exception):
-    """A record says what a fresh run denies."""
 
 
 def is_ours(record: Record) -> bool:
@@ -182,11 +208,12 @@ def _has_its_digest(record: Record) -> bool:
         return False
 
 
-def _check_digest(record: Record, case: Case) -> None:
+def _check_digest(verified: Verified) -> None:
     """A fresh run must give the same record, but for what depends on the release or the machine."""
+    record = verified.record
     if not _has_its_digest(record):
-        raise _Untrue("the case digest is not that of the record")
-    fresh = case_record(case, None)
+        raise verified.untrue("the case digest is not that of the record")
+    fresh = case_record(verified.case, None)
     fresh["provenance"].pop("tools", None)
     if "tools" in record.get("provenance", {}):
         fresh["provenance"]["tools"] = record["provenance"]["tools"]
@@ -198,21 +225,22 @@ def _check_digest(record: Record, case: Case) -> None:
         if key in record:
             fresh[key] = record[key]
     if case_digest(fresh) != record["sha256"]:
-        raise _Untrue(f"a fresh run gives another case digest{python_note(record)}")
+        raise verified.untrue(f"a fresh run gives another case digest{python_note(record)}")
 
 
-def _check_script(record: Record, case: Case, run: Run) -> None:
-    name = run.stage.name
+def _check_script(verified: Verified, run: Run) -> None:
+    record, name = verified.record, run.stage.name
     stored = record["implementations"][name]["source"]
     if stored.rpartition(RUNNER_MARK)[0] != run.script.rpartition(RUNNER_MARK)[0]:
-        raise _Untrue(f"the {name} script is not the one that its code and its observations give")
+        cause = f"the {name} script is not the one that its code and its observations give"
+        raise verified.untrue(cause)
     recorded, printed = str(record["verification"][name].get("stdout")), run.result.stdout
-    if not case.suite.writes_scripts:
+    if not verified.case.suite.writes_scripts:
         # Above its observations, another archive's script may print what it likes, such as timings.
         recorded, printed = (text.strip().rpartition("\n")[2] for text in (recorded, printed))
     if recorded != printed:
         cause = f"the {name} script prints something other than is recorded"
-        raise _Untrue(cause + python_note(record))
+        raise verified.untrue(cause + python_note(record))
 
 
 def _text_again(case: Case, run: Run, test: str, name: str) -> str:
@@ -237,16 +265,16 @@ def _altered_fields(case: Case, run: Run, test: str, recorded: TestDetail) -> li
 
 def _with_recorded_tests(verification: Verification, verified: Verified, run: Run) -> Run:
     """Check what the record says of each test, which is in no digest. Its page must say that."""
-    (record, case), name = verified, run.stage.name
+    record, case, name = verified.record, verified.case, run.stage.name
     try:
         tests = record["verification"][name].get("tests", {})
         recorded = msgspec.convert(tests, dict[str, TestDetail])
     except msgspec.ValidationError:
-        raise _Untrue(f"what it says of the tests of {name} is damaged") from None
+        raise verified.untrue(f"what it says of the tests of {name} is damaged") from None
     fresh = run.result.tests
     labels = {row.check for row in run.result.observations if row.input is None}
     if not fresh.keys() <= recorded.keys() <= (labels if fresh else set()):
-        raise _Untrue(f"it does not describe the tests that {name} runs")
+        raise verified.untrue(f"it does not describe the tests that {name} runs")
     has_same_tools = record["provenance"].get("tools", {}) == case.suite.tools()
     for test in fresh:
         altered = _altered_fields(case, run, test, recorded[test])
@@ -255,9 +283,8 @@ def _with_recorded_tests(verification: Verification, verified: Verified, run: Ru
         is_wording = altered == ["message"] and not has_same_tools
         if record["format"] == FORMAT and not is_wording and not python_note(record):
             cause = f"the `{altered[0]}` of `{test}` in {name} is not what a fresh run gives"
-            raise _Untrue(cause)
-        what = "Not confirmed, as other tools word it otherwise: why a test failed"
-        verification.note_unchecked(what, record["id"])
+            raise verified.untrue(cause)
+        verification.note_unchecked(OTHER_WORDING, verified.id)
     rows = [
         replace(row, note=replace(row.note, test=recorded.get(row.check)))
         for row in run.result.observations
@@ -267,20 +294,18 @@ def _with_recorded_tests(verification: Verification, verified: Verified, run: Ru
 
 def _start_scripts(verification: Verification, verified: Verified) -> None:
     """Each stage's first script is started, and every one of format 3 with another runner."""
-    record, case = verified
+    record, case = verified.record, verified.case
     for name, run in case.runs.items():
         stored = record["implementations"][name]["source"]
         if stored != run.script or record.get("format") == 2:  # that of format 1 has a digest
-            what = "Not compared, as it is not this release's: the text of the scripts' runner"
-            verification.note_unchecked(what, record["id"])
+            verification.note_unchecked(OTHER_RELEASE, verified.id)
         if stored == run.script and (case.about.family, name) in verification.started:
             continue
         verification.started.add((case.about.family, name))
         problems = script_problems(case, replace(run, script=stored), ResultCache())
         if problems and has_old_scripts(record):
             # Those releases observed with other code than their scripts', so an honest one may err.
-            what = "The recorded results are true, but this script of an old release gives others"
-            verification.note_unchecked(what, f"{record['id']}, {name}")
+            verification.note_unchecked(OLD_SCRIPT, f"{verified.id} ({name})")
         elif problems:
             raise ContentError(*problems)
 
@@ -291,12 +316,12 @@ def _fresh_case(verification: Verification, incoming: IncomingRecord) -> Case:
     if bundle and is_project(record):
         parts.append(Part(BUNDLE, origin.path, 1, bundle))
         npm.provide(parts, verification.options)
-    site = Site(limits=verification.limits)
+    site = Site(limits=verification.site.limits)
     if has_old_scripts(record):
         case, gaps = rerun(load_family(parts, site), record)
         verification.findings.runs += len(case.runs)
         for gap in gaps:
-            verification.note_unchecked("Not run again, as today's runner cannot repeat it", gap)
+            verification.note_unchecked(NOT_REPEATED, gap)
         return case
     examined = examine(parts, site, ResultCache())
     verification.findings.runs += examined.findings.runs
@@ -305,31 +330,30 @@ def _fresh_case(verification: Verification, incoming: IncomingRecord) -> Case:
     return next(case for case in examined.cases if case.about.id == record["id"])
 
 
-def check_record(verification: Verification, incoming: IncomingRecord) -> Verified | None:
+def _check_record(verification: Verification, incoming: IncomingRecord) -> Verified:
     record, origin, _ = incoming
-    case_id = record["id"]
-    environment = msgspec.convert(record, About).environment
-    packages.install_for_record(environment, origin.path, verification.options)
-    try:
-        case = _fresh_case(verification, incoming)
-        verified, runs = Verified(record, case), dict(case.runs)
-        if is_ours(record):
-            _check_digest(record, case)
-            for name, run in case.runs.items():
-                _check_script(record, case, run)
-                runs[name] = _with_recorded_tests(verification, verified, run)
-        else:
-            cause = f"{case_id}: another builder wrote it, so its case digest cannot be recomputed"
-            warning = Problem(
-                origin.path, cause, "Its scripts were run.", origin.line, warning=True
-            )
-            verification.findings.problems.append(warning)
-        _start_scripts(verification, verified)
-        return Verified(record, replace(case, runs=runs))
-    except _Untrue as error:
-        verification.adopt(case_id, [Problem(origin.path, str(error), line=origin.line)])
-    except ContentError as error:
-        verification.adopt(case_id, error.problems)
-    except Denied as denied:
-        raise Denied(denied.tried, family=case_id) from None
-    return None
+    case = _fresh_case(verification, incoming)
+    verified, runs = Verified(record, origin, case), dict(case.runs)
+    if is_ours(record):
+        _check_digest(verified)
+        for name, run in case.runs.items():
+            _check_script(verified, run)
+            runs[name] = _with_recorded_tests(verification, verified, run)
+    else:
+        cause = f"{verified.id}: another builder wrote it, so its case digest cannot be recomputed"
+        warning = Problem(origin.path, cause, "Its scripts were run.", origin.line, warning=True)
+        verification.findings.problems.append(warning)
+    _start_scripts(verification, verified)
+    return Verified(record, origin, replace(case, runs=runs))
+
+
+def check_records(verification: Verification, records: list[IncomingRecord]) -> dict[str, Verified]:
+    """Those that a fresh run confirms, by their ids."""
+    confirmed = {}
+    for incoming in records:
+        # If this fails, it would for the family's other records too.
+        environment = msgspec.convert(incoming.data, About).environment
+        packages.install_for_record(environment, incoming.origin.path, verification.options)
+        with verification.step(incoming.data["id"]):
+            confirmed[incoming.data["id"]] = _check_record(verification, incoming)
+    return confirmed

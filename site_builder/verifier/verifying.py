@@ -2,24 +2,20 @@
 
 import dataclasses
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import msgspec
 
 from site_builder.archive import count
-from site_builder.common import ids, limits
+from site_builder.common import ids
 from site_builder.common.files import shown
 from site_builder.common.visible import visible
 from site_builder.content import structured
-from site_builder.content.incoming import bundle_records, checked_record
-from site_builder.content.record_files import read_bundle
 from site_builder.content.text import is_passed_over, read_bytes
 from site_builder.judge.scripts import NOT_STARTED
 from site_builder.members.roster import KEYRING_PATH, open_keyring
 from site_builder.members.sealing import Key
-from site_builder.model import Limits
 from site_builder.options import Options, Report
 from site_builder.problems import ContentError, Problem, UsageError, refuse
 from site_builder.render.records import Record
@@ -29,21 +25,18 @@ from site_builder.suites import environments
 from site_builder.verifier.files import (
     PAGE,
     RECORD,
+    bundle_of,
     bundled_records,
-    check_compact,
-    check_full,
-    check_linked_files,
-    check_public_traces,
-    check_records,
-    check_sealed,
-    is_sealed,
+    check_family,
+    read_record,
 )
 from site_builder.verifier.marks import MarkedPage
 from site_builder.verifier.records import (
     DISTRUST,
+    SiteIndex,
     Verification,
-    Verified,
     VerifyFindings,
+    check_records,
     published_bytes,
     published_file,
 )
@@ -58,16 +51,6 @@ NOT_COVERED = (
 )
 
 
-class SiteIndex(msgspec.Struct):
-    format: int = 1
-    layout: str = "full"
-    limits: Limits = Limits()
-    own_templates: bool = False
-    page_version: int = 1
-    families: list[list[str]] = []
-    withdrawn: dict[str, str] = {}  # the ids that have only a notice, and their families' names
-
-
 def read_index(site: Path) -> SiteIndex:
     file = published_file(site / INDEX)
     data = structured.parse_json(file)
@@ -79,57 +62,23 @@ def read_index(site: Path) -> SiteIndex:
     return index
 
 
-def published_records(site: Path, index: SiteIndex, family: list[str]) -> Iterator[Record]:
+def published_records(site: Path, index: SiteIndex, family: list[str]) -> list[Record]:
     """A family's records as the site has them. They are not run."""
-    if index.layout == "compact":
-        path = site / "cases" / family[0] / f"{family[0]}.zip"
-        problems: list[Problem] = []
-        files = read_bundle(published_bytes(path), shown(path))
-        records = bundle_records(files, shown(path), problems, limits.BUNDLE_BYTES)
-        if problems:
-            raise ContentError(*problems)
-        yield from (incoming.data for incoming in records)
-    else:
-        for path in (site / "cases" / case_id / RECORD for case_id in family):
-            file = published_file(path)
-            yield checked_record(structured.parse_json(file), file).data
+    if index.layout != "compact":
+        return [read_record(site / "cases" / case_id).data for case_id in family]
+    verification = Verification()
+    _, records = bundle_of(verification, site / "cases" / family[0])
+    if verification.findings.problems:
+        raise ContentError(*verification.findings.problems)
+    return [incoming.data for incoming in records]
 
 
-@dataclass(frozen=True)
-class _FamilyCheck:
-    cases: Path
-    index: SiteIndex
-    key: Key | None
-    options: Options
-
-    def __call__(self, case_ids: list[str]) -> VerifyFindings:
-        index = self.index
-        verification = Verification(
-            index.limits,
-            index.own_templates,
-            index.page_version,
-            VerifyFindings(ids=case_ids),
-            self.options,
-        )
-        folders = [self.cases / case_id for case_id in case_ids]
-        public: list[Verified] = []
-        if self.index.layout == "compact":
-            with verification.step(case_ids[0]):
-                public = check_compact(verification, folders)
-        else:
-            for folder in folders:
-                with verification.step(folder.name):
-                    verified = check_full(verification, folder, folders[0])
-                    if verified:
-                        public.append(verified)
-        for folder in folders:
-            check_linked_files(verification, folder, public)
-        with verification.step(case_ids[0]):
-            check_public_traces(verification, folders, public)
-        if self.key and any(map(is_sealed, folders)):
-            with verification.step(case_ids[0]):
-                check_sealed(verification, folders[0], public, self.key)
-        return verification.findings
+def _verify_family(
+    cases: Path, site: SiteIndex, key: Key | None, options: Options, case_ids: list[str]
+) -> VerifyFindings:
+    verification = Verification(options, site, VerifyFindings(ids=case_ids))
+    check_family(verification, [cases / case_id for case_id in case_ids], key)
+    return verification.findings
 
 
 def _unlisted(site: Path, index: SiteIndex) -> list[Problem]:
@@ -198,11 +147,9 @@ def _check_folder(
     _check_notices(cases, index, report)
     # This travels with every batch.
     settings = msgspec.structs.replace(index, families=[], withdrawn={})
-    check = _FamilyCheck(
-        cases,
-        settings,
-        _content_key(cases, code, report),
-        dataclasses.replace(options, progress=None),
+    key = _content_key(cases, code, report)
+    check = partial(
+        _verify_family, cases, settings, key, dataclasses.replace(options, progress=None)
     )
     by_family = {}
     for position, findings in local_map(check, index.families, options.jobs):
@@ -213,7 +160,7 @@ def _check_folder(
 
 
 def _check_bundle(path: Path, options: Options) -> VerifyFindings:
-    verification = Verification(options=options)
+    verification = Verification(options)
     try:
         records = bundled_records(verification, published_bytes(path), shown(path))
         verification.findings.ids = [record["id"] for record, *_ in records]
@@ -226,16 +173,14 @@ def _check_bundle(path: Path, options: Options) -> VerifyFindings:
 def _unchecked(by_family: list[VerifyFindings]) -> list[str]:
     """One notice for each kind of thing that was left, however many cases have it."""
     places: dict[str, list[str]] = {}
-    for findings in by_family:
-        for what, where in findings.unchecked.items():
-            places.setdefault(what, []).extend(where)
+    for notice, where in dict.fromkeys(pair for found in by_family for pair in found.unchecked):
+        places.setdefault(notice, []).append(visible(where))
     notices = []
-    for what, where in places.items():
-        distinct = list(dict.fromkeys(where))
-        named = "; ".join(map(visible, distinct[:MOST_NAMED]))
+    for notice, distinct in places.items():
+        named = ", ".join(distinct[:MOST_NAMED])
         if len(distinct) > MOST_NAMED:
-            named += f"; and {len(distinct) - MOST_NAMED:,} more"
-        notices.append(f"{what} ({named}).")
+            named += f" and {len(distinct) - MOST_NAMED:,} more"
+        notices.append(notice.format(named))
     return notices
 
 

@@ -330,7 +330,7 @@ def solve(total, size):
     # Now and then chance gives `verify` the very order that was published.
     for path in archive.public.glob("cases/*/trace.json"):
         path.write_text(path.read_text().replace('"order":"', '"order":"another ', 1))
-    assert "its trace is not checked, as runs differ" in archive.run("verify", "public").stderr
+    assert "is not checked, as runs of it differ" in archive.run("verify", "public").stderr
 
 
 @pytest.fixture(scope="module")

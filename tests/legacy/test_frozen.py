@@ -137,4 +137,4 @@ def test_a_result_of_an_unknown_class_is_named_as_not_run_again(archive):
         next(row for row in rows if row["outcome"] == "wrong")["actual"] = {"$object": "Counter"}
 
     said = archive.run("verify", forged(archive, edit)).stderr
-    assert "Not run again, as today's runner cannot repeat it" in said and "T-001, broken" in said
+    assert "Today's runner cannot repeat" in said and "T-001 (broken)" in said

@@ -33,7 +33,8 @@ def released(tmp_path_factory):
 def test_the_site_verifies_with_its_sealed_parts(released, layout):
     done = released.run("verify", layout, "--code", CODE, "--install")
     assert "Verified 7 cases" in done.stdout
-    assert "Not run again, as another release recorded it: the trace" in done.stderr
+    assert "Another release of the builder wrote T-001, T-002, T-011" in done.stderr
+    assert done.stderr.count("T-011") == done.stderr.count("the traces") == 1
     assert "gives others" not in done.stderr
 
 

@@ -85,7 +85,7 @@ def with_runner(line):
 
 def test_another_runner_and_another_pytest_are_no_fault(built):
     said = built.run("verify", forged(built, with_runner("# mended"))).stderr
-    assert "the text of the scripts' runner (T-001)" in said
+    assert "Another release of the builder wrote T-001." in said and "the runner in" in said
 
 
 @guarded("namespaces")
