@@ -71,7 +71,7 @@ def failure_values(case: Case) -> dict[str, Check]:
 
     def check(part: MarkedPart) -> bool:
         words = words_around(part)
-        return part.code_texts == list(map(escape_controls, codes)) and has_only(
+        return part.codes == list(map(escape_controls, codes)) and has_only(
             words, [visible(row.check)]
         )
 

@@ -68,23 +68,20 @@ class HeldNow:
 
     def refuse_exposure(self, earlier: Holding, witness: Path) -> None:
         """`witness` is where the earlier holding was found."""
-        problems = []
-        exposed, says = self._exposed(earlier), f"{shown(witness)} shows"
-        by_site, by_family = [], []  # by where the line that held each has gone from
-        for source in exposed:
+        by_file: dict[str, list[str]] = {}  # by where the line that held each has gone from
+        for source in self._exposed(earlier):
+            path = shown(source.first_file.path)
             if earlier.site == "members" or not source.is_folder:
-                by_site.append(source)
-            else:
-                by_family.append(source)
-        if by_site:
-            names = by_site[0].first_id
-            if len(by_site) > 1:
-                names += f" and {len(by_site) - 1} more"
-            cause = f"{says} the repair of {names} as held, and no line here holds it now"
-            problems.append(Problem(self.settings, cause, REMEDY))
-        for source in by_family:
-            cause = f"{says} the repair of {source.first_id} as held, and no line holds it now"
-            problems.append(Problem(shown(source.first_file.path), cause, REMEDY))
+                path = self.settings
+            by_file.setdefault(path, []).append(source.first_id)
+        problems = []
+        for path, (names, *others) in by_file.items():
+            if others:
+                names += f" and {len(others)} more"
+            cause = (
+                f"{shown(witness)} shows the repair of {names} as held, and no line holds it now"
+            )
+            problems.append(Problem(path, cause, REMEDY))
         if problems:
             raise ContentError(*problems)
 
@@ -146,10 +143,7 @@ def held_in_content(content: Path, sources: Sequence[Source]) -> list[Problem]:
     if not exposed:
         return []
     cause = f"held files lie in the content folder ({len(exposed)} in all)"
-    if is_in_public_repository(content):
-        remedy = (
-            "This repository is public, and so are they: keep them elsewhere and use --private."
-        )
-        return [Problem(shown(exposed[0]), cause, remedy)]
-    remedy = "They are public if the repository is: keep them elsewhere and use --private."
-    return [Problem(shown(exposed[0]), cause, remedy, warning=True)]
+    is_public = is_in_public_repository(content)
+    why = "This repository is public" if is_public else "They are public if the repository is"
+    remedy = f"{why}: keep them elsewhere and use --private."
+    return [Problem(shown(exposed[0]), cause, remedy, warning=not is_public)]

@@ -1,6 +1,7 @@
 """Read the parts of a page that have a data-check attribute, and compare them with values."""
 
 import html
+import io
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -22,19 +23,14 @@ GAP, CUT = "  ...", "  ... and more"
 class MarkedPart:
     """The text of one such element: all of it, in each <code>, and in each cell of a table."""
 
-    pieces: list[str] = field(default_factory=list)
-    codes: list[list[str]] = field(default_factory=list)
-    rows: list[list[list[str]]] = field(default_factory=list)  # those that have a <td>
-    length: int = 0
+    buffer: io.StringIO = field(default_factory=io.StringIO)
+    codes: list[str] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)  # those that have a <td>
     numbered: list[tuple[str, int]] = field(default_factory=list)  # a line's number, and its place
-
-    def add(self, text: str) -> None:
-        self.pieces.append(text)
-        self.length += len(text)
 
     @property
     def text(self) -> str:
-        return "".join(self.pieces)
+        return self.buffer.getvalue()
 
     @property
     def numbered_lines(self) -> list[tuple[str, str]]:
@@ -43,12 +39,8 @@ class MarkedPart:
         return [(n, text[start : text.find("\n", start)]) for n, start in self.numbered]
 
     @property
-    def code_texts(self) -> list[str]:
-        return ["".join(pieces) for pieces in self.codes]
-
-    @property
     def cell_texts(self) -> list[list[str]]:
-        return [["".join(pieces).strip() for pieces in row] for row in self.rows]
+        return [[cell.strip() for cell in row] for row in self.rows]
 
 
 class MarkedPage(HTMLParser):
@@ -58,7 +50,7 @@ class MarkedPage(HTMLParser):
         self.version: str | None = None
         self._part = MarkedPart()
         self._tag, self._depth = "", 0  # of the open part, counting nested elements of its tag
-        self._row: list[list[str]] = []
+        self._row: list[str] = []
         self._in_code = False
         try:
             self.feed(page)
@@ -78,16 +70,16 @@ class MarkedPage(HTMLParser):
         else:
             return
         if number := named.get("data-n"):
-            self._part.numbered.append((number, self._part.length))
+            self._part.numbered.append((number, self._part.buffer.tell()))
         if tag == "tr":
             self._row = []
         elif tag in ("th", "td"):
-            self._row.append([])
-            self._part.add("\t")
+            self._row.append("")
+            self._part.buffer.write("\t")
             if tag == "td" and not (self._part.rows and self._part.rows[-1] is self._row):
                 self._part.rows.append(self._row)
         elif tag == "code":
-            self._part.codes.append([])
+            self._part.codes.append("")
             self._in_code = True
 
     def handle_endtag(self, tag: str) -> None:
@@ -99,11 +91,11 @@ class MarkedPage(HTMLParser):
     def handle_data(self, data: str) -> None:
         if self._depth:
             data = data.replace("\r", "")
-            self._part.add(data)
+            self._part.buffer.write(data)
             if self._row:
-                self._row[-1].append(data)
+                self._row[-1] += data
             if self._in_code:
-                self._part.codes[-1].append(data)
+                self._part.codes[-1] += data
 
 
 Check = Callable[[MarkedPart], bool]
@@ -152,7 +144,7 @@ def table(rows: list[list[str]]) -> Check:
 def words_around(part: MarkedPart) -> str:
     """Its text without that of its <code> elements."""
     words = part.text
-    for code in reversed(part.code_texts):
+    for code in reversed(part.codes):
         if code:
             words = " ".join(words.rsplit(code, 1))
     return words
@@ -179,7 +171,7 @@ def _other_lines(part: MarkedPart) -> list[str] | None:
     """The unnumbered lines after the caption. None if the caption says more than a file's name."""
     text = part.text
     start = part.numbered[0][1] if part.numbered else len(text.removesuffix(f"{CUT}\n"))
-    if not has_only(text[:start], part.code_texts):
+    if not has_only(text[:start], part.codes):
         return None
     numbered, others = {place for _, place in part.numbered}, []
     for line in text[start:].split("\n")[:-1]:
@@ -195,9 +187,9 @@ def excerpt(stage: Stage, wanted: Callable[[str, list[int]], bool] = lambda *_: 
 
     def check(part: MarkedPart) -> bool:
         others, shown = _other_lines(part), part.numbered_lines
-        if others is None or len(part.code_texts) != 1 or part.code_texts[0] not in paths:
+        if others is None or len(part.codes) != 1 or part.codes[0] not in paths:
             return False
-        path = paths[part.code_texts[0]]
+        path = paths[part.codes[0]]
         lines = lines_of(text_at(stage, path) or "")
         if not all(_is_line(text, lines, number) for number, text in shown):
             return False
@@ -219,7 +211,7 @@ def change(before: Stage, after: Stage, path: str, captioned: bool = True) -> Ch
 
     def check(part: MarkedPart) -> bool:
         others, shown = _other_lines(part), part.numbered_lines
-        if others is None or part.code_texts != captions:
+        if others is None or part.codes != captions:
             return False
         sides = {"- ": old, "  ": old, "+ ": new}
         if not all(_is_line(text[2:], sides.get(text[:2], []), number) for number, text in shown):

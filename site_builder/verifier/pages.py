@@ -137,7 +137,7 @@ def _shows_values(values: Sequence[str], labels: list[str]) -> Check:
     def check(part: MarkedPart) -> bool:
         return (
             len(part.codes) == len(codes)
-            and all(map(_is_cut_from, part.code_texts, codes))
+            and all(map(_is_cut_from, part.codes, codes))
             and any(has_only(words_around(part), [label]) for label in labels)
         )
 
