@@ -7,7 +7,6 @@ its own right that was pasted into it.
 
 import codecs
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
@@ -45,7 +44,7 @@ SHORTEST_WORDS = 20  # the least letters of a snippet that has only words
 PROSE_WINDOW = 8  # the words in a snippet of prose
 IMPORT = re.compile(r"\s*(import|from\s+[\w.]+\s+import)\s")
 FILES_PER_BATCH = 200
-SHORTEST_FILE = 40  # the least bytes of a snippet that is a whole file
+SHORTEST_FILE = 40  # the least bytes by which a whole file is recognised
 THREE_LINES = 5  # the snippets of three lines in a row: each line, and two pairs
 COMMENT = re.compile(r"^[ \t]*(?:#|//)(.*)", re.M)
 NOT_UTF_8 = re.compile("[\udc80-\udcff]")
@@ -326,28 +325,30 @@ def _is_third_party(path: str) -> bool:
     return path.startswith(folders) or (path.startswith("pagefind/") and path.endswith(".js"))
 
 
-def _mostly_found(places: list[str], snippets: Snippets) -> list[str]:
-    """Those places that lie in a held file of which more than half was found."""
-
-    def file_of(place: str) -> str:
-        return place.rsplit(":", 1)[0]
-
-    found, total = Counter(map(file_of, places)), Counter(map(file_of, snippets.values()))
-    return [place for place in places if found[file_of(place)] > total[file_of(place)] / 2]
+def _of_copied_files(found: set[bytes], snippets: Snippets) -> set[bytes]:
+    """Those snippets that are more than half of a held file's, and too long to be chance."""
+    by_file: dict[str, set[bytes]] = {}
+    for snippet, place in snippets.items():
+        by_file.setdefault(place.rsplit(":", 1)[0], set()).add(snippet)
+    copied: set[bytes] = set()
+    for whole in by_file.values():
+        shared = whole & found
+        if len(shared) > len(whole) / 2 and sum(map(len, shared)) >= SHORTEST_FILE:
+            copied |= shared
+    return copied
 
 
 def leaks(snippets: Snippets, files: Iterable[tuple[str, bytes]]) -> list[Problem]:
     finder, problems = Finder(snippets), []
     for name, data in files:
-        places = [snippets[snippet] for snippet in finder.found_in(data)]
+        found = finder.found_in(data)
         remedy = "Remove that text, or the copy of that file, from what is published."
         if name.startswith(PACKAGES_FOLDER):  # it is full of ordinary lines
-            places = _mostly_found(places, snippets)
+            found = _of_copied_files(found, snippets)
             remedy = "Pin an earlier release in the families that use this package."
-        if places:
-            problems.append(
-                Problem(name, f"it would leak held material from {min(places)}", remedy)
-            )
+        if found:
+            place = min(snippets[snippet] for snippet in found)
+            problems.append(Problem(name, f"it would leak held material from {place}", remedy))
     return problems
 
 
