@@ -5,7 +5,8 @@ The member list and the built site each keep a `Holding`. A family in either tur
 """
 
 import contextlib
-import zipfile
+import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,9 +15,11 @@ import msgspec
 from site_builder.common import ids
 from site_builder.common.files import read_if_present, shown
 from site_builder.content import structured
+from site_builder.content.file_names import is_held
 from site_builder.content.site_files import find
 from site_builder.content.source import Source
 from site_builder.content.text import read_file
+from site_builder.legacy.archives import looks_held
 from site_builder.model import Repair
 from site_builder.problems import ContentError, Problem
 
@@ -65,23 +68,20 @@ class HeldNow:
 
     def refuse_exposure(self, earlier: Holding, witness: Path) -> None:
         """`witness` is where the earlier holding was found."""
-        problems = []
-        exposed, says = self._exposed(earlier), f"{shown(witness)} shows"
-        by_site, by_family = [], []  # by where the line that held each has gone from
-        for source in exposed:
+        by_file: dict[str, list[str]] = {}  # by where the line that held each has gone from
+        for source in self._exposed(earlier):
+            path = shown(source.first_file.path)
             if earlier.site == "members" or not source.is_folder:
-                by_site.append(source)
-            else:
-                by_family.append(source)
-        if by_site:
-            names = by_site[0].first_id
-            if len(by_site) > 1:
-                names += f" and {len(by_site) - 1} more"
-            cause = f"{says} the repair of {names} as held, and no line here holds it now"
-            problems.append(Problem(self.settings, cause, REMEDY))
-        for source in by_family:
-            cause = f"{says} the repair of {source.first_id} as held, and no line holds it now"
-            problems.append(Problem(shown(source.first_file.path), cause, REMEDY))
+                path = self.settings
+            by_file.setdefault(path, []).append(source.first_id)
+        problems = []
+        for path, (names, *others) in by_file.items():
+            if others:
+                names += f" and {len(others)} more"
+            cause = (
+                f"{shown(witness)} shows the repair of {names} as held, and no line holds it now"
+            )
+            problems.append(Problem(path, cause, REMEDY))
         if problems:
             raise ContentError(*problems)
 
@@ -111,22 +111,39 @@ def holding_of_site(site: Path, now: HeldNow) -> Holding:
         folder = site / "cases" / source.first_id
         if not folder.is_dir():
             continue
-        if _looks_held(folder, source):
+        if looks_held(folder, source.is_folder):
             held.append(source.first_id)
         elif source.repair is None:
             was_public = True
     return Holding("public" if was_public else None, tuple(held))
 
 
-def _looks_held(folder: Path, source: Source) -> bool:
-    page = read_if_present(folder / "index.html")
-    if any(folder.glob("*.sealed")) or b"Held in the member archive" in page:
-        return True
-    if source.is_folder:  # an imported record may have this key from the archive that it left
-        with (
-            contextlib.suppress(OSError, zipfile.BadZipFile),
-            zipfile.ZipFile(folder / f"{folder.name}.zip") as bundle,
-        ):
-            records = {"case.json", "records.jsonl"}.intersection(bundle.namelist())
-            return any(b'"member_only":' in bundle.read(name) for name in records)
-    return False
+def is_in_public_repository(content: Path) -> bool:
+    """Whether that is known to be so. Only GitHub Actions tells."""
+    try:
+        event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
+        checkout = Path(os.environ["GITHUB_WORKSPACE"]).resolve()
+        return event["repository"]["private"] is False and content.resolve().is_relative_to(
+            checkout
+        )
+    except (KeyError, TypeError, OSError, ValueError):
+        return False
+
+
+def held_in_content(content: Path, sources: Sequence[Source]) -> list[Problem]:
+    """Held files among the public ones. That is right in a private repository, and only there."""
+    inside = os.path.abspath(content) + os.sep
+    exposed = [
+        source.path
+        for source in sources
+        if source.held
+        for name, piece in source.pieces
+        if is_held(name) and piece.path.startswith(inside)
+    ]
+    if not exposed:
+        return []
+    cause = f"held files lie in the content folder ({len(exposed)} in all)"
+    is_public = is_in_public_repository(content)
+    why = "This repository is public" if is_public else "They are public if the repository is"
+    remedy = f"{why}: keep them elsewhere and use --private."
+    return [Problem(shown(exposed[0]), cause, remedy, warning=not is_public)]
