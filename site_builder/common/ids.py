@@ -1,7 +1,7 @@
 """Case ids. Two ids are equal when prefix and number are, whatever the case or padding."""
 
 import re
-from functools import lru_cache
+from functools import cache
 from typing import Self
 
 import msgspec
@@ -34,7 +34,7 @@ class CaseId(msgspec.Struct, frozen=True):
         return f"{self.prefix}{self.number:0{self.width}}"
 
 
-@lru_cache(maxsize=4096)
+@cache  # a rebuild asks several times for every id
 def id_key(text: str) -> tuple[str, int]:
     """What decides the order and the equality of ids."""
     prefix, digits = _parts(text)

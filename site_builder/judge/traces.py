@@ -227,9 +227,7 @@ def _trace(case: Case, recordings: dict[str, Recording]) -> Trace:
 
 def family_traces(cases: list[Case], results: ResultCache) -> dict[str, Trace]:
     """By case id. A case has none if its broken run cannot be recorded."""
-    if results.held:
-        return _traces(cases, results)
-    with one_process():
+    with one_process(not results.held):
         return _traces(cases, results)
 
 

@@ -205,8 +205,8 @@ class Suite(Struct, frozen=True, kw_only=True, tag=True):
         """Each case of the family with its suite, including any that has to be derived."""
         raise NotImplementedError
 
-    def run(self, tree: Tree, only: Sequence[str] = ()) -> Generator[Observation, None, None]:
-        """One observation for each fixture, or for `only` these in their order, as they come.
+    def run(self, tree: Tree) -> Generator[Observation, None, None]:
+        """One observation for each fixture, as they come.
 
         Raises Unrunnable, and Denied where a fixture fails after the sandbox refused it something.
         """

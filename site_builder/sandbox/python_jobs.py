@@ -14,6 +14,7 @@ import select
 import signal
 import subprocess
 import threading
+import time
 from collections.abc import Generator, Iterator
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -35,6 +36,7 @@ BOOT = (
     "from site_builder.sandbox.warm_process import json, main; main(json.loads(sys.argv.pop(1)))"
 )
 START = Limits(seconds=60, memory_mb=4096)
+MOMENT_SECONDS = 0.005  # about what a fork costs
 MOST_WARM_PROCESSES = 8  # for each thread of the builder
 DENIAL = b"denied "
 # What a process does once, at its start. Only jobs that agree on these can share it.
@@ -389,8 +391,9 @@ class Interpreter:
         yield opened
         if isinstance(opened.reply, Ended):
             return
+        count, stays = opened.reply.count, bool(job.request.get("stays"))
         first, is_running = 0, True
-        for done in range(opened.reply.count):
+        for done in range(count):
             if is_running:
                 received = self._next(job.kind, job.limits)
             else:
@@ -398,9 +401,22 @@ class Interpreter:
                 received = self._up_to(job, first, 1)
             received = self._trusted(job, received, first, done - first + 1)
             is_running = not (isinstance(received.reply, Ended) or received.reply.is_last)
-            yield received
-        if is_running and job.request.get("stays") and not self.denied:
+            try:
+                yield received
+            except GeneratorExit:
+                is_running = is_running and stays and self._ends_soon(job, count - done - 1)
+                break
+        if is_running and stays and not self.denied:
             self.waits_with = _set_up(job.request, job.tree)
+
+    def _ends_soon(self, job: Job[R], replies_left: int) -> bool:
+        """For a job that nobody reads any more. Waiting a moment for its end saves a fork."""
+        deadline = time.monotonic() + MOMENT_SECONDS
+        for _ in range(replies_left):
+            reply = self._next(Reply, Limits(MOMENT_SECONDS, job.limits.memory_mb)).reply
+            if isinstance(reply, Ended) or reply.is_last or time.monotonic() > deadline:
+                return False
+        return True
 
     def _up_to(self, job: Job[R], first: int, position: int, **more: str) -> Received[R]:
         """Start the job, and give its reply at this position. The opening one is at 0."""
@@ -463,7 +479,7 @@ def is_sharing() -> bool:
 
 
 @contextlib.contextmanager
-def one_process() -> Iterator[None]:
+def one_process(is_wanted: bool = True) -> Iterator[None]:
     """Jobs in here that stay may share a process, with each other and with none outside.
 
     Code that only seems to keep no state could spy on the jobs after it. So put nothing held, and
@@ -480,7 +496,7 @@ def one_process() -> Iterator[None]:
                     opened.close()
 
     before = is_sharing()
-    set_sharing(True)
+    set_sharing(is_wanted)
     try:
         yield
     finally:

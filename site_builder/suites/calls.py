@@ -137,13 +137,10 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
             row["outcome"] = answer.actual["$stopped"]
         return reply.observation(row)
 
-    def run(self, tree: Tree, only: Sequence[str] = ()) -> Generator[Observation, None, None]:
-        fixtures = list(self.fixtures)
-        if only:
-            fixtures = [fixture for label in only for fixture in fixtures if fixture.label == label]
-        batches = [fixtures]  # each gets a process
-        if self.alone and fixtures:
-            batches = [[fixture] for fixture in fixtures]
+    def run(self, tree: Tree) -> Generator[Observation, None, None]:
+        batches = [self.fixtures]  # each gets a process
+        if self.alone and self.fixtures:
+            batches = [(fixture,) for fixture in self.fixtures]
         for batch in batches:
             arguments = [fixture.arguments for fixture in batch]
             with contextlib.closing(self.calls(tree, arguments)) as replies:

@@ -259,9 +259,9 @@ class Command(Suite, frozen=True, kw_only=True):
             raise Unrunnable("`command` runs none of these tests", "failed", Note(), remedy)
         return [name for name in finished.names if finished.tests[name]["name"] in added]
 
-    def run(self, tree: Tree, only: Sequence[str] = ()) -> Generator[Observation, None, None]:
+    def run(self, tree: Tree) -> Generator[Observation, None, None]:
         finished = self.finish(tree)
-        names = only or self.required or self._added_tests(finished, tree)
+        names = self.required or self._added_tests(finished, tree)
         for row in self.judged(finished, names):
             yield row if row.passed else _with_place(row, finished, tree)
 

@@ -138,9 +138,8 @@ class PytestTests(PythonSuite, frozen=True, kw_only=True):
             matching.observe((name, None, PASSED), {"actual": reply.actual}, {})
         )
 
-    def run(self, tree: Tree, only: Sequence[str] = ()) -> Generator[Observation, None, None]:
-        job = {"only": list(only), "required": list(only)} if only else {}
-        return self._run(tree, job, set())
+    def run(self, tree: Tree) -> Generator[Observation, None, None]:
+        return self._run(tree, {}, set())
 
     def run_guarded(self, tree: Tree, signs: set[str]) -> Generator[Observation, None, None]:
         return self._run(tree, {"task": "guard"}, signs)

@@ -60,7 +60,9 @@ def _definitions() -> list[Definition]:
                 scope = symtable.symtable(source, name, "exec")
                 names = {each.get_name() for each in scope.get_symbols() if each.is_local()}
                 needs = _globals_read(scope)
-                found.append(Definition(lines[0].strip('"'), statement, source, names or needs, needs))
+                found.append(
+                    Definition(lines[0].strip('"'), statement, source, names or needs, needs)
+                )
     return found
 
 
