@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 
 from site_builder.model import MEMBER_ONLY, Case, Family, Findings, Ran, Role, role_of
 from site_builder.problems import ContentError, Problem, errors
+from site_builder.sandbox.python_jobs import one_process
 from site_builder.work.cache import ResultCache
 
 T = TypeVar("T")
@@ -89,7 +90,8 @@ class Examined:
         """Do a step that runs the repair or the generator. None if the family has a problem."""
         if self.sound:
             try:
-                return step(self.family, self.cases, self.results)
+                with one_process(not self.family.held):
+                    return step(self.family, self.cases, self.results)
             except ContentError as error:
                 self.report(error.problems, about_repair=True)
         return None
