@@ -1,8 +1,11 @@
 """The names and the data that come with a fix's tests, and that nobody could guess."""
 
+import ast
 import builtins
+import contextlib
 import keyword
 import re
+from collections.abc import Iterator
 
 from site_builder.authoring.from_git.choosing import Chosen
 from site_builder.authoring.from_git.needed_files import is_secret
@@ -11,6 +14,7 @@ from site_builder.authoring.from_git.toolchain import FAILURE, REPAIR
 from site_builder.benchmark.prompts import fenced
 from site_builder.common.visible import visible
 from site_builder.content.folder import NEW_NAMES
+from site_builder.suites.syntax import parsed
 
 MOST_NAMES = 20
 DATA_CHARACTERS = 8000
@@ -20,11 +24,46 @@ REMARK = re.compile(r'(?m)(?:^|\s)(?:#|//).*$|(?s:""".*?"""|/\*\*?\s.*?\*/)')
 USE = re.compile(
     r"""(?<=\.)[^\W\d]\w*|\b[^\W\d]\w*(?=\(|=(?!=)|["']?:|["']\])|\b[A-Z]\w*[A-Z_]\w*"""
 )
-DEFINED = re.compile(r"\b(?:def|class|func|function|type|const|let|var) +(\w+)")
+DEFINED = re.compile(r"\b(?:def|class|func|function|type|const|let|var)\ +(\w+)")
+# How languages other than Python bring a name in. A call or a mere mention may be a library's.
+DECLARATION = re.compile(
+    rf"""{DEFINED.pattern}
+      | \bfunc\ \(.*?\)\ (\w+)                    # a method in Go
+      | ^\t(\w+)(?:$|\ +[\w*\[])                  # a field or a constant in Go
+      | (?<![\w.])(\w+)\([^()\n]*\)(?::.*)?\ {{$  # a method in JavaScript
+      | \b(?:opt|conf|setting)\w*\??\.(\w+)\b(?!\()  # an option that is only read
+      | (?<![\w.])(\w+)["']?\??:                  # a key
+      | \b(\w+)\ +=(?![=>])                       # what is assigned to""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 def _code(text: str) -> str:
     return REMARK.sub("", text)
+
+
+def _defined_in_python(node: ast.AST, is_local: bool = False) -> Iterator[str]:
+    match node:
+        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name):
+            yield name
+            is_local = True
+        case ast.ClassDef(name) | ast.arg(name) | ast.Attribute(attr=name, ctx=ast.Store()):
+            yield name
+        case ast.Name(name, ast.Store()) if not is_local:
+            yield name
+        case ast.Constant(str(key)):
+            yield key
+    for child in ast.iter_child_nodes(node):
+        yield from _defined_in_python(child, is_local)
+
+
+def defined_names(path: str, text: str) -> set[str]:
+    """Not those that the file only imports or calls, which a library may have."""
+    module = parsed(text) if path.endswith(".py") else None
+    if module:
+        with contextlib.suppress(RecursionError):
+            return set(_defined_in_python(module))
+    return {"".join(groups) for groups in DECLARATION.findall(_code(text))}
 
 
 def _names(chosen: Chosen, opened: set[str]) -> list[str]:
@@ -36,7 +75,7 @@ def _names(chosen: Chosen, opened: set[str]) -> list[str]:
             known.update(WORD.findall(_code(text_of(before, path))))
     brought = set()
     for path in versions.sources:
-        brought.update(WORD.findall(_code(text_of(after, path))))
+        brought |= defined_names(path, text_of(after, path))
 
     uses: dict[str, str] = {}
     changed = {*versions.changes, *versions.tests} - set(versions.sources)

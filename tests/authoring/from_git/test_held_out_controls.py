@@ -25,6 +25,7 @@ from histories import (
 )
 from scoring_tools import exported, scored
 
+from site_builder.authoring.from_git.new_names import defined_names
 from site_builder.benchmark.prompts import PEERS, _with_peers
 from site_builder.benchmark.workspace import unified_diff
 from site_builder.members.roster import KEYRING_PATH, open_keyring
@@ -145,9 +146,10 @@ def test_a_prompt_gives_the_new_names_and_every_failing_test_but_no_commit(archi
     history = History(tmp_path / "project")
     history.git("remote", "add", "origin", "git@github.com:lib/Paging.git")
     fixed = "def pages(total, size, round_up=False):\n    spare = round_up * (size - 1)\n"
-    fixed += "    return (total + spare) // size\n"
+    fixed += "    return (total + spare).__floordiv__(size)\n"
     tests = START[TESTS] + "".join(
-        f"\ndef test_{total}():\n    spare = pages({total}, 10, round_up=True)\n    assert spare\n"
+        f"\ndef test_{total}():\n    spare = pages({total}, 10, round_up=True)\n"
+        "    assert spare.__floordiv__(1)\n"
         for total in (1, 2)
     )
     fix = history.commit({CODE: fixed, TESTS: tests})
@@ -156,10 +158,43 @@ def test_a_prompt_gives_the_new_names_and_every_failing_test_but_no_commit(archi
     task = json.loads((archive.folder / "out/tasks.jsonl").read_text())
     for prompt in (task["repair_prompt"], task["symptom_prompt"]):
         assert "- `round_up`, as in `spare = pages(1, 10, round_up=True)`\n\n" in prompt
-        assert "- `spare`" not in prompt
+        assert prompt.count("`, as in `") == 1
         assert "def test_1()" in prompt
         assert "def test_2()" in prompt
         assert fix[:7] not in prompt
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "own", "of_libraries"),
+    [
+        (
+            "a.py",
+            "from fractions import Fraction\nMOST = 1\ndef cut(self, strict: Fraction):\n"
+            "    places = self.width = sorted(os.fspath(x).removeprefix(y['unit']), reverse=True)",
+            "MOST cut strict width unit",
+            "Fraction places fspath removeprefix reverse",
+        ),
+        (
+            "a.js",
+            "class Pager {\n  last(n) {\n    this.width = Number.isInteger(opts.depth);\n"
+            "    if (n.flatMap(BigInt(n))) {\n      throw new RangeError({ unit: Math.PI });",
+            "Pager last width depth unit",
+            "isInteger flatMap BigInt RangeError PI",
+        ),
+        (
+            "a.go",
+            "var (\n\tErrLong = errors.New(s)\n)\ntype Pager struct {\n\tWidth time.Duration\n}\n"
+            "func (p *Pager) Last() bool {\n\tif strings.HasPrefix(a, b) {\n\tswitch err {\n"
+            "\tcase io.EOF:\n\t\treturn x == math.MaxInt64",
+            "ErrLong Pager Width Last",
+            "New Duration HasPrefix EOF MaxInt64",
+        ),
+    ],
+    ids=["Python", "JavaScript", "Go"],
+)
+def test_a_name_of_a_library_is_not_one_that_a_fix_brings(path, code, own, of_libraries):
+    names = defined_names(path, code)
+    assert names.intersection(f"{own} {of_libraries}".split()) == set(own.split())
 
 
 def test_a_large_faulty_file_has_any_rank_among_the_files_shown_with_it():
