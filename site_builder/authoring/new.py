@@ -21,6 +21,7 @@ from site_builder.problems import ContentError, UsageError, errors, refuse
 from site_builder.render.theme import slug
 from site_builder.sandbox.confinement import shortfall
 from site_builder.sandbox.python_jobs import close_sandboxes
+from site_builder.site.output import LastBuild
 from site_builder.version import PACKAGE
 from site_builder.work.cache import ResultCache
 
@@ -88,7 +89,9 @@ def adding_to(options: Options, runs_code: bool = True) -> Iterator[Archive]:
     """The archive under its lock, so that no other command takes the same ids or name."""
     load_site(Path(options.content))  # so that a mistyped folder is not created
     with locked(Path(options.content)):
-        archive = Archive(dataclasses.replace(options, drafts=True), runs_code=runs_code)
+        index = LastBuild(options.cache_folder).index  # so only what has changed since is read
+        with_drafts = dataclasses.replace(options, drafts=True)
+        archive = Archive(with_drafts, index=index, runs_code=runs_code)
         if problems := errors(archive.report.problems):  # an unreadable family's ids are unknown
             raise ContentError(*problems)
         yield archive

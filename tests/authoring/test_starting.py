@@ -3,6 +3,9 @@ import tomllib
 import pytest
 from driver import foreign_record, tree
 
+from site_builder.common import index
+from site_builder.content import scan
+
 SOURCE = "git+https://example.org/you/builder@0123abc"
 WORKFLOW = ".github/workflows/pages.yml"
 
@@ -54,3 +57,16 @@ def test_new_takes_the_next_ids_and_check_says_what_is_missing(archive, cli, tit
     assert "already" in cli("new", title, status=1).stderr
     assert tree(archive.content) == before
     assert "with ids from T-011" in cli("new", "数え間違い").stdout
+
+
+def test_new_reads_only_what_has_changed_since_the_last_build(archive, monkeypatch):
+    monkeypatch.setattr(index, "SETTLED_NS", 0)
+    monkeypatch.setattr(index, "COARSE_NS", 2**62)
+    archive.write("site.toml", 'id_prefix = "T-"\n')
+    archive.family(variants=1)
+    archive.run("build")
+    later = archive.family("later", "T-011", variants=1)
+    read, read_bytes = set(), scan.read_bytes
+    monkeypatch.setattr(scan, "read_bytes", lambda path: read.add(path) or read_bytes(path))
+    assert "with ids from T-012" in archive.run("new", "One").stdout
+    assert read == set(map(str, later.iterdir()))
