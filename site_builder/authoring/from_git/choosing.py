@@ -6,6 +6,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from site_builder.authoring.from_git.repository import UnfitError
 from site_builder.authoring.from_git.toolchain import (
     DENIED,
@@ -23,6 +25,7 @@ from site_builder.problems import Denied
 CONTROLS = 5
 SEEDS = (1, 2)  # the survey has had that of a build
 LONGER = (1, 5, 25)  # the multiples of the site's time limit that a slow test is tried with
+SHORTER = (4, 16)  # the time limits that are tried for running a test that hangs again
 HEADROOM = 6  # a build warns of a test that takes a quarter of its time
 
 Trials = dict[str, Trial]  # by stage
@@ -32,7 +35,8 @@ class Chosen(NamedTuple):
     versions: Versions  # as the toolchain has set them up
     toolchain: Toolchain
     tests: list[str]
-    limits: Limits
+    limits: Limits  # the family's
+    rerun_limits: Limits  # lower ones, where a test hangs, under which all end in the same way
     trials: Trials  # of exactly those tests
     notices: list[str]
     neighbours: dict[str, Tested]  # the tests that passed on the failure, nearest first
@@ -41,10 +45,24 @@ class Chosen(NamedTuple):
     def gives_the_same(self, trees: dict[str, Tree]) -> bool:
         """Whether the tests end as they did, on these trees and with the toolchain as it is now."""
         for stage, before in self.trials.items():
-            now = self.toolchain.trial(trees[stage], self.tests, self.limits)
+            now = self.toolchain.trial(trees[stage], self.tests, self.rerun_limits)
             if now.errors or any(now.verdict(name) != before.verdict(name) for name in self.tests):
                 return False
         return True
+
+
+def _trials(
+    toolchain: Toolchain, trees: dict[str, Tree], tests: list[str], within: Limits, seed: int = 0
+) -> Trials:
+    return {stage: toolchain.trial(tree, tests, within, seed) for stage, tree in trees.items()}
+
+
+def _varying(first: Trials, second: Trials, tests: list[str]) -> list[str]:
+    return [
+        name
+        for name in tests
+        if any(first[stage].verdict(name) != second[stage].verdict(name) for stage in first)
+    ]
 
 
 def _nearest(trial: Trial, failing: list[str]) -> list[str]:
@@ -192,6 +210,20 @@ def _check_roles(trials: Trials, versions: Versions, tests: list[str], dropped: 
         raise UnfitError(f"the attempt {commit.short} fails none of its tests")
 
 
+def _rerun_limits(
+    versions: Versions, toolchain: Toolchain, survey: Trials, tests: list[str], within: Limits
+) -> Limits:
+    """A test that has hung once for the whole time limit need not be waited for so long again."""
+    if not any(name in trial.having("timeout") for trial in survey.values() for name in tests):
+        return within
+    for seconds in SHORTER:
+        if seconds < within.seconds:
+            half = replace(within, seconds=seconds / 2)  # so that there is time to spare
+            if not _varying(survey, _trials(toolchain, versions.trees, tests, half), tests):
+                return replace(within, seconds=seconds)
+    return within
+
+
 def choose(untouched: Versions, toolchain: Toolchain) -> Chosen:
     """Each chosen test gives the same in every run, with and without the tests around it."""
     for versions in toolchain.setups(untouched):
@@ -204,18 +236,13 @@ def choose(untouched: Versions, toolchain: Toolchain) -> Chosen:
     tests = _candidates(survey, toolchain.limits.seconds)
     _check_roles(survey, versions, tests, _mended(wrong, FAILURE))
     within = _fitting(survey, tests, [toolchain.limits, *(used[name] for name in tests)])
+    rerun_limits = _rerun_limits(versions, toolchain, survey, tests, within)
 
     dropped: list[str] = []
     seeds = list(SEEDS)
     while seeds:
-        seed, trials = seeds.pop(), {}
-        for stage, tree in versions.trees.items():
-            trials[stage] = toolchain.trial(tree, tests, within, seed)
-        varying = [
-            name
-            for name in tests
-            if any(trials[stage].verdict(name) != survey[stage].verdict(name) for stage in survey)
-        ]
+        trials = _trials(toolchain, versions.trees, tests, rerun_limits, seeds.pop())
+        varying = _varying(survey, trials, tests)
         if varying:
             dropped += varying
             tests = [name for name in tests if name not in varying]
@@ -227,6 +254,16 @@ def choose(untouched: Versions, toolchain: Toolchain) -> Chosen:
     notices += [f"Left out {name}, which needs namespaces." for name in sorted(denied)]
     before = survey[FAILURE]
     near = {name: before.tests[name] for name in _nearest(before, _mended(wrong, FAILURE))}
-    chosen = Chosen(versions, toolchain, tests, within, trials, notices, near, copy.copy(toolchain))
+    chosen = Chosen(
+        versions,
+        toolchain,
+        tests,
+        within,
+        rerun_limits,
+        trials,
+        notices,
+        near,
+        copy.copy(toolchain),
+    )
     toolchain.narrow(versions, [*trials.values()], lambda: chosen.gives_the_same(versions.trees))
     return chosen

@@ -97,7 +97,7 @@ def _quick(trial: Trial, names: list[str], within: Limits) -> list[str]:
 
 def _passed_before(chosen: Chosen, tree: Tree, names: list[str]) -> list[str]:
     """A new test may end the run, or keep its file from loading. Then the old tests tell."""
-    toolchain, within = chosen.unnarrowed, chosen.limits
+    toolchain, within = chosen.unnarrowed, chosen.rerun_limits
     trial = toolchain.trial(tree, names, within, seed=2)
     passing = set(trial.passing)
     missed = [name for name in names if name not in trial.tests or not trial.tests[name].has_run]

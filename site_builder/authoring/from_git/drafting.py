@@ -1,10 +1,13 @@
 """From commits to draft families: read, choose tests, keep what they need, check, and write."""
 
+import contextlib
 import dataclasses
 import posixpath
 import re
 import shutil
 import textwrap
+import threading
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -64,6 +67,7 @@ CREDIT = re.compile(
 )
 CLOSES = re.compile(r"(?i)\b(?:close|fix|resolve)(?:e?[sd])?:? +(?:issue +)?((?:[\w./-]*#|gh-)\d+)")
 NOTE_LENGTH = 4000
+SILENT_SECONDS = 30.0  # the longest that the work on a commit goes on without a word
 UNWRITTEN = """
 ## Root cause
 
@@ -333,8 +337,10 @@ class Drafter:
         else:
             keys |= {"source": link, "date": commit.date}
             extra[verdict.COMMIT_KEY] = commit.id
-        files["case.md"] = (front_matter(keys | {"extra": extra}) + _body(chosen, notes)).encode()
-        return folder, files, _fault(files, include, chosen, site)
+        keys["extra"], body = extra, _body(chosen, notes)
+        files["case.md"] = (front_matter(keys) + body).encode()
+        quicker = front_matter(keys | {"limits": msgspec.to_builtins(chosen.rerun_limits)}) + body
+        return folder, files, _fault(files | {"case.md": quicker.encode()}, include, chosen, site)
 
     def draft(self, commit: Commit) -> Draft:
         if commit.id in self.known:
@@ -356,6 +362,23 @@ class Drafter:
         made = Draft(folder, self.id, mended, controls, unseen.tests, notices, forms, held_folder)
         self.id = ids.shifted(self.id, 1)
         return made
+
+
+@contextlib.contextmanager
+def _signs_of_life(commit: Commit, options: Options) -> Iterator[None]:
+    """One run of a project's tests may take minutes."""
+    started, done = time.monotonic(), threading.Event()
+
+    def announce() -> None:
+        while not done.wait(SILENT_SECONDS):
+            seconds = time.monotonic() - started
+            options.announce(f"Still working on {commit.short}, after {seconds:.0f} s")
+
+    threading.Thread(target=announce, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
 
 
 def drafts_from(options: Options, place: str, revision: str, request: Request) -> Iterator[Tried]:
@@ -381,7 +404,8 @@ def drafts_from(options: Options, place: str, revision: str, request: Request) -
                 try:
                     if is_range(revision) and len(commit.parents) > 1:
                         raise UnfitError("it is a merge, whose commits are tried one by one")
-                    tried = tried._replace(draft=drafter.draft(commit))
+                    with _signs_of_life(commit, options):
+                        tried = tried._replace(draft=drafter.draft(commit))
                 except UnfitError as error:
                     tried = tried._replace(reason=str(error))
                 except ContentError as error:

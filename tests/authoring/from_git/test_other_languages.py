@@ -8,6 +8,7 @@ from driver import need
 from histories import History, draft, everything_in, keys_of
 from manual import commands
 
+from site_builder.authoring.from_git import choosing, drafting, runners
 from site_builder.authoring.from_git.runners import KnownRunner
 from site_builder.authoring.from_git.toolchain import Request
 from site_builder.model import Limits
@@ -75,6 +76,29 @@ def test_any_other_language_goes_in_by_its_command(archive, tmp_path):
     [folder] = (archive.content / "cases").iterdir()
     assert (keys_of(folder)["tests"], keys_of(folder)["tools"]) == (["eleven"], ["awk"])
     assert (folder / "fixed/pages.awk").exists()
+
+
+def test_a_hang_is_waited_out_only_once_and_not_in_silence(archive, tmp_path, monkeypatch):
+    monkeypatch.setattr(runners, "COMMAND_LIMITS", Limits(1.0, 256))
+    monkeypatch.setattr(choosing, "SHORTER", (0.4,))
+    monkeypatch.setattr(drafting, "SILENT_SECONDS", 0.2)
+    hang, waits, run = "while :; do :; done\n", [], confinement.run
+
+    def noting_hangs(runtime, tree, limits):
+        if tree.get("count.sh") == hang.encode():
+            waits.append(limits.seconds)
+        return run(runtime, tree, limits)
+
+    monkeypatch.setattr(confinement, "run", noting_hangs)
+    check = 'echo "ok - starts"\n. ./count.sh\necho "ok - ends"\necho 1..2\n'
+    history = History(tmp_path / "project", {"count.sh": hang})
+    fix = history.commit({"count.sh": ":\n", "tests/check.sh": check})
+    command = ("--command", 'sh tests/check.sh >"$REPORT"', "--report", "tap")
+    said = archive.run("new", "--from-git", history.folder, "HEAD", *command).stderr
+    assert f"Still working on {fix[:7]}" in said
+    assert (waits[0], max(waits[1:])) == (1, 0.4)
+    keys = keys_of(archive.content / "cases/count-the-last-page")
+    assert (keys["tests"], keys["limits"]["seconds"]) == (["starts", "ends"], 1)
 
 
 @pytest.mark.parametrize(
