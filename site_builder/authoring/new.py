@@ -32,34 +32,40 @@ def folder_name(title: str) -> str:
     return slug("-".join(words)[:60].strip("-") or title)
 
 
+def _toml_value(value: object) -> str:
+    if isinstance(value, datetime.date):
+        return value.isoformat()
+    if isinstance(value, dict):
+        pairs = (f"{_toml_value(key)} = {_toml_value(item)}" for key, item in value.items())
+        return f"{{ {', '.join(pairs)} }}"
+    if isinstance(value, list | tuple):
+        line = f"[{', '.join(map(_toml_value, value))}]"
+        if len(line) <= 100:
+            return line
+        return "[\n" + "".join(f"    {_toml_value(item)},\n" for item in value) + "]"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def toml_text(keys: Mapping[str, object]) -> str:
+    """Keys with no value are left out."""
+    return "".join(f"{key} = {_toml_value(value)}\n" for key, value in keys.items() if value)
+
+
 def front_matter(keys: Mapping[str, object]) -> str:
-    def toml(value: object) -> str:
-        if isinstance(value, datetime.date):
-            return value.isoformat()
-        if isinstance(value, dict):
-            pairs = (f"{toml(key)} = {toml(item)}" for key, item in value.items())
-            return f"{{ {', '.join(pairs)} }}"
-        if isinstance(value, list | tuple):
-            line = f"[{', '.join(map(toml, value))}]"
-            rows = "".join(f"    {toml(item)},\n" for item in value)
-            return f"[\n{rows}]" if len(line) > 100 and value in keys.values() else line
-        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-
-    lines = "".join(f"{key} = {toml(value)}\n" for key, value in keys.items() if value)
-    return f"+++\n{lines}+++\n"
+    return f"+++\n{toml_text(keys)}+++\n"
 
 
-def create_folder(folder: Path, files: Mapping[str, bytes | str]) -> None:
+def create_folder(folder: Path, files: Mapping[str, bytes | str], replace: bool = False) -> None:
     """Write files, by their paths in a new folder. It appears whole or not at all.
 
     The caller holds the content folder's lock, from before it chose the name and the ids.
     """
-    if os.path.lexists(folder):
+    if os.path.lexists(folder) and not replace:
         raise refuse(shown(folder), "this folder is there already", "Remove or rename it first.")
     folder.parent.mkdir(parents=True, exist_ok=True)
     # No build reads a folder of such a name, which matters if a killed command leaves it behind.
-    with tempfile.TemporaryDirectory(".tmp", ".new-family-", folder.parent) as scratch:
-        draft = Path(scratch, "family")
+    with tempfile.TemporaryDirectory(".tmp", ".new-folder-", folder.parent) as scratch:
+        draft = Path(scratch, "new")
         draft.mkdir()
         for name, data in files.items():
             path = Path(os.path.normpath(draft / name))
@@ -67,6 +73,8 @@ def create_folder(folder: Path, files: Mapping[str, bytes | str]) -> None:
                 raise refuse(shown(folder), f"the path {name!r} leaves this folder", "Rename it.")
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data.encode() if isinstance(data, str) else data)
+        if replace and folder.exists():
+            folder.rename(Path(scratch, "old"))
         draft.rename(folder)
 
 

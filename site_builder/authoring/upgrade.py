@@ -5,25 +5,23 @@ A file that its owner has edited is left alone, and site.toml keeps its comments
 
 import contextlib
 import dataclasses
-import hashlib
 import json
 import os
 import re
-import tempfile
 import tomllib
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from site_builder.archive import Archive, refuse_new_hidden_files
 from site_builder.authoring import init
-from site_builder.common.files import create_file, locked, read_if_present, replace_file, shown
+from site_builder.authoring.new import create_folder
+from site_builder.common.files import locked, read_if_present, replace_file, sha256, shown
 from site_builder.content.site_files import find, load_site
-from site_builder.content.source import Source
 from site_builder.legacy.archives import COPY_1_0, OLD_WORKFLOWS
-from site_builder.legacy.families import Migration, migration
+from site_builder.legacy.families import migration
 from site_builder.options import Options, Report
 from site_builder.problems import collecting, refuse
 
@@ -34,51 +32,56 @@ SOURCE = re.compile(r"git\+https://[\w.:/~@-]+|\./\.builder\b")
 PYTHON = re.compile(r"(?<=python-version: \")3\.\d+")
 
 CONTENT_FORMAT = 2  # the first format of content that has today's rules
+PAST_TENSE = {"add": "Added", "edit": "Edited", "refresh": "Refreshed", "set": "Set"}
 
 
-def _did(verb: str, dry_run: bool) -> str:
-    """The first words of a line that reports a step."""
-    if dry_run:
-        return f"Would {verb}"
-    return {"add": "Added", "edit": "Edited", "refresh": "Refreshed", "set": "Set"}[verb]
+class Step(NamedTuple):
+    verb: str
+    what: str  # the rest of the sentence that reports it
+    take: Callable[[], None]
 
 
-def _parsed(text: str) -> dict[str, Any] | None:
+Steps = Iterator[Step | str]  # with remarks between them
+
+
+def _writing(path: Path, data: bytes) -> Callable[[], None]:
+    return partial(replace_file, path.resolve(), data)
+
+
+def _parsed(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(NEWLINE.sub("\n", text), parse_float=str)  # nan equals nothing
     except tomllib.TOMLDecodeError:
-        return None
+        return {}
 
 
-def _with_key(text: str, key: str, value: int | str) -> str | None:
-    """None if the key is there in a spelling that this does not find."""
-    line_end = NEWLINE.search(text)
-    newline = line_end[0] if line_end else "\n"
+def _with_key(text: str, key: str, value: int | str, path: Path) -> str:
+    """A new key goes to the top, below any comments about the whole file."""
     literal = json.dumps(value, ensure_ascii=False)
-    settings = _parsed(text) or {}
-    if key not in settings:
-        heading = COMMENTS.match(text)  # comments about the whole file
-        start = heading.end() if heading else 0
-        return f"{text[:start]}{key} = {literal}{newline}{text[start:]}"
-    # What looks like the key may lie in a string, a comment or a table, so the parser decides.
+    line_end, heading = NEWLINE.search(text), COMMENTS.match(text)
+    newline = line_end[0] if line_end else "\n"
+    top = heading.end() if heading else 0
+    edits = [f"{text[:top]}{key} = {literal}{newline}{text[top:]}"]
     for match in re.finditer(rf"""{key}["']?[ \t]*=[ \t]*([^\s#]+)""", text):
-        edited = text[: match.start(1)] + literal + text[match.end(1) :]
-        if _parsed(edited) == {**settings, key: value}:
+        edits.append(text[: match.start(1)] + literal + text[match.end(1) :])
+    # What looks like the key may lie in a string, a comment or a table, so the parser decides.
+    for edited in edits:
+        if _parsed(edited) == _parsed(text) | {key: value}:
             return edited
-    return None
+    raise refuse(shown(path), f"`{key}` cannot be edited", "Delete it, and upgrade again.")
 
 
-def set_keys(path: Path, keys: dict[str, int | str]) -> None:
-    """New keys go to the top."""
+def _set_format(archive: Archive) -> Step:
+    path = find(archive.content, "site.toml") or archive.content / "site.toml"
     data = read_if_present(path)
     encoding = json.detect_encoding(data)
     text = data.decode(encoding)
-    for key, value in reversed(keys.items()):
-        edited = _with_key(text, key, value)
-        if edited is None:
-            raise refuse(shown(path), f"`{key}` cannot be edited", "Delete it, and upgrade again.")
-        text = edited
-    replace_file(path.resolve(), text.encode(encoding))
+    if not archive.site.feed_id:
+        # Release 1.0 made the feed's ids from the site's name, and this keeps them.
+        text = _with_key(text, "feed_id", archive.site.name, path)
+    text = _with_key(text, "format", CONTENT_FORMAT, path)
+    what = f"`format = {CONTENT_FORMAT}` in {shown(path)}."
+    return Step("set", what, _writing(path, text.encode(encoding)))
 
 
 def _shape(workflow: str) -> str:
@@ -99,7 +102,7 @@ def _is_untouched(copy: Path, present: dict[str, bytes]) -> bool:
     return not present or init.fingerprint(present) in (noted, COPY_1_0)
 
 
-def _refresh_copy(folder: Path, dry_run: bool) -> Iterator[str]:
+def _refresh_copy(folder: Path) -> Steps:
     copy, fresh = folder / init.COPY, init.builder_copy()
     present = init.files_in(copy, f"{init.COPY}/") if copy.is_dir() else {}
     if not _is_untouched(copy, present):
@@ -108,17 +111,11 @@ def _refresh_copy(folder: Path, dry_run: bool) -> Iterator[str]:
             "`upgrade` again to get a new copy."
         )
     elif init.fingerprint(present) != init.fingerprint(fresh):
-        if not dry_run:
-            with tempfile.TemporaryDirectory(prefix=f"{init.COPY}.", dir=folder) as draft:
-                for name, data in fresh.items():
-                    create_file(Path(draft, name), data)
-                if copy.exists():
-                    copy.rename(Path(draft, "old"))
-                Path(draft, init.COPY).rename(copy)
-        yield f"{_did('refresh', dry_run)} {shown(copy)}."
+        files = {name.removeprefix(f"{init.COPY}/"): data for name, data in fresh.items()}
+        yield Step("refresh", f"{shown(copy)}.", partial(create_folder, copy, files, replace=True))
 
 
-def refresh(folder: Path, dry_run: bool) -> Iterator[str]:
+def _refresh_workflows(folder: Path) -> Steps:
     path = folder / init.WORKFLOW
     text = read_if_present(path).decode(errors="replace")
     sources, pythons = set(SOURCE.findall(text)), set(PYTHON.findall(text))
@@ -128,12 +125,9 @@ def refresh(folder: Path, dry_run: bool) -> Iterator[str]:
         # An address names a commit of the old builder, so it cannot stay.
         wanted = copy_source if wants_copy else init.installed_from() or copy_source
         fresh = init.workflow(wanted, min(pythons))
-        digest = hashlib.sha256(_shape(text).encode()).hexdigest()
-        if digest in OLD_WORKFLOWS and len(sources) == len(pythons) == 1:
+        if sha256(_shape(text)) in OLD_WORKFLOWS and len(sources) == len(pythons) == 1:
             wants_copy, sources = wanted == copy_source, {wanted}
-            if not dry_run:
-                replace_file(path.resolve(), fresh.encode())
-            yield f"{_did('refresh', dry_run)} {shown(path)}."
+            yield Step("refresh", f"{shown(path)}.", _writing(path, fresh.encode()))
         elif _shape(text) != _shape(fresh):
             yield (
                 f"{shown(path)} was edited, and stays. Compare it with the one that `init` writes "
@@ -141,57 +135,48 @@ def refresh(folder: Path, dry_run: bool) -> Iterator[str]:
             )
         drafts = folder / init.DRAFTS_WORKFLOW
         if not os.path.lexists(drafts):
-            if not dry_run:
-                added = init.workflow(min(sources), min(pythons), init.DRAFTS_WORKFLOW)
-                create_file(drafts, added.encode())
-            yield f"{_did('add', dry_run)} {shown(drafts)}, which is off until you name a project."
+            added = init.workflow(min(sources), min(pythons), init.DRAFTS_WORKFLOW)
+            what = f"{shown(drafts)}, which is off until you name a project."
+            yield Step("add", what, _writing(drafts, added.encode()))
     if wants_copy:
-        yield from _refresh_copy(folder, dry_run)
+        yield from _refresh_copy(folder)
 
 
-def keep_line_ends(folder: Path, dry_run: bool) -> Iterator[str]:
+def _keep_line_ends(folder: Path) -> Steps:
     """Our rule goes above any of the user's, which then overrule it."""
     path = folder / init.ATTRIBUTES
     theirs = path.read_bytes() if path.exists() else b""
     if init.KEEP_BYTES not in theirs.splitlines():
-        if not dry_run:
-            replace_file(path.resolve(), init.ATTRIBUTES_TEXT, theirs.removeprefix(BOM_UTF8))
-        yield (
-            f"{_did('add', dry_run)} `* -text` to {shown(path)}, so that git keeps line ends. "
+        what = (
+            f"`* -text` to {shown(path)}, so that git keeps line ends. "
             "If git then shows other files as changed, leave those out of your commit."
+        )
+        yield Step(
+            "add", what, _writing(path, init.ATTRIBUTES_TEXT + theirs.removeprefix(BOM_UTF8))
         )
 
 
-def _as_it_is(_: Source, needed: Migration) -> Migration:
-    return needed
-
-
-def _migrate_families(archive: Archive, dry_run: bool) -> list[str]:
+def _migrate_families(archive: Archive) -> Steps:
     folders = [source for source in archive.sources if source.listed and source.format == 1]
-    step = partial(migration, archive.site)
-    migrations = archive.work(step, _as_it_is, [(source, None) for source in folders])
-    lines = []
-    for source, needed in zip(folders, migrations, strict=True):
-        lines += [f"{shown(source.path)}: {remark}" for remark in needed.remarks]
+    step, assignments = partial(migration, archive.site), [(source, None) for source in folders]
+    for source, needed in archive.work(step, lambda *pair: pair, assignments):
+        yield from (f"{shown(source.path)}: {remark}" for remark in needed.remarks)
         archive.report.problems += needed.problems
         for name, piece in source.pieces:
             if name in needed.edits:
                 text, what = needed.edits[name]
-                lines.append(f"{_did('edit', dry_run)} {shown(piece.path)}: {what}")
-                if not dry_run:
-                    replace_file(Path(piece.path).resolve(), text.encode())
-    return lines
+                path = Path(piece.path)
+                yield Step("edit", f"{shown(path)}: {what}", _writing(path, text.encode()))
 
 
-def _set_format(archive: Archive, dry_run: bool) -> str:
-    settings = find(archive.content, "site.toml") or archive.content / "site.toml"
-    keys: dict[str, int | str] = {"format": CONTENT_FORMAT}
-    if not archive.site.feed_id:
-        # Release 1.0 made the feed's ids from the site's name, and this keeps them.
-        keys["feed_id"] = archive.site.name
-    if not dry_run:
-        set_keys(settings, keys)
-    return f"{_did('set', dry_run)} `format = {CONTENT_FORMAT}` in {shown(settings)}."
+def _steps(archive: Archive) -> Steps:
+    yield from list(_migrate_families(archive)) or ["No family has to change."]
+    if archive.site.format < CONTENT_FORMAT:
+        yield _set_format(archive)
+    yield from _refresh_workflows(archive.content.resolve().parent)
+    for folder in (archive.content, archive.options.private_folder):
+        if folder and folder.is_dir():
+            yield from _keep_line_ends(folder)
 
 
 def upgrade(options: Options, dry_run: bool) -> tuple[Report, list[str]]:
@@ -204,11 +189,13 @@ def upgrade(options: Options, dry_run: bool) -> tuple[Report, list[str]]:
             refuse_new_hidden_files(archive)  # a newer copy of the builder would erase its evidence
         if not archive.report.ok:
             return archive.finish(), ["Nothing was changed. Mend these problems, and run it again."]
-        lines = _migrate_families(archive, dry_run) or ["No family has to change."]
-        if archive.site.format < CONTENT_FORMAT:
-            lines.append(_set_format(archive, dry_run))
-        lines += refresh(content.resolve().parent, dry_run)
-        for folder in (content, options.private_folder):
-            if folder and folder.is_dir():
-                lines += keep_line_ends(folder, dry_run)
+        lines = []
+        for step in list(_steps(archive)):  # so a refusal comes before the first change
+            if isinstance(step, str):
+                lines.append(step)
+            elif dry_run:
+                lines.append(f"Would {step.verb} {step.what}")
+            else:
+                step.take()
+                lines.append(f"{PAST_TENSE[step.verb]} {step.what}")
         return archive.finish(), lines

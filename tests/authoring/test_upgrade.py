@@ -118,3 +118,11 @@ def test_only_the_key_itself_is_edited(archive, before, after):
     settings = archive.write("site.toml", before)
     archive.run("upgrade")
     assert settings.read_text() == after.format(before.replace("1 # old", "2 # old"))
+
+
+def test_a_key_that_cannot_be_edited_stops_it_before_any_change(archive):
+    archive.write("site.toml", '"\\u0066ormat" = 1\n')
+    archive.family(variants=1, attempt=None, broken="def solve(total, size): return [object()]")
+    before = tree(archive.content)
+    assert "`format` cannot be edited" in archive.run("upgrade", status=1).stderr
+    assert tree(archive.content) == before
