@@ -12,7 +12,7 @@ from site_builder.authoring.from_git.choosing import Chosen
 from site_builder.authoring.from_git.needed_files import Form, Forms, cut_down, is_secret
 from site_builder.authoring.from_git.project import text_of
 from site_builder.authoring.from_git.toolchain import BUDGET, FAILURE, REPAIR, Trial
-from site_builder.authoring.new import front_matter
+from site_builder.authoring.new import toml_text
 from site_builder.common import limits
 from site_builder.content.family_files import unfit_files
 from site_builder.content.file_names import (
@@ -52,15 +52,23 @@ def _test_files(chosen: Chosen) -> tuple[list[str], list[str]]:
     return own, sorted(set(files) - set(own), key=distance)
 
 
-def _tries(chosen: Chosen) -> Iterator[tuple[list[str], Limits]]:
-    """Ever fewer tests, in case the project's are too slow or too large, or stop the runner."""
-    own, others = _test_files(chosen)
+def _neighbours_in_budget(chosen: Chosen) -> list[str]:
+    """The nearest tests, if those that have run already use up the budget. Or else none."""
     spent = 0.0
-    for count, test in enumerate(chosen.neighbours.values()):
+    for count, test in enumerate(chosen.neighbours.values(), 1):
         spent += test.cpu
         if spent > BUDGET:
-            yield list(chosen.neighbours)[: count + 1], chosen.limits
-            return
+            return list(chosen.neighbours)[:count]
+    return []
+
+
+def _tries(chosen: Chosen) -> Iterator[tuple[list[str], Limits]]:
+    """Ever fewer tests, in case the project's are too slow or too large, or stop the runner."""
+    nearest = _neighbours_in_budget(chosen)
+    if nearest:
+        yield nearest, chosen.limits
+        return
+    own, others = _test_files(chosen)
     while others:
         yield own + others, replace(chosen.limits, seconds=chosen.limits.seconds / SHARE)
         others = others[: len(others) // SHARE]
@@ -110,10 +118,9 @@ def _passed_before(chosen: Chosen, tree: Tree, names: list[str]) -> list[str]:
 
 def _written(chosen: Chosen, names: list[str], files: Tree) -> Tree:
     toolchain = chosen.unnarrowed
-    keys = {"command": toolchain.keys().get("command"), "tests": names}
-    listed = front_matter(keys).removeprefix("+++\n").removesuffix("+++\n")
+    keys = {"command": toolchain.keys(names).get("command"), "tests": names}
     written = {f"{CONTROLS}/{path}": data for path, data in files.items()}
-    written[CONTROLS_LIST] = listed.encode()
+    written[CONTROLS_LIST] = toml_text(keys).encode()
     lock = toolchain.files().get(LOCK_FILE)
     if lock and lock != chosen.toolchain.files().get(LOCK_FILE):
         written[CONTROLS_LOCK] = lock
@@ -132,15 +139,14 @@ def choose_controls(chosen: Chosen, forms: Forms, published: Tree) -> Controls:
     versions, toolchain, within = chosen.versions, chosen.unnarrowed, chosen.limits
     notices = []
     for tests, allowed in _tries(chosen):
-        settings = toolchain.widen(tests)
-        survey = toolchain.survey(versions.trees[REPAIR] | settings, tests, allowed)
+        survey, settings = toolchain.survey(versions.trees[REPAIR], tests, allowed)
         files = _further_files(chosen, forms, survey) | settings
         if survey.passing and _fits(files, published):
             break
         notices = ["Its tests are too many, or do not run together, so only the nearest judge it."]
     else:
         return Controls(notices=["Only its published tests judge it: the others cannot be run."])
-    if survey.is_over_budget:
+    if survey.is_over_budget or _neighbours_in_budget(chosen):
         notices = [f"Its tests take over {BUDGET:g} seconds, so only the nearest judge it."]
     if survey.errors:
         notices.append(f"Some tests do not judge it: {survey.errors[0]}")

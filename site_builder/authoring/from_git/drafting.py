@@ -39,7 +39,6 @@ from site_builder.content.file_names import SHARED, is_held
 from site_builder.content.keys import read_keys
 from site_builder.content.secrets import is_public_address, looks_secret
 from site_builder.content.source import Part
-from site_builder.content.stages import path_clashes
 from site_builder.content.text import read_text
 from site_builder.judge import verdict
 from site_builder.model import File, Site, Tree
@@ -97,7 +96,7 @@ def _title_of(repository: Repository, commit: Commit) -> str:
     lines = [line for line in commit.message[:10_000].split("\n") if line.strip()]
     if len(commit.parents) > 1 and lines and lines[0].startswith("Merge "):  # it names a branch
         is_request = lines[0].startswith("Merge pull request") and len(lines) > 1
-        if not is_request and repository.objects(commit.parents[1:2]):
+        if not is_request:
             return _title_of(repository, repository.commit(commit.parents[1]))
         lines = lines[1:]
     subject = "".join(lines[:1])
@@ -233,8 +232,6 @@ def _fault(files: Tree, include: list[str], chosen: Chosen, site: Site) -> str:
         return f"its tests need over {limits.PROJECT_FILES:,} files, which is the limit"
     if sum(map(len, files.values())) > limits.PROJECT_BYTES:
         return f"its tests need over {limits.PROJECT_BYTES // limits.MIB} MiB, which is the limit"
-    for path, twin in path_clashes(dict.fromkeys(files, "")):
-        return f"the paths {path} and {twin} clash"
     parts = [Part(name, name, 1, data) for name, data in files.items()]
     examined = examine(parts, site, ResultCache(), show_held=True)
     for problem in [*unfit_files(parts, ".", {}, include), *errors(examined.findings.problems)]:
@@ -323,7 +320,7 @@ class Drafter:
             "variants": 1,
             "draft": True,
             "include": include,
-            **toolchain.keys(),
+            **toolchain.keys(chosen.tests),
             "tests": chosen.tests,
         }
         if chosen.limits != site.limits:
@@ -335,7 +332,7 @@ class Drafter:
             if site.repair != "members":
                 keys["repair"] = "members"
         else:
-            keys |= {"source": link, "date": commit.date}
+            keys |= {"source": link, "date": commit.written and commit.written.date()}
             extra[verdict.COMMIT_KEY] = commit.id
         keys["extra"], body = extra, _body(chosen, notes)
         files["case.md"] = (front_matter(keys) + body).encode()

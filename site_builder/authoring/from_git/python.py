@@ -9,7 +9,7 @@ import posixpath
 import re
 import sys
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from datetime import UTC, datetime
 from importlib import metadata
 from itertools import islice
@@ -39,7 +39,7 @@ from site_builder.model import Environment, Limits, TestDetail, Tree
 from site_builder.options import Options
 from site_builder.problems import ContentError
 from site_builder.suites.inside import SETTINGS_FILES
-from site_builder.suites.pytest_tests import OLDEST_PYTEST, PytestTests
+from site_builder.suites.pytest_tests import OLDEST_PYTEST, PytestTests, TestReply
 from site_builder.suites.python import PythonSuite, Reply
 from site_builder.version import PACKAGE
 from site_builder.work import packages
@@ -74,6 +74,52 @@ class Built(Reply, frozen=True, kw_only=True):
 
 def _name_in(requirement: str) -> str:
     return canonicalize_name(re.split(r"[^\w.-]", requirement)[0])
+
+
+def _note_use(trial: Trial, reply: TestReply) -> None:
+    trial.skipped = reply.public(reply.skipped).removeprefix("Skipped: ")
+    trial.opened.update(reply.opened)
+    trial.sought.update(reply.sought)
+    trial.imported.update(reply.imported)
+
+
+def _tested(suite: PytestTests, name: str, reply: TestReply) -> Tested:
+    outcome = SKIPPED
+    if reply.actual != SKIPPED:
+        outcome = suite.judged(name, replace(reply, denied="")).outcome
+    if reply.denied and outcome not in ("passed", SKIPPED):
+        outcome = DENIED
+    detail = reply.note.test or TestDetail("", 0, 0)
+    message = detail.message or f"{detail.left} {detail.operator} {detail.right}".strip()
+    return Tested(outcome, reply.actual, reply.cpu, message, was_denied=bool(reply.denied))
+
+
+def _results(
+    suite: PytestTests, tree: Tree, trial: Trial
+) -> Generator[tuple[str, Tested], None, None]:
+    """Each test as it ends. All else that the run shows goes to `trial`."""
+    while suite.tests:
+        with suite.session(tree, watch=True) as (collected, results):
+            trial.loading_cpu, trial.is_cut_short = collected.cpu, collected.stopped
+            for error in collected.errors:
+                message = collected.public(error.message)
+                trial.errors.append(f"pytest cannot collect {error.path or 'the tests'}: {message}")
+                trial.denied = trial.denied or collected.denied
+            # Pytest reads its other files of settings only to say that pytest.ini overrules them.
+            overruled = set(SETTINGS_FILES) - {"pytest.ini"}
+            _note_use(trial, replace(collected, opened=[*set(collected.opened) - overruled]))
+            for count, (name, reply) in enumerate(results, 1):
+                _note_use(trial, reply)
+                test = _tested(suite, name, reply)
+                if test.outcome == DENIED:
+                    trial.denied = trial.denied or reply.denied
+                yield name, test
+                # A denial casts doubt on every later failure in its process, so those get another.
+                if reply.denied and not collected.denied:
+                    suite = replace(suite, tests=tuple(collected.names[count:]))
+                    break
+            else:
+                return
 
 
 class Python(Toolchain):
@@ -261,8 +307,8 @@ class Python(Toolchain):
             limits=limits, environment=self.environment, hash_seed=seed, tests=tuple(tests)
         )
 
-    def survey(self, tree: Tree, tests: list[str], limits: Limits) -> Trial:
-        return self.trial(tree, tests, limits, seed=1, budget=BUDGET)
+    def survey(self, tree: Tree, tests: list[str], limits: Limits) -> tuple[Trial, Tree]:
+        return self.trial(tree, tests, limits, seed=1, budget=BUDGET), {}
 
     def trial(
         self,
@@ -272,62 +318,19 @@ class Python(Toolchain):
         seed: int = 0,
         budget: float = math.inf,
     ) -> Trial:
-        trial = Trial()
+        trial, suite = Trial(), self._suite(tests, limits, seed)
         deadline = time.monotonic() + LONGEST_WAIT * budget
-
-        def may_go_on(cpu: float) -> bool:
-            nonlocal budget
-            budget -= cpu
-            trial.is_over_budget = budget < 0 or time.monotonic() > deadline
-            return not trial.is_over_budget
-
-        while tests and may_go_on(trial.loading_cpu):
-            tests = self._session(trial, self._suite(tests, limits, seed), tree, may_go_on)
         # case.md would publish a path of this machine that is part of a test's name.
-        places = [str(PACKAGE), *self._suite((), limits).runtime.aliases]
-        for name in list(trial.tests):
-            if any(place in name for place in places):
-                del trial.tests[name]
-        return trial
-
-    def _session(
-        self, trial: Trial, suite: PytestTests, tree: Tree, may_go_on: Callable[[float], bool]
-    ) -> list[str]:
-        """Add results up to the first test that is denied something, and give the tests after it.
-
-        A denial casts doubt on every later failure in its process, so those need another.
-        """
-        with suite.session(tree, watch=True) as (collected, results):
-            trial.loading_cpu, trial.is_cut_short = collected.cpu, collected.stopped
-            for error in collected.errors:
-                message = collected.public(error.message)
-                trial.errors.append(f"pytest cannot collect {error.path or 'the tests'}: {message}")
-                trial.denied = trial.denied or collected.denied
-            # Pytest reads its other files of settings only to say that pytest.ini overrules them.
-            overruled = set(SETTINGS_FILES) - {"pytest.ini"}
-            replies = [replace(collected, opened=[*set(collected.opened) - overruled])]
-            for name, reply in islice(results, MOST_TESTS):
-                replies.append(reply)
-                outcome = SKIPPED
-                if reply.actual != SKIPPED:
-                    outcome = suite.judged(name, replace(reply, denied="")).outcome
-                if reply.denied and outcome not in ("passed", SKIPPED):
-                    outcome, trial.denied = DENIED, trial.denied or reply.denied
-                detail = reply.note.test or TestDetail("", 0, 0)
-                message = (
-                    detail.message or f"{detail.left} {detail.operator} {detail.right}".strip()
-                )
-                was_denied = bool(reply.denied)
-                trial.tests[name] = Tested(outcome, reply.actual, reply.cpu, message, was_denied)
-                cpu = suite.limits.seconds if outcome == "timeout" else reply.cpu
-                if not may_go_on(cpu) or (was_denied and not collected.denied):
+        places = [str(PACKAGE), *suite.runtime.aliases]
+        with contextlib.closing(_results(suite, tree, trial)) as results:
+            for name, test in islice(results, MOST_TESTS):
+                if not any(place in name for place in places):
+                    trial.tests[name] = test
+                budget -= limits.seconds if test.outcome == "timeout" else test.cpu
+                if budget < 0 or time.monotonic() > deadline:
+                    trial.is_over_budget = True
                     break
-        for reply in replies:
-            trial.skipped = reply.public(reply.skipped).removeprefix("Skipped: ")
-            trial.opened.update(reply.opened)
-            trial.sought.update(reply.sought)
-            trial.imported.update(reply.imported)
-        return collected.names[len(replies) - 1 : MOST_TESTS] if replies[-1].denied else []
+        return trial
 
     def advice(self) -> str:
         if not self.options.install:
@@ -370,7 +373,7 @@ class Python(Toolchain):
             if names == whole.names or works():
                 return
 
-    def keys(self) -> dict[str, object]:
+    def keys(self, tests: list[str]) -> dict[str, object]:
         return {"python": self.pinned.python, "requires": self.pinned.requires}
 
     def files(self) -> Tree:

@@ -26,7 +26,7 @@ ADDRESS = re.compile(r"(?:https?|ssh|git|file)://.+|[\w.-]+@[\w.-]+:.+")
 # The account and the query of an address, either of which may hold a token. So may an account
 # that was pasted with a slash in it, or without the scheme before it.
 CREDENTIALS = re.compile(r"(?<=://)[^/\s]\S*@|^(?!\w+://)[^/\s]*@|\?[^\s']+")
-PERSON = re.compile(r"(.*?) ?<(.*)> (-?\d+) ([+-]\d{4})")
+COMMIT_FORMAT = ("%H", "%P", "%B", "%aI", "%cI", "%ae", "%an", "%ce", "%cn")  # see Commit
 # A partial clone would otherwise fetch what it lacks, and so change.
 READ_ONLY = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_NO_REPLACE_OBJECTS": "1"}
 LINK_MODE = b"120000"
@@ -41,7 +41,7 @@ class Commit(NamedTuple):
     id: str
     parents: list[str]
     message: str
-    date: datetime.date | None  # its author's
+    written: datetime.datetime | None  # in its author's time zone
     committed: datetime.datetime | None
     people: list[str]  # the names and addresses of its author and committer
 
@@ -54,43 +54,25 @@ class Entry(NamedTuple):
     blob: str
     size: int
     is_link: bool
-    copy_of: str = ""  # where a file stands for a link, the path that the link leads to
 
 
-Listing = dict[str, Entry]  # by path
+class Listing(NamedTuple):
+    """What a family can hold of a commit."""
+
+    blobs: dict[str, str]  # by path
+    link_targets: dict[str, str]  # for a file that stands for a link, the path that it leads to
+    left_out: set[str]
 
 
 def is_range(revision: str) -> bool:
     return ".." in revision
 
 
-def _moment(person: re.Match[str]) -> datetime.datetime | None:
-    """In that person's own time zone, as `git log` shows it."""
+def _moment(text: str) -> datetime.datetime | None:
     try:
-        zone = datetime.datetime.strptime(person[4], "%z").tzinfo
-        return datetime.datetime.fromtimestamp(int(person[3]), zone)
-    except (OverflowError, ValueError, OSError):
+        return datetime.datetime.fromisoformat(text)
+    except ValueError:  # a commit may state any time
         return None
-
-
-def _parse_commit(commit_id: str, data: bytes) -> Commit:
-    encoding = re.search(rb"(?m)^encoding ([\w-]+)$", data.partition(b"\n\n")[0])
-    try:
-        text = data.decode(encoding[1].decode() if encoding else "utf-8", "replace")
-    except (LookupError, UnicodeError):
-        text = data.decode(errors="replace")
-    head, _, message = text.partition("\n\n")
-    lines = re.findall(r"(?m)^(?:author|committer) (.*)", head)
-    people = list(filter(None, map(PERSON.fullmatch, lines)))
-    written, committed, *_ = [*map(_moment, people), None, None]
-    return Commit(
-        commit_id,
-        re.findall(r"(?m)^parent ([0-9a-f]+)$", head),
-        message,
-        written.date() if written else None,
-        committed,
-        [name for person in people for name in (person[2], person[1])],
-    )
 
 
 class Repository:
@@ -115,19 +97,30 @@ class Repository:
         return os.fsdecode(self._git("config", "--default=", "--get", "remote.origin.url")).strip()
 
     def objects(self, names: Iterable[str]) -> dict[str, bytes]:
-        """The contents of those of these objects that it has."""
         wanted = list(dict.fromkeys(names))
         contents = {}
         given = "".join(f"{name}\n" for name in wanted).encode()
         stream = io.BytesIO(self._git("cat-file", "--batch", given=given))
         for name in wanted:
-            size = stream.readline().split()[-1]
-            if size.isdigit():
-                contents[name] = stream.read(int(size) + 1)[:-1]
+            size = int(stream.readline().split()[-1])
+            contents[name] = stream.read(size + 1)[:-1]
         return contents
 
-    def _commits(self, commit_ids: list[str]) -> list[Commit]:
-        return [_parse_commit(name, data) for name, data in self.objects(commit_ids).items()]
+    def _commits(self, *selection: str) -> list[Commit]:
+        layout = "".join(f"%x00{field}" for field in COMMIT_FORMAT)
+        output = self._git(
+            "rev-list", "--encoding=UTF-8", f"--format={layout}%x00", *selection, "--"
+        )
+        fields = output.decode(errors="replace").split("\0")
+        commits = []
+        for start in range(1, len(fields), len(COMMIT_FORMAT) + 1):  # git heads each with a line
+            name, parents, message, written, committed, *people = fields[
+                start : start + len(COMMIT_FORMAT)
+            ]
+            commits.append(
+                Commit(name, parents.split(), message, _moment(written), _moment(committed), people)
+            )
+        return commits
 
     def _id_of(self, revision: str) -> str:
         with contextlib.suppress(GitError):
@@ -141,26 +134,29 @@ class Repository:
         raise UsageError(message)
 
     def commit(self, revision: str) -> Commit:
-        return self._commits([self._id_of(revision)])[0]
+        return self._commits("--no-walk", self._id_of(revision))[0]
 
     def between(self, span: str) -> list[Commit]:
         """The commits of a range `A..B`, oldest first."""
         if "..." in span:
             raise UsageError("Write a range with two dots, as A..B.")
         start, end = (self._id_of(name or "HEAD") for name in span.split("..", 1))
-        most = f"--max-count={limits.COMMITS + 1}"
-        found = self._git("rev-list", "--topo-order", most, end, f"^{start}", "--").decode().split()
-        if len(found) > limits.COMMITS:
+        commits = self._commits(
+            "--topo-order", f"--max-count={limits.COMMITS + 1}", end, f"^{start}"
+        )
+        if len(commits) > limits.COMMITS:
             raise UsageError(f"{span} is over the limit of {limits.COMMITS:,} commits. Split it.")
-        return self._commits(found[::-1])
+        return commits[::-1]
 
     def parent(self, commit: Commit) -> Commit:
         """Its first one, so a merge stands for all that it brought in."""
-        if not commit.parents:
-            raise UnfitError("it has no parent to compare with")
-        for parent in self._commits(commit.parents[:1]):
-            return parent
-        raise UnfitError("this shallow clone lacks its parent, which `git fetch --deepen=1` brings")
+        if commit.parents:
+            return self._commits("--no-walk", commit.parents[0])[0]
+        if re.match(rb"tree \w+\nparent ", self._git("cat-file", "commit", commit.id)):
+            raise UnfitError(
+                "this shallow clone lacks its parent, which `git fetch --deepen=1` brings"
+            )
+        raise UnfitError("it has no parent to compare with")
 
     def is_ancestor(self, earlier: Commit, later: Commit) -> bool:
         return not self._git("rev-list", "--max-count=1", earlier.id, f"^{later.id}", "--")
@@ -251,49 +247,48 @@ def can_hold(path: str) -> bool:
     )
 
 
-def _without_clashes(files: Listing) -> Listing:
-    """No file may have the path of a folder."""
-    folders = {folder for path in files for folder in folders_of(path)}
-    return {path: entry for path, entry in files.items() if path not in folders}
-
-
 def listing(repository: Repository, commit: Commit) -> Listing:
     """A link stands for the files of the same commit that it leads to. No other is followed."""
     entries = repository.entries(commit)
     files = {path: entry for path, entry in entries.items() if not entry.is_link}
-    links = {path: entry for path, entry in entries.items() if entry.is_link}
-    links = {path: entry for path, entry in links.items() if entry.size <= PATH_BYTES}
-    targets = repository.objects(entry.blob for entry in links.values()) if links else {}
-    copies: Listing = {}
-    for link, entry in links.items():
-        written = targets[entry.blob].decode(errors="replace")
-        target = posixpath.normpath(posixpath.join(posixpath.dirname(link), written))
+    links = {
+        path: entry.blob
+        for path, entry in entries.items()
+        if entry.is_link and entry.size <= PATH_BYTES
+    }
+    origins = {path: path for path in files}
+    for link, written in read(repository, links).items():
+        target = posixpath.join(posixpath.dirname(link), written.decode(errors="replace"))
+        target = posixpath.normpath(target)
         below = [target] if target in files else (p for p in files if p.startswith(f"{target}/"))
         for path in below:
-            copies[link + path[len(target) :]] = files[path]._replace(copy_of=path)
-        _check_size(files | copies)
-    kept = {
-        unicodedata.normalize("NFC", path): entry
-        for path, entry in (files | copies).items()
-        if can_hold(path) and entry.size <= limits.FILE_BYTES
-    }
+            origins[link + path[len(target) :]] = path
+        _check_size([files[origin] for origin in origins.values()])
+
+    blobs, link_targets, kept = {}, {}, []
+    for path, origin in origins.items():
+        if can_hold(path) and files[origin].size <= limits.FILE_BYTES:
+            name = unicodedata.normalize("NFC", path)
+            blobs[name] = files[origin].blob
+            kept.append(files[origin])
+            if origin != path:
+                link_targets[name] = origin
     _check_size(kept)
-    return _without_clashes(kept)
+    folders = {folder for path in blobs for folder in folders_of(path)}
+    return Listing(blobs, link_targets, entries.keys() - blobs.keys() - folders)
 
 
-def _check_size(files: Listing) -> None:
+def _check_size(files: list[Entry]) -> None:
     if len(files) > limits.COMMIT_FILES:
         raise UnfitError(f"it has over {limits.COMMIT_FILES:,} files, which is the limit")
-    if sum(entry.size for entry in files.values()) > limits.COMMIT_BYTES:
+    if sum(entry.size for entry in files) > limits.COMMIT_BYTES:
         raise UnfitError(f"its files are over the limit of {limits.COMMIT_BYTES // limits.MIB} MiB")
 
 
 def changed(before: Listing, after: Listing) -> list[str]:
-    old = {(path, entry.blob) for path, entry in before.items()}
-    new = {(path, entry.blob) for path, entry in after.items()}
-    return sorted({path for path, _ in old ^ new})
+    return sorted({path for path, _ in before.blobs.items() ^ after.blobs.items()})
 
 
-def read(repository: Repository, files: Listing) -> Tree:
-    blobs = repository.objects(entry.blob for entry in files.values())
-    return {path: blobs[entry.blob] for path, entry in sorted(files.items())}
+def read(repository: Repository, blobs: dict[str, str]) -> Tree:
+    contents = repository.objects(blobs.values())
+    return {path: contents[blob] for path, blob in sorted(blobs.items())}

@@ -6,7 +6,7 @@ import posixpath
 import re
 import shlex
 import shutil
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -27,6 +27,7 @@ from site_builder.content.file_names import SHARED
 from site_builder.model import COMMAND_LIMITS, TEST_PATH, Limits, Tree, Unrunnable
 from site_builder.options import Options
 from site_builder.problems import ContentError
+from site_builder.runner.reports import LATE
 from site_builder.suites.command import Command, Finished
 from site_builder.suites.toolchains import NPM_LOCK, NPM_MANIFEST, npm_folder
 from site_builder.work import npm
@@ -130,7 +131,6 @@ class KnownRunner(Toolchain):
         self.lock = b""
         self.widened: Tree = {}  # the manifest and the lock, if the controls need more packages
         self.may_lack_packages = False  # by what a trial has said
-        self.chosen: list[str] = []
         self.day: datetime | None = None  # of the fix
 
     def is_test_file(self, path: str) -> bool:
@@ -200,9 +200,8 @@ class KnownRunner(Toolchain):
             is_runners = name in (runner.name, *started) or re.fullmatch(runner.helpers, name)
             if is_runners or _names(text, name):
                 wanted[name] = versions
-        for (
-            requirement
-        ) in self.request.requirements:  # NAME@VERSIONS, where a NAME may start with @
+        for requirement in self.request.requirements:
+            # It is NAME@VERSIONS, where a NAME may start with @.
             name, _, versions = requirement[1:].partition("@")
             wanted[requirement[:1] + name] = versions or "*"
         yield added | wanted
@@ -244,12 +243,13 @@ class KnownRunner(Toolchain):
             self.repair = trees[REPAIR]
             yield versions._replace(trees=trees, tests=self.files_of_tests)
 
-    def widen(self, tests: list[str]) -> Tree:
+    def survey(self, tree: Tree, tests: list[str], limits: Limits) -> tuple[Trial, Tree]:
         is_go = self.runner.tool == "go"
         self.files_of_tests = tests
         files = [path for path in tests if path.endswith(".go") == is_go]
         # The report alone decides, since a file that has no control may well fail to load.
-        self.suite = replace(self.suite, command=f"{self._command(self.runner, files)}\ntrue")
+        command = f"{self._command(self.runner, files)}\ntrue"
+        self.suite = replace(self.suite, command=command, limits=limits)
         wanted = next(self._packages(self.runner, files, self.repair)) | self.wanted
         if self.options.install and wanted != self.wanted:
             lock = self.lock
@@ -260,18 +260,19 @@ class KnownRunner(Toolchain):
             else:
                 self.wanted = wanted
                 self.widened = {NPM_MANIFEST: self._short_manifest(), NPM_LOCK: self.lock}
-        return self.widened
-
-    def survey(self, tree: Tree, tests: list[str], limits: Limits) -> Trial:
-        """A command that is stopped does not tell which files it read, and so gives nothing."""
-        self.suite = replace(self.suite, limits=limits)
-        trial = self.trial(tree, tests, limits)
-        return trial if trial.opened - {NPM_MANIFEST} else Trial(errors=trial.errors)
+        trial = self.trial(tree | self.widened, tests, limits)
+        if not trial.opened - {
+            NPM_MANIFEST
+        }:  # a command that is stopped does not tell what it read
+            trial = Trial(errors=trial.errors)
+        return trial, self.widened
 
     def _surveyed(self, finished: Finished) -> list[str]:
         """A run that stops with no failure reported has failed the first test that it lacks."""
         outcomes = {test["outcome"] for test in finished.tests.values()}
-        if outcomes & {"wrong", "raised"} or not (finished.ending and outcomes):
+        # Go reports each test as it ends, so with an empty report it is the first that hangs.
+        has_started = outcomes or (finished.ending == LATE and self.suite.report == "go")
+        if outcomes & {"wrong", "raised"} or not (finished.ending and has_started):
             return finished.names
         whole = self.suite.finish(self.repair)
         lacking = [name for name in whole.names if name not in finished.tests]
@@ -312,9 +313,6 @@ class KnownRunner(Toolchain):
             return "Go modules are not downloaded, so it needs those in vendor/ (`go mod vendor`)."
         return f"The command was `{self.suite.command}`. Give another with --command."
 
-    def narrow(self, versions: Versions, trials: list[Trial], works: Callable[[], bool]) -> None:
-        self.chosen = list(trials[0].tests)
-
     def idle_files(self, tree: Tree, tests: list[str]) -> list[str]:
         """Go compiles all the tests of a package."""
         needed = {"TestMain", *GO_FUNCTION.findall("\n".join(tests))}
@@ -326,8 +324,8 @@ class KnownRunner(Toolchain):
                     idle.append(path)
         return idle
 
-    def keys(self) -> dict[str, object]:
-        suite = self._only(self.chosen)
+    def keys(self, tests: list[str]) -> dict[str, object]:
+        suite = self._only(tests)
         return {"command": suite.command, "report": suite.report, "tools": list(suite.programs)}
 
     def files(self) -> Tree:

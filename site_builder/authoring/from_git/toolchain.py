@@ -94,8 +94,8 @@ class Trial:
 class Toolchain:
     """One project at one fix, as the tools of its language see it.
 
-    Drafting calls the methods in the order in which they stand here. `widen` and `survey` are for
-    the held-out controls, which a copy chooses that was made before `narrow`.
+    Drafting calls the methods in the order in which they stand here. `survey` is for the held-out
+    controls, which a copy chooses that was made before `narrow`.
     """
 
     endings: ClassVar[tuple[str, ...]]  # of the files that are code
@@ -131,15 +131,13 @@ class Toolchain:
 
         If no test goes from failing to passing, the next setup is tried.
         """
-        yield versions
+        raise NotImplementedError
 
-    def widen(self, tests: list[str]) -> Tree:
-        """Get ready to run these instead, and give the files that must change for that."""
-        return {}
-
-    def survey(self, tree: Tree, tests: list[str], limits: Limits) -> Trial:
-        """Run as many of these as BUDGET allows. A runner that cannot be stopped runs all."""
-        return self.trial(tree, tests, limits, seed=1)
+    def survey(self, tree: Tree, tests: list[str], limits: Limits) -> tuple[Trial, Tree]:
+        """Go over to these tests, and run as many as BUDGET allows, or all if the runner cannot
+        be stopped. Also gives the files that had to change for that.
+        """
+        raise NotImplementedError
 
     def trial(self, tree: Tree, tests: Sequence[str], limits: Limits, seed: int = 0) -> Trial:
         """Run these files, folders or tests. A build has the seed 0."""
@@ -156,7 +154,7 @@ class Toolchain:
         """Files that the runner reads, although these tests are unlikely to need them."""
         return []
 
-    def keys(self) -> dict[str, object]:
+    def keys(self, tests: list[str]) -> dict[str, object]:
         """For case.md, beside `tests` and `limits`."""
         return {}
 

@@ -1,14 +1,13 @@
 """From a fix to the files of each stage, and to the places in which to look for its tests."""
 
 import posixpath
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from pathlib import Path
 
 from site_builder.authoring.from_git.project import LICENCE_FILE
 from site_builder.authoring.from_git.python import Python
 from site_builder.authoring.from_git.repository import (
     Commit,
-    Listing,
     Repository,
     UnfitError,
     changed,
@@ -33,7 +32,7 @@ from site_builder.options import Options
 TOOLCHAINS: tuple[type[Toolchain], ...] = (GivenCommand, Python, KnownRunner)
 
 
-def _project_folder(paths: Iterable[str], files: Listing, manifests: tuple[str, ...]) -> str:
+def _project_folder(paths: Iterable[str], files: Container[str], manifests: tuple[str, ...]) -> str:
     """The innermost folder that has a manifest and holds all of these."""
     shared = posixpath.commonpath([*paths] or [""])
     for folder in reversed(folders_of(f"{shared}/")):
@@ -42,12 +41,11 @@ def _project_folder(paths: Iterable[str], files: Listing, manifests: tuple[str, 
     return ""
 
 
-def _inside(folder: str, files: Listing) -> Listing:
+def _inside(folder: str, blobs: dict[str, str]) -> dict[str, str]:
     """A project's files. The repository's licence is its licence too."""
-    licences = {path: entry for path, entry in files.items() if LICENCE_FILE.fullmatch(path)}
-    return licences | {
-        path.removeprefix(folder): entry for path, entry in files.items() if path.startswith(folder)
-    }
+    licences = {path: blob for path, blob in blobs.items() if LICENCE_FILE.fullmatch(path)}
+    own = {path.removeprefix(folder): blobs[path] for path in blobs if path.startswith(folder)}
+    return licences | own
 
 
 def _before_attempts(repository: Repository, fix: Commit, attempts: list[Commit]) -> Commit:
@@ -60,7 +58,7 @@ def _before_attempts(repository: Repository, fix: Commit, attempts: list[Commit]
             old, new, now = (listing(repository, at) for at in (earlier, attempt, start))
             tried = [path for path in changed(old, new) if not TEST_FOLDER.search(path)]
             tried = [path for path in tried if path.endswith(endings)] or tried
-            if any(now.get(path) != old.get(path) for path in tried):  # it was not reverted
+            if set(tried) & set(changed(old, now)):  # it was not reverted
                 start = earlier
     return start
 
@@ -127,7 +125,7 @@ def versions_of(
     listings = {stage: listing(repository, commit) for stage, commit in commits.items()}
 
     changes = changed(listings[FAILURE], listings[REPAIR])
-    suited = (kind for kind in TOOLCHAINS if kind.suits(changes, listings[REPAIR], request))
+    suited = (kind for kind in TOOLCHAINS if kind.suits(changes, listings[REPAIR].blobs, request))
     kind = next(suited, None)
     if not kind:
         raise UnfitError("it changes no Python, JavaScript or Go. For other code, give --command")
@@ -136,9 +134,9 @@ def versions_of(
         path, colons, test = name.partition("::")
         named.append(posixpath.normpath(path).lstrip("/") + colons + test)
     code = [path for path in changes if path.endswith(kind.endings)]
-    folder = _project_folder(code + named, listings[REPAIR], kind.manifests)
+    folder = _project_folder(code + named, listings[REPAIR].blobs, kind.manifests)
     changes = [path.removeprefix(folder) for path in changes if path.startswith(folder)]
-    trees = {stage: read(repository, _inside(folder, files)) for stage, files in listings.items()}
+    trees = {stage: read(repository, _inside(folder, listings[stage].blobs)) for stage in commits}
     toolchain = kind(trees[REPAIR], request, options, limits)
 
     sources = _sources(changes, toolchain)
@@ -168,12 +166,10 @@ def versions_of(
 
     link_targets: dict[str, set[str]] = {}
     left_out: set[str] = set()
-    for stage, files in listings.items():
-        folders = {name for path in files for name in folders_of(path)}
-        left_out |= repository.entries(commits[stage]).keys() - files.keys() - folders
-        for path, entry in files.items():
-            if entry.copy_of:
-                link_targets.setdefault(path, set()).add(entry.copy_of)
+    for listed in listings.values():
+        left_out |= listed.left_out
+        for path, target in listed.link_targets.items():
+            link_targets.setdefault(path, set()).add(target)
     tag = repository.last_tag(commits[FAILURE])
     tests = tests or usual
     return Versions(
