@@ -9,7 +9,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -77,16 +77,12 @@ def _facts_of_record(record: Record, path: str = "") -> Facts:
     )
 
 
-@dataclass(frozen=True)
-class GatherFacts:
-    site: Site
-
-    def __call__(
-        self, parts: list[Part], results: ResultCache, _: None
-    ) -> tuple[Findings, list[Facts]]:
-        examined = examine(parts, self.site, results)
-        records = (case_record(case, None) for case in examined.public_cases)
-        return examined.findings, [_facts_of_record(record, parts[0].path) for record in records]
+def _observed(
+    site: Site, parts: list[Part], results: ResultCache, _: None
+) -> tuple[Findings, list[Facts]]:
+    examined = examine(parts, site, results)
+    records = (case_record(case, None) for case in examined.public_cases)
+    return examined.findings, [_facts_of_record(record, parts[0].path) for record in records]
 
 
 def _for_every_id(source: Source, made: tuple[Findings, list[Facts]]) -> list[Facts]:
@@ -109,7 +105,7 @@ def _for_every_id(source: Source, made: tuple[Findings, list[Facts]]) -> list[Fa
 
 
 def _facts_of_sources(archive: Archive, sources: list[Source]) -> list[Facts]:
-    step, assignments = GatherFacts(archive.site), [(source, None) for source in sources]
+    step, assignments = partial(_observed, archive.site), [(source, None) for source in sources]
     return [facts for family in archive.work(step, _for_every_id, assignments) for facts in family]
 
 
@@ -151,7 +147,8 @@ def _details(before: Facts | None, now: Facts | None) -> Iterator[str]:
 
 
 def _change(pairs: list[Pair]) -> Change | None:
-    before, now = (next(filter(None, side), None) for side in zip(*pairs, strict=True))
+    before = next((facts for facts, _ in pairs if facts), None)
+    now = next((facts for _, facts in pairs if facts), None)
     details: dict[str, list[str]] = {}
     case_ids = [next(filter(None, pair)).id for pair in pairs]
     if before and now:

@@ -34,7 +34,7 @@ from site_builder.judge.running import run_family
 from site_builder.judge.scripts import NOT_STARTED, script_problems
 from site_builder.judge.strength import Measurement, measure
 from site_builder.judge.traces import family_traces, is_traced
-from site_builder.model import Case, Family, File, Findings, Site, Suite
+from site_builder.model import Case, File, Findings, Site, Suite
 from site_builder.options import Options, Report
 from site_builder.pipeline import examine
 from site_builder.problems import ContentError, Problem, UsageError, errors
@@ -247,10 +247,16 @@ def _run_for_pages(examined: Examined, site: Site) -> None:
             family_traces(cases, examined.results)
 
 
-def _equivalents(family: Family) -> dict[str, str]:
-    file = family.files.get("equivalent.toml")
-    listed = structured.parse_toml(file) if file else {}
-    return {short_key(key): str(reason) for key, reason in listed.items()}
+def _equivalents(file: File) -> dict[str, str]:
+    return {short_key(key): str(reason) for key, reason in structured.parse_toml(file).items()}
+
+
+def _stale(file: File, equivalents: dict[str, str], strength: Measurement) -> Iterator[Problem]:
+    acceptable = strength.acceptable_keys()
+    for key in equivalents:
+        if key not in acceptable:
+            cause = f"`{key}` is no mutant or other finding, or an input tells it apart"
+            yield Problem(file.path, cause, "Remove the entry.", warning=True)
 
 
 @dataclass(frozen=True)
@@ -279,24 +285,11 @@ class CheckFamily:
             checked.strength = examined.with_repair(measure)
         if checked.strength:
             checked.has_generator = "generate.py" in examined.family.files
-            checked.equivalent = examined.with_repair(lambda family, *_: _equivalents(family)) or {}
-            examined.report(_stale_equivalents(examined, checked))
+            file = examined.family.files.get("equivalent.toml")
+            if file:
+                checked.equivalent = examined.with_repair(lambda *_: _equivalents(file)) or {}
+                examined.report(_stale(file, checked.equivalent, checked.strength))
         return checked
-
-
-def _stale_equivalents(examined: Examined, checked: Checked) -> list[Problem]:
-    assert checked.strength
-    acceptable = checked.strength.acceptable_keys()
-    return [
-        Problem(
-            examined.family.files["equivalent.toml"].path,
-            f"`{key}` is no mutant or other finding, or an input tells it apart",
-            "Remove the entry.",
-            warning=True,
-        )
-        for key in checked.equivalent
-        if key not in acceptable
-    ]
 
 
 def _titled(source: Source, checked: Checked) -> Checked:

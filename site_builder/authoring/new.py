@@ -78,7 +78,7 @@ def create_folder(folder: Path, files: Mapping[str, bytes | str], replace: bool 
         draft.rename(folder)
 
 
-def _taken_ids(archive: Archive) -> list[str]:
+def next_id(archive: Archive) -> str:
     prefix = archive.site.id_prefix.upper()
     ours = [source for source in archive.sources if ids.id_key(source.ids[0])[0] == prefix]
     taken = [case_id for source in ours for case_id in source.ids]
@@ -89,7 +89,7 @@ def _taken_ids(archive: Archive) -> list[str]:
             taken += examine(ours[-1].read(), archive.site, ResultCache()).findings.ids
         finally:
             close_sandboxes()
-    return taken
+    return ids.next_free(taken, archive.site.id_prefix)
 
 
 @contextlib.contextmanager
@@ -103,10 +103,6 @@ def adding_to(options: Options, runs_code: bool = True) -> Iterator[Archive]:
         if problems := errors(archive.report.problems):  # an unreadable family's ids are unknown
             raise ContentError(*problems)
         yield archive
-
-
-def next_id(archive: Archive) -> str:
-    return ids.next_free(_taken_ids(archive), archive.site.id_prefix)
 
 
 def _free_name(archive: Archive, title: str) -> str:

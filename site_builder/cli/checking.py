@@ -1,11 +1,12 @@
 """What `check` prints: each fixture's outcome, the strength of a family, and what changed."""
 
 import argparse
+import bisect
 import json
 import os
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, zip_longest
+from itertools import accumulate, chain, zip_longest
 from typing import Any
 
 import msgspec
@@ -237,21 +238,13 @@ def _print_findings(checked: Checked, measured: Measurement) -> None:
     for kind in WeaknessKind:
         of_kind = [weakness for weakness in weaknesses if weakness.kind is kind]
         groups.append([list(_weakness_lines(w, measured.has_tests)) for w in of_kind])
-    shown: list[list[str]] = [[] for _ in groups]
-    room, more = MOST_LINES, 0
-    for turn in zip_longest(*groups):
-        for group, lines in zip(shown, turn, strict=True):
-            if not lines:
-                continue
-            room -= len(lines)
-            if room >= 0:
-                group += lines
-            else:
-                more += 1
-    for line in chain.from_iterable(shown):
-        say(line)
-    if more:
-        say(f"  And {more:,} more: --json lists them all.")
+    in_turns = [lines for turn in zip_longest(*groups) for lines in turn if lines]
+    shown = in_turns[: bisect.bisect(list(accumulate(map(len, in_turns))), MOST_LINES)]
+    for lines in chain.from_iterable(groups):
+        if lines in shown:
+            say("\n".join(lines))
+    if len(shown) < len(in_turns):
+        say(f"  And {len(in_turns) - len(shown):,} more: --json lists them all.")
     if weaknesses or (alive and measured.has_tests):
         say('  To accept one instead, copy its "why" line to equivalent.toml and give the reason.')
 
