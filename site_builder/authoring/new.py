@@ -21,6 +21,7 @@ from site_builder.problems import ContentError, UsageError, errors, refuse
 from site_builder.render.theme import slug
 from site_builder.sandbox.confinement import shortfall
 from site_builder.sandbox.python_jobs import close_sandboxes
+from site_builder.site.output import LastBuild
 from site_builder.version import PACKAGE
 from site_builder.work.cache import ResultCache
 
@@ -31,34 +32,40 @@ def folder_name(title: str) -> str:
     return slug("-".join(words)[:60].strip("-") or title)
 
 
+def _toml_value(value: object) -> str:
+    if isinstance(value, datetime.date):
+        return value.isoformat()
+    if isinstance(value, dict):
+        pairs = (f"{_toml_value(key)} = {_toml_value(item)}" for key, item in value.items())
+        return f"{{ {', '.join(pairs)} }}"
+    if isinstance(value, list | tuple):
+        line = f"[{', '.join(map(_toml_value, value))}]"
+        if len(line) <= 100:
+            return line
+        return "[\n" + "".join(f"    {_toml_value(item)},\n" for item in value) + "]"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def toml_text(keys: Mapping[str, object]) -> str:
+    """Keys with no value are left out."""
+    return "".join(f"{key} = {_toml_value(value)}\n" for key, value in keys.items() if value)
+
+
 def front_matter(keys: Mapping[str, object]) -> str:
-    def toml(value: object) -> str:
-        if isinstance(value, datetime.date):
-            return value.isoformat()
-        if isinstance(value, dict):
-            pairs = (f"{toml(key)} = {toml(item)}" for key, item in value.items())
-            return f"{{ {', '.join(pairs)} }}"
-        if isinstance(value, list | tuple):
-            line = f"[{', '.join(map(toml, value))}]"
-            rows = "".join(f"    {toml(item)},\n" for item in value)
-            return f"[\n{rows}]" if len(line) > 100 and value in keys.values() else line
-        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-
-    lines = "".join(f"{key} = {toml(value)}\n" for key, value in keys.items() if value)
-    return f"+++\n{lines}+++\n"
+    return f"+++\n{toml_text(keys)}+++\n"
 
 
-def create_folder(folder: Path, files: Mapping[str, bytes | str]) -> None:
+def create_folder(folder: Path, files: Mapping[str, bytes | str], replace: bool = False) -> None:
     """Write files, by their paths in a new folder. It appears whole or not at all.
 
     The caller holds the content folder's lock, from before it chose the name and the ids.
     """
-    if os.path.lexists(folder):
+    if os.path.lexists(folder) and not replace:
         raise refuse(shown(folder), "this folder is there already", "Remove or rename it first.")
     folder.parent.mkdir(parents=True, exist_ok=True)
     # No build reads a folder of such a name, which matters if a killed command leaves it behind.
-    with tempfile.TemporaryDirectory(".tmp", ".new-family-", folder.parent) as scratch:
-        draft = Path(scratch, "family")
+    with tempfile.TemporaryDirectory(".tmp", ".new-folder-", folder.parent) as scratch:
+        draft = Path(scratch, "new")
         draft.mkdir()
         for name, data in files.items():
             path = Path(os.path.normpath(draft / name))
@@ -66,10 +73,12 @@ def create_folder(folder: Path, files: Mapping[str, bytes | str]) -> None:
                 raise refuse(shown(folder), f"the path {name!r} leaves this folder", "Rename it.")
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data.encode() if isinstance(data, str) else data)
+        if replace and folder.exists():
+            folder.rename(Path(scratch, "old"))
         draft.rename(folder)
 
 
-def _taken_ids(archive: Archive) -> list[str]:
+def next_id(archive: Archive) -> str:
     prefix = archive.site.id_prefix.upper()
     ours = [source for source in archive.sources if ids.id_key(source.ids[0])[0] == prefix]
     taken = [case_id for source in ours for case_id in source.ids]
@@ -80,7 +89,7 @@ def _taken_ids(archive: Archive) -> list[str]:
             taken += examine(ours[-1].read(), archive.site, ResultCache()).findings.ids
         finally:
             close_sandboxes()
-    return taken
+    return ids.next_free(taken, archive.site.id_prefix)
 
 
 @contextlib.contextmanager
@@ -88,14 +97,12 @@ def adding_to(options: Options, runs_code: bool = True) -> Iterator[Archive]:
     """The archive under its lock, so that no other command takes the same ids or name."""
     load_site(Path(options.content))  # so that a mistyped folder is not created
     with locked(Path(options.content)):
-        archive = Archive(dataclasses.replace(options, drafts=True), runs_code=runs_code)
+        index = LastBuild(options.cache_folder).index  # so only what has changed since is read
+        with_drafts = dataclasses.replace(options, drafts=True)
+        archive = Archive(with_drafts, index=index, runs_code=runs_code)
         if problems := errors(archive.report.problems):  # an unreadable family's ids are unknown
             raise ContentError(*problems)
         yield archive
-
-
-def next_id(archive: Archive) -> str:
-    return ids.next_free(_taken_ids(archive), archive.site.id_prefix)
 
 
 def _free_name(archive: Archive, title: str) -> str:

@@ -1,10 +1,13 @@
 """From commits to draft families: read, choose tests, keep what they need, check, and write."""
 
+import contextlib
 import dataclasses
 import posixpath
 import re
 import shutil
 import textwrap
+import threading
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -36,7 +39,6 @@ from site_builder.content.file_names import SHARED, is_held
 from site_builder.content.keys import read_keys
 from site_builder.content.secrets import is_public_address, looks_secret
 from site_builder.content.source import Part
-from site_builder.content.stages import path_clashes
 from site_builder.content.text import read_text
 from site_builder.members.commits import COMMIT_KEY, commit_in, note_of
 from site_builder.members.holding import is_in_public_repository
@@ -65,6 +67,7 @@ CREDIT = re.compile(
 )
 CLOSES = re.compile(r"(?i)\b(?:close|fix|resolve)(?:e?[sd])?:? +(?:issue +)?((?:[\w./-]*#|gh-)\d+)")
 NOTE_LENGTH = 4000
+SILENT_SECONDS = 30.0  # the longest that the work on a commit goes on without a word
 UNWRITTEN = """
 ## Root cause
 
@@ -94,7 +97,7 @@ def _title_of(repository: Repository, commit: Commit) -> str:
     lines = [line for line in commit.message[:10_000].split("\n") if line.strip()]
     if len(commit.parents) > 1 and lines and lines[0].startswith("Merge "):  # it names a branch
         is_request = lines[0].startswith("Merge pull request") and len(lines) > 1
-        if not is_request and repository.objects(commit.parents[1:2]):
+        if not is_request:
             return _title_of(repository, repository.commit(commit.parents[1]))
         lines = lines[1:]
     subject = "".join(lines[:1])
@@ -230,8 +233,6 @@ def _fault(files: Tree, include: list[str], chosen: Chosen, site: Site) -> str:
         return f"its tests need over {limits.PROJECT_FILES:,} files, which is the limit"
     if sum(map(len, files.values())) > limits.PROJECT_BYTES:
         return f"its tests need over {limits.PROJECT_BYTES // limits.MIB} MiB, which is the limit"
-    for path, twin in path_clashes(dict.fromkeys(files, "")):
-        return f"the paths {path} and {twin} clash"
     parts = [Part(name, name, 1, data) for name, data in files.items()]
     examined = examine(parts, site, ResultCache(), show_held=True)
     for problem in [*unfit_files(parts, ".", {}, include), *errors(examined.findings.problems)]:
@@ -327,7 +328,7 @@ class Drafter:
             "variants": 1,
             "draft": True,
             "include": include,
-            **toolchain.keys(),
+            **toolchain.keys(chosen.tests),
             "tests": chosen.tests,
         }
         if chosen.limits != site.limits:
@@ -339,10 +340,12 @@ class Drafter:
             if site.repair != "members":
                 keys["repair"] = "members"
         else:
-            keys |= {"source": link, "date": commit.date}
+            keys |= {"source": link, "date": commit.written and commit.written.date()}
             extra[COMMIT_KEY] = commit.id
-        files["case.md"] = (front_matter(keys | {"extra": extra}) + _body(chosen, notes)).encode()
-        return folder, files, _fault(files, include, chosen, site)
+        keys["extra"], body = extra, _body(chosen, notes)
+        files["case.md"] = (front_matter(keys) + body).encode()
+        quicker = front_matter(keys | {"limits": msgspec.to_builtins(chosen.rerun_limits)}) + body
+        return folder, files, _fault(files | {"case.md": quicker.encode()}, include, chosen, site)
 
     def draft(self, commit: Commit) -> Draft:
         if commit.id in self.known:
@@ -364,6 +367,23 @@ class Drafter:
         made = Draft(folder, self.id, mended, controls, unseen.tests, notices, forms, held_folder)
         self.id = ids.shifted(self.id, 1)
         return made
+
+
+@contextlib.contextmanager
+def _signs_of_life(commit: Commit, options: Options) -> Iterator[None]:
+    """One run of a project's tests may take minutes."""
+    started, done = time.monotonic(), threading.Event()
+
+    def announce() -> None:
+        while not done.wait(SILENT_SECONDS):
+            seconds = time.monotonic() - started
+            options.announce(f"Still working on {commit.short}, after {seconds:.0f} s")
+
+    threading.Thread(target=announce, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
 
 
 def drafts_from(options: Options, place: str, revision: str, request: Request) -> Iterator[Tried]:
@@ -389,7 +409,8 @@ def drafts_from(options: Options, place: str, revision: str, request: Request) -
                 try:
                     if is_range(revision) and len(commit.parents) > 1:
                         raise UnfitError("it is a merge, whose commits are tried one by one")
-                    tried = tried._replace(draft=drafter.draft(commit))
+                    with _signs_of_life(commit, options):
+                        tried = tried._replace(draft=drafter.draft(commit))
                 except UnfitError as error:
                     tried = tried._replace(reason=str(error))
                 except ContentError as error:
