@@ -13,14 +13,22 @@ from site_builder.problems import ContentError, refuse
 
 NOT_LITERAL = re.compile("[\0\r\x1a]")  # Python would not read these back from a file
 
-# Modules with no setting that a call could change, and built-ins that reach beyond a module.
+# A call can change nothing in these modules, except by way of a private name or one of SHARED.
 STATELESS = set(
-    """__future__ base64 bisect collections copy dataclasses datetime decimal enum fractions
+    """__future__ abc base64 bisect collections copy dataclasses datetime decimal enum fractions
     functools hashlib heapq html ipaddress itertools json math operator posixpath re statistics
     string struct textwrap typing unicodedata""".split()  # noqa: SIM905
 )
-REACHING = {"open", "exec", "eval", "setattr", "delattr", "vars", "globals"}
-REACHING |= {"DefaultContext", "BasicContext", "ExtendedContext"}
+# Their tables and settings, and the other modules that they import. A test holds this to them.
+SHARED = set(
+    """* register entities encoder decoder scanner BasicContext DefaultContext ExtendedContext
+    EXCLUDED_ATTRIBUTES algorithms_available algorithms_guaranteed all_feature_names dispatch_table
+    unicode_whitespace_trans binascii bltns builtins codecs contextlib copyreg genericpath inspect
+    keyword numbers os random sre_compile sre_parse stat sys types warnings""".split()  # noqa: SIM905
+)
+REACHING = {"open", "exec", "eval", "setattr", "delattr", "vars", "globals", "__builtins__"}
+REACHING |= {"__import__", "__loader__", "__spec__"}
+HARMLESS = {"__future__", "__init__", "__name__"}
 
 
 def literal(text: str) -> str:
@@ -66,37 +74,38 @@ def syntax_tree(text: str) -> ast.Module | None:
     return parsed(text)
 
 
-@lru_cache(maxsize=64)
-def _may_leave_state(code: bytes, own_modules: frozenset[str]) -> bool:
-    module = syntax_tree(code.decode(errors="replace"))
-    if not module:
-        return True
-    for node in ast.walk(module):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            paths = [getattr(node, "module", None) or alias.name for alias in node.names]
-            is_relative = bool(getattr(node, "level", 0))
-            if not is_relative and any(
-                p.split(".")[0] not in STATELESS | own_modules for p in paths
-            ):
-                return True
-        name = getattr(node, "id", "") or getattr(node, "attr", "")
-        if isinstance(node, ast.alias):
-            name = node.name
-        if name in REACHING or (name.startswith("__") and name not in ("__init__", "__name__")):
-            return True
+def _is_shared(name: str) -> bool:
+    return name in SHARED or (name.startswith("_") and name not in HARMLESS)
+
+
+def _reaches_out(node: ast.AST, modules: frozenset[str]) -> bool:
+    if isinstance(node, ast.Name):
+        return node.id in REACHING
+    if isinstance(node, ast.Attribute):
         # Any object but `self` may be a module, or one of its classes, under another name.
-        is_set = isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load)
-        if is_set and getattr(getattr(node, "value", None), "id", "") != "self":
-            return True
-    return False
+        if getattr(node.value, "id", "") == "self" and not node.attr.endswith("__"):
+            return False
+        return not isinstance(node.ctx, ast.Load) or _is_shared(node.attr)
+    paths = []
+    if isinstance(node, ast.Import):
+        paths = [alias.name.split(".") for alias in node.names]
+    elif isinstance(node, ast.ImportFrom) and not node.level:
+        paths = [f"{node.module}.{alias.name}".split(".") for alias in node.names]
+    return any(path[0] not in modules or any(map(_is_shared, path)) for path in paths)
+
+
+@lru_cache(maxsize=64)
+def _may_leave_state(code: bytes, modules: frozenset[str]) -> bool:
+    module = syntax_tree(code.decode(errors="replace"))
+    return not module or any(_reaches_out(node, modules) for node in ast.walk(module))
 
 
 def keeps_no_state(tree: Tree) -> bool:
     """Whether all that this code can change is gone once it is loaded again. In doubt, no."""
     tops = frozenset(path.removeprefix("src/").split("/")[0].removesuffix(".py") for path in tree)
-    own_modules = tops - sys.stdlib_module_names
+    modules = (tops - sys.stdlib_module_names) | STATELESS
     files = (data for path, data in tree.items() if path.endswith(".py"))
-    return not any(_may_leave_state(code, own_modules) for code in files)
+    return not any(_may_leave_state(code, modules) for code in files)
 
 
 def _has_set_constant(code: CodeType) -> bool:

@@ -14,9 +14,9 @@ from site_builder.sandbox.python_jobs import one_process
 from site_builder.suites.calls import Calls
 
 # This reaches the process by a way that no reading of the code takes for state.
-HIDDEN_OS = "import collections\nos = collections._sys.modules['os']\n"
+HIDDEN_OS = "import operator, posixpath\nos = operator.attrgetter('os')(posixpath)\n"
 TELLS_PROCESS = f"{HIDDEN_OS}def solve(x):\n    return os.getpid()\n"
-STOPS_READING = f"""{HIDDEN_OS}import operator
+STOPS_READING = f"""{HIDDEN_OS}
 def read(file, size, real=os.read):
     while size == 8:  # the length of the next job
         pass
