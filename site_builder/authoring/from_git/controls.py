@@ -26,6 +26,9 @@ from site_builder.model import Limits, Tree
 
 MOST_CONTROLS = 10_000
 SHARE = 4  # each try takes this part of the last one's files, and has this part of the time limit
+TOO_SLOW = f"Its tests take over {BUDGET:g} seconds, so only the nearest judge it."
+TOO_MANY = "Its tests are too many, or do not run together, so only the nearest judge it."
+NO_OTHERS = "Only its published tests judge it: the others cannot be run."
 
 
 class Controls(NamedTuple):
@@ -52,19 +55,23 @@ def _test_files(chosen: Chosen) -> tuple[list[str], list[str]]:
     return own, sorted(set(files) - set(own), key=distance)
 
 
-def _tries(chosen: Chosen) -> Iterator[tuple[list[str], Limits]]:
-    """Ever fewer tests, in case the project's are too slow or too large, or stop the runner."""
+def _tries(chosen: Chosen) -> Iterator[tuple[list[str], Limits, list[str]]]:
+    """Ever fewer tests, in case the project's are too slow or too large, or stop the runner.
+
+    Each try comes with the notice of what it leaves out.
+    """
     own, others = _test_files(chosen)
     spent = 0.0
     for count, test in enumerate(chosen.neighbours.values()):
         spent += test.cpu
         if spent > BUDGET:
-            yield list(chosen.neighbours)[: count + 1], chosen.limits
+            yield list(chosen.neighbours)[: count + 1], chosen.limits, [TOO_SLOW]
             return
+    notices: list[str] = []
     while others:
-        yield own + others, replace(chosen.limits, seconds=chosen.limits.seconds / SHARE)
-        others = others[: len(others) // SHARE]
-    yield own, chosen.limits
+        yield own + others, replace(chosen.limits, seconds=chosen.limits.seconds / SHARE), notices
+        others, notices = others[: len(others) // SHARE], [TOO_MANY]
+    yield own, chosen.limits, notices
 
 
 def _further_files(chosen: Chosen, forms: Forms, survey: Trial) -> Tree:
@@ -130,18 +137,19 @@ def _fits(files: Tree, published: Tree) -> bool:
 def choose_controls(chosen: Chosen, forms: Forms, published: Tree) -> Controls:
     """Each passes on the failure, and at least twice on the repair, under three seeds."""
     versions, toolchain, within = chosen.versions, chosen.unnarrowed, chosen.limits
-    notices = []
-    for tests, allowed in _tries(chosen):
+    for tests, allowed, left_out in _tries(chosen):
+        notices = left_out
         settings = toolchain.widen(tests)
         survey = toolchain.survey(versions.trees[REPAIR] | settings, tests, allowed)
         files = _further_files(chosen, forms, survey) | settings
         if survey.passing and _fits(files, published):
             break
-        notices = ["Its tests are too many, or do not run together, so only the nearest judge it."]
     else:
-        return Controls(notices=["Only its published tests judge it: the others cannot be run."])
+        return Controls(notices=[NO_OTHERS])
     if survey.is_over_budget:
-        notices = [f"Its tests take over {BUDGET:g} seconds, so only the nearest judge it."]
+        notices = [TOO_SLOW]
+    elif len(survey.passing) > MOST_CONTROLS:
+        notices = [TOO_MANY]
     if survey.errors:
         notices.append(f"Some tests do not judge it: {survey.errors[0]}")
 
@@ -153,9 +161,11 @@ def choose_controls(chosen: Chosen, forms: Forms, published: Tree) -> Controls:
     while names:  # those that stay may have depended on one that went
         trial = toolchain.trial(repair, names, within)
         steady = _quick(trial, names, within)
-        if steady == names and not trial.errors:
+        if steady == names:
+            if trial.errors:
+                return Controls(notices=[NO_OTHERS])
             break
-        names = steady if steady != names else []
+        names = steady
     if not names:
         return Controls(notices=notices)
 

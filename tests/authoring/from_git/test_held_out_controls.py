@@ -182,3 +182,11 @@ def test_rows():
     draft(archive, history)
     prompt = exported(archive, "--drafts")["CASE00001"]["repair_prompt"]
     assert "4711 10 472" in prompt and "70 10 7" not in prompt
+
+
+def test_a_draft_says_so_where_its_own_tests_use_up_the_budget(archive, tmp_path, monkeypatch):
+    history = History(tmp_path / "project", START | OTHERS)
+    history.commit(FIX | {CODE: FIXED + TITLE})
+    monkeypatch.setattr("site_builder.authoring.from_git.controls.BUDGET", -1)
+    done = archive.run("new", "--from-git", history.folder, "HEAD")
+    assert "so only the nearest judge it" in done.stdout + done.stderr
