@@ -4,16 +4,16 @@ To add a format, yield its file in `export_files` and name it in `FILES`. Both t
 and a built site then have it, and the leak audit reads it.
 """
 
-import hashlib
 import json
+import lzma
 import re
-import struct
 import zlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from site_builder.benchmark.destinations import every_row
-from site_builder.benchmark.tasks import CANARY, SPLITS, task_line
+from site_builder.benchmark.tasks import CANARY, SPLITS, task_line, tasks_digest
 from site_builder.common.limits import MIB
 from site_builder.model import Task
 from site_builder.render.theme import Theme
@@ -22,8 +22,13 @@ from site_builder.version import PYTHON
 MOST_PLAIN_TASKS = 5000
 MOST_PLAIN_PROJECT_BYTES = 4 * MIB
 TASKS_IN_A_STRETCH = 128  # on average
-GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"  # with no time and no system
-LAST_BLOCK = b"\x03\0"  # an empty one
+PLAIN, GZIPPED, XZ = "tasks.jsonl", "tasks.jsonl.gz", "tasks.jsonl.xz"
+# Both kinds of file may be several streams, one after another. gzip looks back 32 KiB, and xz far
+# enough to store once what each task of a project repeats.
+COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
+    GZIPPED: partial(zlib.compress, wbits=16 + zlib.MAX_WBITS),
+    XZ: partial(lzma.compress, preset=3),
+}
 TEXT, TEXTS, NUMBER = "dtype: string", "sequence: string", "dtype: int64"
 # Stated, because a loader guesses from the first rows, which may lack a column or have empty lists.
 COLUMNS = {
@@ -63,69 +68,54 @@ def _is_tasks(data: bytes) -> bool:
 # Each file that `export` may write, with the test by which it knows that it may replace one.
 FILES = {
     "README.md": _is_card,
-    "tasks.jsonl": _is_tasks,
+    PLAIN: _is_tasks,
     **{f"splits/{name}.jsonl": _is_tasks for name, _ in SPLITS},
 }
 
 
-def deflate(tasks: list[Task]) -> bytes:
-    """A stretch of a gzipped export, which any other can follow."""
-    packer = zlib.compressobj(6, wbits=-zlib.MAX_WBITS)
-    return b"".join(map(packer.compress, map(task_line, tasks))) + packer.flush(zlib.Z_SYNC_FLUSH)
+def compress(file: str, tasks: list[Task]) -> bytes:
+    return COMPRESSORS[file](b"".join(map(task_line, tasks)))
+
+
+def _stretches(tasks: list[Task]) -> list[list[Task]]:
+    """A task itself decides whether it starts one, so an edit leaves the others alone."""
+    stretches: list[list[Task]] = [[]]
+    for task in tasks:
+        if stretches[-1] and zlib.crc32(task.packed) % TASKS_IN_A_STRETCH == 0:
+            stretches.append([])
+        stretches[-1].append(task)
+    return stretches
 
 
 def export_files(
     theme: Theme,
     tasks: list[Task],
-    gzipped: bool = False,
+    file: str = PLAIN,
     held: bool = False,
-    deflate: Callable[[list[Task]], bytes] = deflate,
+    compress: Callable[[str, list[Task]], bytes] = compress,
 ) -> Iterator[tuple[str, bytes]]:
-    """The files of an export. To save room, a gzipped one has no file for each split."""
+    """The files of an export. To save room, a compressed one has no file for each split."""
     splits = {name: [task for task in tasks if task.split == name] for name, _ in SPLITS}
-    if gzipped:
-        file, split_files = "tasks.jsonl.gz", {}
-        data, digest = _gzipped(tasks, deflate)
-    else:
-        file = "tasks.jsonl"
+    split_files = {}
+    if file == PLAIN:
+        yield file, b"".join(map(task_line, tasks))
         split_files = {name: f"splits/{name}.jsonl" for name in splits if splits[name]}
-        data = b"".join(map(task_line, tasks))
-        digest = hashlib.sha256(data).hexdigest()
-    yield file, data
+    else:
+        yield file, b"".join(compress(file, stretch) for stretch in _stretches(tasks))
     for name, path in split_files.items():
         yield path, b"".join(map(task_line, splits[name]))
     sizes = {name: len(splits[name]) for name in splits}
-    card = _dataset_card(
-        theme, tasks, file=file, digest=digest, split_files=split_files, splits=sizes, held=held
-    )
+    card = _dataset_card(theme, tasks, file=file, split_files=split_files, splits=sizes, held=held)
     yield "README.md", card
 
 
-def _gzipped(tasks: list[Task], deflate: Callable[[list[Task]], bytes]) -> tuple[bytes, str]:
-    """The file, and the digest of its tasks.
-
-    A task itself decides whether it starts a stretch, so an edit leaves the other stretches alone.
-    """
-    stretches: list[list[Task]] = []
-    digest, checksum, size = hashlib.sha256(), 0, 0
-    for task in tasks:
-        line = task_line(task)
-        digest.update(line)
-        checksum, size = zlib.crc32(line, checksum), size + len(line)
-        if not stretches or zlib.crc32(task.packed) % TASKS_IN_A_STRETCH == 0:
-            stretches.append([])
-        stretches[-1].append(task)
-    trailer = struct.pack("<II", checksum, size % 2**32)
-    return b"".join(
-        [GZIP_HEADER, *map(deflate, stretches), LAST_BLOCK, trailer]
-    ), digest.hexdigest()
-
-
-def is_gzipped_on_site(theme: Theme, families: int, tasks: list[Task]) -> bool:
+def file_on_site(theme: Theme, families: int, tasks: list[Task]) -> str:
     """Many tasks would take most of a build's memory, and real projects most of a site's room."""
     if theme.site.layout == "compact" or families > MOST_PLAIN_TASKS:
-        return True
-    return sum(task.size for task in tasks if not task.format) > MOST_PLAIN_PROJECT_BYTES
+        return GZIPPED
+    if sum(task.size for task in tasks if not task.format) > MOST_PLAIN_PROJECT_BYTES:
+        return XZ
+    return PLAIN
 
 
 def licence_keys(licences: set[str]) -> dict[str, str]:
@@ -149,6 +139,7 @@ def _dataset_card(theme: Theme, tasks: list[Task], **variables: Any) -> bytes:
         columns=COLUMNS,
         credits=sorted({(task.creator, task.license) for task in tasks}),
         count=len(tasks),
+        digest=tasks_digest(tasks),
         canary=CANARY,
         python=PYTHON,
         **variables,

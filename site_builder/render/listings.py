@@ -172,7 +172,7 @@ def _standing_page(theme: Theme, page: Page, path: str) -> bytes:
 
 
 def _browsable(
-    theme: Theme, pages: list[Page], families: list[Summary], export_is_gzipped: bool
+    theme: Theme, pages: list[Page], families: list[Summary], export_file: str
 ) -> PlannedFiles:
     listed = [family for family in families if not family.withdrawn]
     categories, tags = (_groups(kind, listed, families) for kind in ("categories", "tags"))
@@ -181,7 +181,8 @@ def _browsable(
         "languages": languages,
         "categories": [group for group in categories if group.families],
         "tags": [group for group in tags if group.families],
-        "export_is_gzipped": export_is_gzipped,
+        "export_file": export_file,
+        "export_is_gzipped": export_file.endswith(".gz"),  # an archive's own template may ask
         "family_count": len(listed),
         "case_count": sum(len(family.ids) for family in listed),
         "featured": _featured(theme, listed),
@@ -220,10 +221,10 @@ def _index(theme: Theme, families: list[Summary]) -> bytes:
 
 
 def planned_pages(
-    theme: Theme, pages: list[Page], families: list[Summary], export_is_gzipped: bool
+    theme: Theme, pages: list[Page], families: list[Summary], export_file: str
 ) -> PlannedFiles:
     """Each page's path, with a function that renders it, so that a preview can make just one."""
-    plan = _browsable(theme, pages, families, export_is_gzipped)
+    plan = _browsable(theme, pages, families, export_file)
     addresses = [path.removesuffix("index.html") for path in plan]
     for family in families:
         if not family.withdrawn:

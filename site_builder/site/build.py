@@ -247,12 +247,12 @@ class StagedSite:
         return [each.summary for _, each in self.families if not each.summary.withdrawn]
 
     def planned_listings(self) -> "PlannedFiles":
-        from site_builder.benchmark.formats import is_gzipped_on_site
+        from site_builder.benchmark.formats import file_on_site
         from site_builder.render.listings import planned_pages
 
         summaries = [published.summary for _, published in self.families]
-        is_gzipped = is_gzipped_on_site(self.frame.theme, len(self._listed()), self._tasks())
-        pages = planned_pages(self.frame.theme, self.linker.linked_pages(), summaries, is_gzipped)
+        export_file = file_on_site(self.frame.theme, len(self._listed()), self._tasks())
+        pages = planned_pages(self.frame.theme, self.linker.linked_pages(), summaries, export_file)
         return pages | {MARK_PATH: partial(bytes, MARK_TEXT)}
 
     def _listing_parts(self) -> Parts:
@@ -270,20 +270,20 @@ class StagedSite:
         return [published.task for _, published in self.families if published.task]
 
     def export_files(self, deflated: dict[bytes, bytes]) -> Files:
-        """`deflated` gets each stretch of a gzipped export, for the next build."""
+        """`deflated` gets each stretch of a compressed export, for the next build."""
         from site_builder.benchmark import formats
 
         old = self.last.old.get("export", Entry()).deflated
 
-        def deflate(tasks: list[Task]) -> bytes:
-            key = key_of(self.context, tasks)
-            deflated[key] = old.get(key) or formats.deflate(tasks)
+        def compress(file: str, tasks: list[Task]) -> bytes:
+            key = key_of(self.context, file, tasks)
+            deflated[key] = old.get(key) or formats.compress(file, tasks)
             return deflated[key]
 
         if self.archive.site.export:
             theme, tasks = self.frame.theme, self._tasks()
-            gzipped = formats.is_gzipped_on_site(theme, len(self._listed()), tasks)
-            for name, data in formats.export_files(theme, tasks, gzipped, deflate=deflate):
+            file = formats.file_on_site(theme, len(self._listed()), tasks)
+            for name, data in formats.export_files(theme, tasks, file, compress=compress):
                 yield f"export/{name}", data
 
     def search_parts(self) -> Parts:

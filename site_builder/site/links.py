@@ -453,14 +453,14 @@ class SiteFiles:
         """The pages that the site has whatever its families are, so that none need be loaded."""
         from site_builder.render.listings import planned_pages
 
-        return planned_pages(self.frame.theme, self.linker.linked_pages(), [], False)
+        return planned_pages(self.frame.theme, self.linker.linked_pages(), [], "")
 
     @cached_property
     def _listings(self) -> set[str]:
         from site_builder.render.listings import planned_pages
 
         summaries = [self._summary(position) for position in range(len(self.sources))]
-        return set(planned_pages(self.frame.theme, [], summaries, False))
+        return set(planned_pages(self.frame.theme, [], summaries, ""))
 
     @cached_property
     def _export_files(self) -> set[str]:
@@ -471,13 +471,13 @@ class SiteFiles:
         published = [entry.published for entry in self.entries.values() if entry.published]
         tasks = [each.task for each in published if each.task]
         listed = sum(source.listed for source in self.sources)
-        forms = {formats.is_gzipped_on_site(theme, listed, tasks)}
-        if len(self.entries) < len(self.sources):
-            forms.add(True)
+        forms = {formats.file_on_site(theme, listed, tasks)}
+        if formats.PLAIN in forms and len(self.entries) < len(self.sources):
+            forms.add(formats.XZ)
         paths: set[str] = set()
         with contextlib.suppress(ContentError):  # the build reports a template's fault
-            for gzipped in forms:
-                files = formats.export_files(theme, [], gzipped)
+            for file in forms:
+                files = formats.export_files(theme, [], file)
                 paths.update(f"export/{name}" for name, _ in files)
         return paths
 

@@ -44,6 +44,7 @@ MEDIA_TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".webp": "image/webp",
     ".woff": "font/woff",
     ".woff2": "font/woff2",
+    ".xz": "application/x-xz",
 }
 EMPTY_PAGE = (
     '<!doctype html><html lang="en"><meta charset="utf-8"><title>No site yet</title><main></main>'

@@ -135,7 +135,7 @@ def test_a_rebuild_reads_and_makes_only_what_an_edit_touches(eight, monkeypatch)
     assert build(eight).ok
     opened = spy(monkeypatch, os, "open", spy(monkeypatch, builtins, "open"))
     rendered = spy(monkeypatch, Theme, "render")
-    indexed, deflated = spy(monkeypatch, search, "_index"), spy(monkeypatch, formats, "deflate")
+    indexed, deflated = spy(monkeypatch, search, "_index"), spy(monkeypatch, formats, "compress")
     assert build(eight).ok
     assert cases_in(opened) == rendered == indexed == deflated == []
 
