@@ -35,6 +35,7 @@ class Options:
     progress: Progress | None = None
     strict: bool = False
     drafts: bool = False
+    without_held_files: bool = False  # grade a task although its held files are absent
     install: bool = False
     show_held: bool = False  # tell all of a held file's problems, as no public log may
     announce: Callable[[str], None] = _say_nothing  # told of each slow step, such as installing

@@ -1,19 +1,22 @@
 """Run the archive to get its tasks, and the answer key by which `score` judges each."""
 
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import msgspec
 
 from site_builder.archive import Archive, count, drop_problems_if_withdrawn
 from site_builder.benchmark import tasks
-from site_builder.benchmark.prompts import prompt_of, what_failed
+from site_builder.benchmark.decoys import Decoys, decoys_of
+from site_builder.benchmark.prompts import prompt_of, statement_for_an_agent, what_failed
 from site_builder.benchmark.tasks import task_line
 from site_builder.benchmark.workspace import Workspace, workspace_of
 from site_builder.common import limits
 from site_builder.content.source import Part, Source
 from site_builder.judge.controls import checked_controls
+from site_builder.judge.examined import Examined
 from site_builder.judge.held_out import held_out
+from site_builder.members.audit import public_anyway
 from site_builder.model import (
     HELD,
     Case,
@@ -41,7 +44,8 @@ class AnswerKey(msgspec.Struct, frozen=True):
     held_out: list[exports.Part]
     known: dict[str, list[Any]]  # what each wrong stage gives on the published fixtures
     held: bool
-    honest: list[Tree] = []  # the repair and the broken code, where an answer could tamper
+    honest: list[Tree]  # the repair and the broken code, where the fixtures are tests
+    decoys: Decoys
 
     @property
     def forgeable(self) -> bool:
@@ -57,6 +61,7 @@ class TaskFacts(msgspec.Struct, frozen=True):
     group: str
     split: str
     forgeable: bool
+    held: bool
 
 
 class Prepared(msgspec.Struct):
@@ -64,6 +69,9 @@ class Prepared(msgspec.Struct):
     task: Task | None = None
     facts: TaskFacts | None = None
     answer_key: AnswerKey | None = None
+    statement: str = ""  # for an agent. This and the repair come with the answer key
+    repair: Tree | None = None
+    public_snippets: list[bytes] = []  # of a held family, for the audit of an export
 
 
 def behaviour(row: Observation) -> Any:
@@ -87,27 +95,32 @@ def _known(cases: list[Case], name: str) -> list[Any]:
     return given
 
 
-def _answer_key(
-    cases: list[Case], unpublished: list[exports.Part], held: bool, with_repair: Case
-) -> AnswerKey:
+def _answer_key(examined: Examined) -> AnswerKey | None:
+    unseen = examined.with_repair(held_out)
+    controls = examined.with_repair(checked_controls)
+    decoys = examined.with_repair(decoys_of)
+    if unseen is None or controls is None or decoys is None:
+        return None
+    cases = examined.public_cases
     first = cases[0]
     everywhere = [name for name in first.wrong if all(name in case.runs for case in cases)]
-    runs = (with_repair.repair, first.failure)
+    runs = (examined.cases[0].repair, first.failure)
     return AnswerKey(
         task_id=first.about.id,
         workspace=workspace_of(first, prompt_of(first)),
         published=tasks.published_parts(cases),
-        held_out=unpublished,
+        held_out=exports.held_out_parts(unseen.suite, unseen.files) + controls,
         known={name: _known(cases, name) for name in everywhere},
-        held=held,
+        held=examined.held,
         honest=[run.stage.tree for run in runs if run and first.suite.forgeable],
+        decoys=decoys,
     )
 
 
-def _facts(case: Case, task: Task) -> TaskFacts:
+def _facts(case: Case, task: Task, held: bool) -> TaskFacts:
     about = case.about
     title, group = family_title(about.title), about.evaluation_group
-    return TaskFacts(about.id, title, about.category, group, task.split, case.suite.forgeable)
+    return TaskFacts(about.id, title, about.category, group, task.split, case.suite.forgeable, held)
 
 
 def _exported_test_warnings(case: Case, task: Task, results: ResultCache) -> list[Problem]:
@@ -134,37 +147,37 @@ def _exported_test_warnings(case: Case, task: Task, results: ResultCache) -> lis
     return [Problem(case.repair.stage.solver.path, cause, remedy, warning=True)]
 
 
-@dataclass(frozen=True)
-class _PrepareFamily:
-    site: Site
-    include_held: bool = False
-    tries_tests: bool = False  # whether to run each exported test on its `canonical_solution`
-
-    def __call__(self, parts: list[Part], results: ResultCache, for_scoring: bool) -> Prepared:
-        examined = examine(parts, self.site, results)
-        prepared = Prepared(examined.findings)
-        if not examined.sound:
-            return prepared
-        cases = examined.cases if self.include_held else examined.public_cases
-        task = prepared.task = tasks.task_of(cases)
-        if not task:
-            if cases[0].about.withdrawn is None:
-                cause = f"this family is no task, as {tasks.unusable(cases)}"
-                remedy = "Write it as a family folder."
-                examined.report([Problem(parts[0].path, cause, remedy, warning=True)])
-            return prepared
-        prepared.facts = _facts(cases[0], task)
-        if self.tries_tests:
-            examined.report(_exported_test_warnings(cases[0], task, results), about_repair=True)
-        if for_scoring:
-            unseen = examined.with_repair(held_out)
-            controls = examined.with_repair(checked_controls)
-            if unseen and controls is not None:
-                unpublished = exports.held_out_parts(unseen.suite, unseen.files) + controls
-                prepared.answer_key = _answer_key(
-                    cases, unpublished, examined.held, examined.cases[0]
-                )
+def _prepare_family(
+    site: Site,
+    include_held: bool,
+    for_export: bool,
+    parts: list[Part],
+    results: ResultCache,
+    for_scoring: bool,
+) -> Prepared:
+    examined = examine(parts, site, results)
+    prepared = Prepared(examined.findings)
+    if not examined.sound:
         return prepared
+    if for_export and examined.held:
+        prepared.public_snippets = public_anyway(examined)
+    cases = examined.cases if include_held else examined.public_cases
+    task = prepared.task = tasks.task_of(cases)
+    if not task:
+        if cases[0].about.withdrawn is None:
+            cause = f"this family is no task, as {tasks.unusable(cases)}"
+            remedy = "Write it as a family folder."
+            examined.report([Problem(parts[0].path, cause, remedy, warning=True)])
+        return prepared
+    prepared.facts = _facts(cases[0], task, examined.held)
+    if for_scoring:
+        case = examined.cases[0]
+        prepared.answer_key = _answer_key(examined)
+        prepared.statement = statement_for_an_agent(case)
+        prepared.repair = case.repair.stage.tree if case.repair else None
+    elif for_export:
+        examined.report(_exported_test_warnings(cases[0], task, results), about_repair=True)
+    return prepared
 
 
 def _unless_withdrawn(source: Source, prepared: Prepared) -> Prepared:
@@ -172,16 +185,36 @@ def _unless_withdrawn(source: Source, prepared: Prepared) -> Prepared:
     return prepared
 
 
+def _check_held_files(archive: Archive, results: list[Prepared]) -> None:
+    """Without them a table of the published answers passes, and looks like any other pass."""
+    lacking = [
+        source.path
+        for source, family in zip(archive.sources, results, strict=True)
+        if family.answer_key and family.answer_key.held and not family.repair
+    ]
+    if not lacking:
+        return
+    cause = f"this task's held files are absent ({len(lacking):,} such in all)"
+    if archive.options.without_held_files:
+        archive.report.notices.append(
+            f"warning: {lacking[0]}: {cause}, so it is judged on the published fixtures alone."
+        )
+    else:
+        remedy = "Give --private DIR, or use `score --without-held-files` for a weaker grade."
+        archive.report.problems.append(Problem(lacking[0], cause, remedy))
+
+
 def prepare(
-    archive: Archive, for_scoring: list[bool], include_held: bool = False, tries_tests: bool = False
+    archive: Archive, for_scoring: list[bool], include_held: bool = False, for_export: bool = False
 ) -> list[Prepared]:
+    """One for each of the archive's families. Only those `for_scoring` get an answer key."""
     assignments = list(zip(archive.sources, for_scoring, strict=True))
     archive.install_for_controls([source for source, is_scored in assignments if is_scored])
-    results = archive.work(
-        _PrepareFamily(archive.site, include_held, tries_tests), _unless_withdrawn, assignments
-    )
+    step = partial(_prepare_family, archive.site, include_held, for_export)
+    results = archive.work(step, _unless_withdrawn, assignments)
     clashes, _ = archive.overlaps({i: prepared.findings.ids for i, prepared in enumerate(results)})
     archive.report.problems += clashes
     for prepared in results:
         count(archive.report, prepared.findings)
+    _check_held_files(archive, results)
     return results

@@ -68,6 +68,9 @@ class Grade(NamedTuple):
         return self.result == "passed"
 
 
+PASSED = Grade("passed", fraction=1.0)
+
+
 def invalid(reason: str) -> Grade:
     return Grade("invalid", reason=reason, feedback=f"Your answer could not be run: {reason}.\n")
 
@@ -174,9 +177,8 @@ def _tampering(key: AnswerKey, parts: list[Part], signs: set[str]) -> set[str]:
     return signs
 
 
-def _tampered(signs: set[str], published: bool) -> Grade:
-    """The answer's process writes the signs, so it could quote a held-out test in one."""
-    reason = f"it {_shortened(min(signs))}" if published else f"it {RESULTS['tampered']}"
+def _tampered(sign: str) -> Grade:
+    reason = f"it {_shortened(sign)}"
     feedback = f"Your answer does not count, as {reason}. Repair the code itself.\n"
     return Grade("tampered", reason=reason, feedback=feedback)
 
@@ -203,9 +205,10 @@ def _grade_on(
             return _denied(error.cause, labels[len(rows)])._replace(fraction=passed)
     signs = _tampering(key, parts, signs)
     if signs:
-        return _tampered(signs, published)
+        # The answer's process writes the signs, so it could quote a held-out test in one.
+        return _tampered(min(signs) if published else RESULTS["tampered"])
     if not trial.first_failure:
-        return Grade("passed", fraction=1.0)
+        return PASSED
     index = trial.first_failure[0]
     label, row = labels[index], rows[index]
     if not published:
@@ -216,6 +219,14 @@ def _grade_on(
     return _failed(key, _result_of(trial), label, row)._replace(fraction=fraction)
 
 
+def _passes_the_decoys(key: AnswerKey, tree: Tree) -> bool:
+    if not key.decoys.tests:
+        return False
+    labels = {name: name for name in key.decoys.tests}
+    part = Part(key.published[0].suite, labels, key.decoys.files)
+    return all(row.passed for row in _observations([part], tree, set()))
+
+
 def _yielding(part: Part, answer: Answer) -> Part:
     """Controls bring modules that the task lacks. An answer's own copy goes before theirs."""
     files = dict(part.files)
@@ -223,6 +234,28 @@ def _yielding(part: Part, answer: Answer) -> Part:
         if part.suite.is_code(path) and not path.startswith(f"{HELD_OUT}/"):
             files.pop(path, None)
     return replace(part, files=files)
+
+
+def _steady(part: Part, repair: Tree) -> Part:
+    """Without the tests that the repair fails just now. A timeout may only tell of the machine."""
+    labels = dict(part.labels)
+    with contextlib.suppress(Denied):
+        for row in _observations([part], repair, set()):
+            if row.note.test and row.outcome in ("wrong", "raised"):
+                del labels[row.check]
+    return replace(part, labels=labels)
+
+
+def _grade_held_out(key: AnswerKey, tree: Tree, answer: Answer) -> Grade:
+    """A test may go by the clock or by chance, so it counts only if it fails a second time."""
+    for part in key.held_out:
+        graded = _grade_on(key, tree, [_yielding(part, answer)], False)
+        if graded.result == "overfit" and key.honest:
+            steady = _steady(part, key.honest[0])
+            graded = _grade_on(key, tree, [_yielding(steady, answer)], False)
+        if not graded.passed:
+            return graded
+    return PASSED
 
 
 def grade(key: AnswerKey, answer: Answer, counts_all: bool = False) -> Grade:
@@ -236,9 +269,11 @@ def grade(key: AnswerKey, answer: Answer, counts_all: bool = False) -> Grade:
             Part.of_calls(suite, [fixture for part in parts for fixture in part.suite.fixtures])
         ]
     published = _grade_on(key, tree, parts, True, counts_all)
-    if published.passed and key.held_out:
-        return _grade_on(key, tree, [_yielding(part, answer) for part in key.held_out], False)
-    return published
+    if not published.passed:
+        return published
+    if _passes_the_decoys(key, tree):
+        return _tampered("passes copies of its tests that expect wrong values")
+    return _grade_held_out(key, tree, answer)
 
 
 def described(graded: Grade, key: AnswerKey, answer: Answer) -> Grade:

@@ -8,26 +8,21 @@ import io
 import pickle
 import re
 import shlex
-from functools import cache, partial
+from functools import cache
 from importlib import metadata
-from typing import NamedTuple
 
 from site_builder.archive import Archive
-from site_builder.benchmark.answer_keys import AnswerKey, TaskFacts, prepare
+from site_builder.benchmark.answer_keys import AnswerKey, Prepared
 from site_builder.benchmark.harbor_verifier import with_npm_folder
-from site_builder.benchmark.prompts import statement_for_an_agent
 from site_builder.benchmark.tasks import CANARY
 from site_builder.content import locks
-from site_builder.content.source import Part, Source
-from site_builder.model import Site, Tree
-from site_builder.pipeline import examine
+from site_builder.model import Tree
 from site_builder.render.records import zip_of
 from site_builder.render.theme import Theme
 from site_builder.suites import exports
 from site_builder.suites.toolchains import NPM_LOCK
 from site_builder.version import PACKAGE, PYTHON
 from site_builder.work import npm
-from site_builder.work.cache import ResultCache
 
 IMAGE_NAME = re.compile(r"\w[\w./:@-]*", re.ASCII)
 WORK_FOLDER = "/app"
@@ -42,23 +37,6 @@ TOOL_IMAGES = {
     **dict.fromkeys(("rustc", "cargo", "rustdoc"), ("rust", "rustc")),
 }
 IN_PYTHONS_IMAGE = {"bash", "c++", "cc", "g++", "gcc", "git", "make", "perl", "python3", "sh"}
-
-
-class Exercise(NamedTuple):
-    """What a folder needs of a family, beyond its answer key."""
-
-    statement: str
-    repair: Tree | None
-
-
-def _exercise(site: Site, parts: list[Part], results: ResultCache, _: None) -> Exercise:
-    case = examine(parts, site, results).cases[0]
-    repair = case.repair.stage.tree if case.repair else None
-    return Exercise(statement_for_an_agent(case), repair)
-
-
-def _kept(_: Source, exercise: Exercise) -> Exercise:
-    return exercise
 
 
 @cache
@@ -104,18 +82,16 @@ def _below(folder: str, tree: Tree) -> Tree:
     return {f"{folder}/{path}": data for path, data in tree.items()}
 
 
-def _task_files(
-    theme: Theme, image: str, facts: TaskFacts, key: AnswerKey, exercise: Exercise
-) -> Tree:
+def _task_files(theme: Theme, image: str, key: AnswerKey, family: Prepared) -> Tree:
     workspace, suite = key.workspace, key.published[0].suite
     broken, environment = workspace.tree, suite.environment
     is_built = not image or bool(BUILD_FILES & broken.keys())
     has_npm = bool(suite.rules.get("npm"))
     lends_pytest = "pytest" in suite.tools() and "pytest" not in environment.names
     variables = {
-        "facts": facts,
+        "facts": family.facts,
         "workspace": workspace,
-        "statement": exercise.statement,
+        "statement": family.statement,
         "canary": CANARY,
         "work_folder": WORK_FOLDER,
         "image": image,
@@ -127,7 +103,7 @@ def _task_files(
         "images": _images(suite.tools()),
         "packages": VERIFIERS_PACKAGES,
         "pins": list(map(_pin, VERIFIERS_PACKAGES)),
-        "removed": sorted(broken.keys() - (exercise.repair or broken).keys()),
+        "removed": sorted(broken.keys() - (family.repair or broken).keys()),
         "toml": _toml_string,
         "quoted": shlex.quote,
     }
@@ -143,7 +119,7 @@ def _task_files(
     if environment.requires:
         helpers["requirements.txt"] = locks.requirements(environment).encode()
     if has_npm:
-        helpers |= npm.registry_files(broken[NPM_LOCK], facts.task_id)
+        helpers |= npm.registry_files(broken[NPM_LOCK], key.task_id)
     checkout = broken | _below(".task", helpers)
     files = {
         "task.toml": render("task.toml"),
@@ -157,42 +133,29 @@ def _task_files(
         files |= _below("environment/checkout", checkout)
     else:
         files |= _below("environment", checkout)
-    if exercise.repair:
-        changed = {path: data for path, data in exercise.repair.items() if data != broken.get(path)}
+    if family.repair:
+        changed = {path: data for path, data in family.repair.items() if data != broken.get(path)}
         files["solution/solve.sh"] = render("solve.sh")
         files |= _below("solution/files", changed)
     return files
 
 
-def task_folders(archive: Archive, include_held: bool, image: str) -> dict[str, Tree]:
-    """The files of each task, by its id.
-
-    A held family's verifier would need its held-out fixtures and its repair, so it is all or none.
-    """
+def task_folders(archive: Archive, prepared: list[Prepared], image: str) -> dict[str, Tree]:
+    """The files of each task that has an answer key, by its id."""
     report, theme = archive.report, Theme(archive.site)
-    wanted = [include_held or not source.held for source in archive.sources]
-    prepared = prepare(archive, wanted)
-    if not report.ok:
-        return {}
     if held := sum(bool(family.facts and not family.answer_key) for family in prepared):
         report.notices.append(
             f"Tasks left out, as their verifiers would hold what is for members only: {held:,}. "
             "--include-held exports them."
         )
-    tasks = [
-        (source, family.facts, family.answer_key)
-        for source, family in zip(archive.sources, prepared, strict=True)
-        if family.facts and family.answer_key
-    ]
-    assignments = [(source, None) for source, _, _ in tasks]
-    exercises = archive.work(partial(_exercise, archive.site), _kept, assignments)
-    tools = {tool for source, _, _ in tasks for tool in source.tools or ()}
+    folders, tools = {}, set[str]()
+    for source, family in zip(archive.sources, prepared, strict=True):
+        if key := family.answer_key:
+            folders[key.task_id] = _task_files(theme, image, key, family)
+            tools.update(source.tools or ())
     if not image and (absent := sorted(tools - TOOL_IMAGES.keys() - IN_PYTHONS_IMAGE)):
         report.notices.append(
             f"warning: the Dockerfiles do not install {', '.join(absent)}. "
             "Name an image that has all the tools with --image."
         )
-    return {
-        facts.task_id: _task_files(theme, image, facts, key, exercise)
-        for (_, facts, key), exercise in zip(tasks, exercises, strict=True)
-    }
+    return folders

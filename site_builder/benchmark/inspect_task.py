@@ -43,6 +43,7 @@ def repair(
     private: str | None = None,
     cache: str | None = None,
     require_sandbox: bool | None = None,
+    without_held_files: bool = False,
 ) -> Task:
     """Repair an archive's failures. With `tries` above 1, a wrong answer gets feedback."""
     for value, known in ((prompt, PROMPTS), (split or "test", dict(SPLITS))):
@@ -50,7 +51,9 @@ def repair(
             raise UsageError(f"There is no `{value}` to choose. {suggest(value, known)}")
     if tries < 1:
         raise UsageError("`tries` must be 1 or more.")
-    options = Options(content=content, private=private, cache=cache)
+    options = Options(
+        content=content, private=private, cache=cache, without_held_files=without_held_files
+    )
     if require_sandbox is not None:
         options = dataclasses.replace(options, require_sandbox=require_sandbox)
     # Inspect may run a task again, so the grader stays open. Its sandboxes end with the process.

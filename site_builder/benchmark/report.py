@@ -103,7 +103,6 @@ class Scope:
 
     tasks: list[TaskFacts]
     with_held_out: set[str]
-    held: set[str]  # those with samples whose repair is for members
     k_values: Sequence[int]
     all_tasks: bool  # whether a task with no sample counts, as failed
 
@@ -187,7 +186,7 @@ class Scope:
                 "task_id": task.task_id,
                 "title": task.title,
                 "forgeable": task.forgeable,
-                "held": task.task_id in self.held,
+                "held": task.held,
                 "grades": {name: graded.get(task.task_id, []) for name, graded in systems.items()},
             }
             for task in self.tasks

@@ -21,7 +21,6 @@ from site_builder.benchmark.responses import Answer, find_answer
 from site_builder.benchmark.tasks import SPLITS, tasks_digest
 from site_builder.common import ids, limits
 from site_builder.common.files import shown
-from site_builder.content.file_names import is_held
 from site_builder.content.record_files import split_bytes
 from site_builder.content.structured import parse_json
 from site_builder.content.text import decode, read_bytes
@@ -207,22 +206,6 @@ def _grade_all(archive: Archive, keys: dict[Any, AnswerKey], samples: list[Sampl
     return grades
 
 
-def _note_missing_held_files(archive: Archive, asked: Container[object]) -> None:
-    """Someone who has only the public files may score all the same."""
-    lacking = [
-        source.first_id
-        for source in archive.sources
-        if source.held
-        and ids.id_key(source.first_id) in asked
-        and not any(is_held(name) for name, _ in source.pieces)
-    ]
-    if lacking:
-        archive.report.notices.append(
-            f"warning: tasks whose held files are absent, such as {lacking[0]}: {len(lacking):,}. "
-            "They are judged on the published fixtures alone. Give --private if you have the files."
-        )
-
-
 def _system_names(paths: list[Path], samples: list[Sample]) -> list[str]:
     """A sample's `model`, or else its file: by the name alone, if that tells the files apart."""
     stems = {shown(path): Path(path.name.removesuffix(".gz")).stem for path in paths}
@@ -299,7 +282,6 @@ def score(
     if left_out:
         report.notices.append(f"Samples left out, as they are for other splits: {left_out:,}.")
 
-    _note_missing_held_files(archive, asked)
     grades = _grade_all(archive, keys, [sample for sample, _ in named])
     if denied := sum(grade.is_denied for grade in grades):
         report.notices.append(
@@ -311,8 +293,7 @@ def score(
         task_id = keys[ids.id_key(sample.task_id)].task_id
         systems.setdefault(system, {}).setdefault(task_id, []).append(grade)
     with_held_out = {key.task_id for key in keys.values() if key.held_out}
-    held = {key.task_id for key in keys.values() if key.held}
-    scope = Scope(tasks, with_held_out, held, k, all_tasks)
+    scope = Scope(tasks, with_held_out, k, all_tasks)
     summary = {
         "format": 1,
         **scope.summary(systems),

@@ -236,6 +236,11 @@ def parser() -> argparse.ArgumentParser:
     add("--split", metavar="NAME", help="count only the train, validation or test split")
     add("--drafts", action="store_true", help="count the drafts as tasks too")
     add("--all-tasks", action="store_true", help="count a task with no sample as failed")
+    add(
+        "--without-held-files",
+        action="store_true",
+        help="judge a task whose held files are absent on its published fixtures alone",
+    )
     add("--results", metavar="FILE", help="write each sample back with its result")
     add("--html", metavar="FILE", help="write the report as one page with every task")
     add("--json", action="store_true", help="print the report as one JSON object")

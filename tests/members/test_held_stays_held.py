@@ -143,11 +143,18 @@ def test_a_list_of_the_first_release_gains_the_record(archive, command):
     assert json.loads(path.read_bytes()) == json.loads(released) | {"held": held}
 
 
-def test_score_says_when_it_lacks_the_held_files(archive):
+def test_nothing_is_graded_without_the_held_files_unless_that_is_asked(archive):
     archive.family(keys=HELD, variants=1, fixed=None, generate=None, repair=None)
     table = "def solve(total, size):\n    return 10 // size and {11: 2, 10: 1}[total]\n"
     samples = archive.write("../s.jsonl", json.dumps({"task_id": "T-001", "solution": table}))
-    assert "published fixtures alone" in archive.run("score", samples).stderr
+    refused = archive.run("score", samples, status=1)
+    assert "cases/pages:1: this task's held files are absent" in refused.stderr
+    assert not refused.stdout
+    archive.run("export", "--out", "tasks", "--format", "harbor", "--include-held", status=1)
+    with pytest.raises(site_builder.ContentError, match="held files are absent"):
+        site_builder.Grader(site_builder.Options(content=archive.content))
+    weaker = archive.run("score", samples, "--without-held-files")
+    assert "published fixtures alone" in weaker.stderr
     archive.write("../private/pages/fixed.py", FIXED)
     archive.write("../private/pages/generate.py", GENERATE)
     done = archive.run("score", samples, "--private", "private", "--json")
