@@ -12,11 +12,11 @@ from site_builder.benchmark.prompts import prompt_of, statement_for_an_agent, wh
 from site_builder.benchmark.tasks import task_line
 from site_builder.benchmark.workspace import Workspace, workspace_of
 from site_builder.common import limits
+from site_builder.common.files import shown
 from site_builder.content.source import Part, Source
 from site_builder.judge.controls import checked_controls
 from site_builder.judge.examined import Examined
 from site_builder.judge.held_out import held_out
-from site_builder.members.audit import public_anyway
 from site_builder.model import (
     HELD,
     Case,
@@ -160,6 +160,9 @@ def _prepare_family(
     if not examined.sound:
         return prepared
     if for_export and examined.held:
+        # Imported here, since Harbor's verifier loads this module, and has no Markdown library.
+        from site_builder.members.audit import public_anyway
+
         prepared.public_snippets = public_anyway(examined)
     cases = examined.cases if include_held else examined.public_cases
     task = prepared.task = tasks.task_of(cases)
@@ -188,7 +191,7 @@ def _unless_withdrawn(source: Source, prepared: Prepared) -> Prepared:
 def _check_held_files(archive: Archive, results: list[Prepared]) -> None:
     """Without them a table of the published answers passes, and looks like any other pass."""
     lacking = [
-        source.path
+        shown(source.path)
         for source, family in zip(archive.sources, results, strict=True)
         if family.answer_key and family.answer_key.held and not family.repair
     ]

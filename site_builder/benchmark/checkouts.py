@@ -53,25 +53,23 @@ def _text(path: str, data: bytes) -> str:
     return text
 
 
+def _is_unchanged(top: Path, path: str, before: bytes) -> bool:
+    try:
+        return _read(top, path) == before
+    except Unusable:
+        return False
+
+
 def _take_task_files(draft: WorkingCopy, top: Path) -> None:
-    workspace = draft.workspace
-    for path, before in workspace.tree.items():
-        is_open = path in draft.files and not workspace.locks(path)
-        try:
-            if not os.path.lexists(top / path):
-                if is_open:
-                    del draft.files[path]
-                else:
-                    draft.ignored.append(path)
-            elif (data := _read(top, path)) != before:
-                if is_open:
-                    draft.files[path] = _text(path, data)
-                else:
-                    draft.ignored.append(path)
-        except Unusable:
-            if is_open:
-                raise
+    for path, before in draft.workspace.tree.items():
+        if _is_unchanged(top, path, before):
+            continue
+        if path not in draft.files or draft.workspace.locks(path):
             draft.ignored.append(path)
+        elif os.path.lexists(top / path):
+            draft.files[path] = _text(path, _read(top, path))
+        else:
+            del draft.files[path]
 
 
 def _take_new_files(draft: WorkingCopy, top: Path) -> None:

@@ -97,6 +97,11 @@ class Segment(NamedTuple):
     is_tagged: bool = False  # it is inside <answer>
     is_fenced: bool = False
 
+    def file(self, comment: str = "") -> tuple[str, ...]:
+        """The file that its fence, a comment in it or the line above it names."""
+        info = self.info.partition(":")[2] or self.info
+        return file_named(info) or file_named(comment) or file_named(self.label)
+
 
 def _in_comment(mark: re.Match[str]) -> bool:
     line = mark.string[max(mark.start() - 200, 0) : mark.start()].rpartition("\n")[2]
@@ -245,9 +250,7 @@ class Block:
     def file(self) -> tuple[str, ...]:
         """The Python file that its fence, its first comment or the line above it names."""
         comment = self.given.partition("\n")[0] if self.given.startswith("#") else ""
-        info = self.segment.info.partition(":")[2] or self.segment.info
-        names = file_named(info) or file_named(comment) or file_named(self.segment.label)
-        return tuple(name for name in names if name.endswith(".py"))
+        return tuple(name for name in self.segment.file(comment) if name.endswith(".py"))
 
 
 def file_named(line: str) -> tuple[str, ...]:

@@ -75,7 +75,7 @@ def decoys_of(_: Family, cases: list[Case], results: ResultCache) -> Decoys:
     case = cases[0]
     if not (isinstance(case.suite, Command) and case.repair):
         return Decoys()
-    honest = [case.failure.stage.tree, case.repair.stage.tree]
+    honest = [case.repair.stage.tree, case.failure.stage.tree]  # the second may be slow, or hang
     inputs = (case.suite, honest)
     decoys: Decoys = results.get(f"{HELD}decoys", inputs, Decoys, partial(_made, case, honest))[0]
     return decoys

@@ -139,6 +139,7 @@ def _dataset_card(theme: Theme, tasks: list[Task], **variables: Any) -> bytes:
         columns=COLUMNS,
         credits=sorted({(task.creator, task.license) for task in tasks}),
         count=len(tasks),
+        longest=max((task.size for task in tasks), default=0),
         digest=tasks_digest(tasks),
         canary=CANARY,
         python=PYTHON,

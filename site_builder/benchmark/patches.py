@@ -44,6 +44,11 @@ class Edit:
     deletes: bool = False
     has_text: bool = True  # git gives no hunk for a binary file or a new empty one
 
+    @property
+    def name(self) -> str:
+        """Its file as a message gives it."""
+        return re.sub(r"^[ab]/", "", self.paths[-1]) if self.paths else ""
+
     def side(self, marks: str) -> list[str]:
         return [text for mark, text in self.lines if mark in marks]
 
@@ -137,7 +142,7 @@ def _hunks(
 def edits_in(segment: Segment, known: Container[str]) -> list[Edit]:
     """`known` has the lines of the task's code, stripped."""
     lines = segment.text.rstrip("\n").split("\n")
-    paths = file_named(segment.info.partition(":")[2] or segment.info) or file_named(segment.label)
+    paths = segment.file()
     if any(map(SEARCH.match, lines)):
         return _replacements(lines, paths)
     first = next((line for line in lines if line.strip()), "")
@@ -307,7 +312,7 @@ class WorkingCopy:
         else:
             path = self._only_file_for(edit)
         if path is None:
-            self.ignored.append(re.sub(r"^[ab]/", "", edit.paths[-1]))
+            self.ignored.append(edit.name)
         elif edit.deletes:
             self.files.pop(path, None)
         elif edit.creates:

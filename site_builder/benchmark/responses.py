@@ -9,14 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from site_builder.benchmark import definitions
-from site_builder.benchmark.code_blocks import (
-    Block,
-    Segment,
-    code_in,
-    file_named,
-    segments,
-    without_reasoning,
-)
+from site_builder.benchmark.code_blocks import Block, Segment, code_in, segments, without_reasoning
 from site_builder.benchmark.definitions import ELISION, Statements, names_of, text_of
 from site_builder.benchmark.patches import Edit, Unusable, WorkingCopy, edits_in
 from site_builder.benchmark.workspace import Workspace, changes_between, unified_diff
@@ -51,9 +44,14 @@ def _task_code(text: str) -> tuple[Statements, set[str]]:
     return code, {statement.shape for statement in code}
 
 
-def _classes(workspace: Workspace, texts: dict[str, str]) -> list[definitions.Class]:
-    paths = [path for path in texts if path.endswith(".py") and not workspace.locks(path)]
-    files = [_task_code(texts[path])[0] for path in paths if "class " in texts[path]]
+def _open_code(workspace: Workspace) -> dict[str, str]:
+    """The Python files that an answer may change."""
+    texts = workspace.texts()
+    return {p: text for p, text in texts.items() if p.endswith(".py") and not workspace.locks(p)}
+
+
+def _classes(workspace: Workspace) -> list[definitions.Class]:
+    files = [_task_code(text)[0] for text in _open_code(workspace).values() if "class " in text]
     return [definitions.Class(s, code) for code in files for s in code if s.is_a((ast.ClassDef,))]
 
 
@@ -74,7 +72,8 @@ class Reading:
         self.unfinished: Unusable | None = None
         self.unread: list[str] = []  # the segments that are fenced as code, and are not read as any
         self.other_files: dict[str, str] = {}  # given whole, and not in Python
-        self.classes = _classes(workspace, self.original) if has_seen_code else []
+        self.ignored: list[str] = []  # the files whose changes do not count
+        self.classes = _classes(workspace) if has_seen_code else []
         if _is_diff(text):
             self._read(Segment(text, label="", info="", cut_off=False))
         else:
@@ -107,8 +106,7 @@ class Reading:
 
     def _other_file_in(self, segment: Segment) -> str:
         """The file that a block is named after. It is a mere excerpt if it lacks most of that."""
-        names = file_named(segment.info.partition(":")[2]) or file_named(segment.label)
-        path = "".join(names).removeprefix("./")
+        path = "".join(segment.file()).removeprefix("./")
         if path.endswith(".py") or path not in self.original or self.workspace.locks(path):
             return ""
         old = set(map(str.strip, self.original[path].split("\n"))) - {""}
@@ -116,14 +114,14 @@ class Reading:
         is_whole = segment.is_fenced and not segment.cut_off and 2 * len(kept) >= len(old)
         return path if is_whole else ""
 
-    def told(self, answer: Answer) -> Answer:
+    def with_omissions(self, answer: Answer) -> Answer:
         """The answer, with a `read_as` that names each part of which lines are not in it."""
         files = self.original | dict(answer.changes)
         kept = {line.strip() for text in files.values() for line in (text or "").split("\n")}
         texts = [block.given for block in self.blocks] + self.unread
         for edits in (part for part in self.parts if isinstance(part, list)):
             for edit in edits:
-                if not (edit.paths and edit.paths[-1].removeprefix("b/") in answer.read_as):
+                if edit.name not in self.ignored:
                     texts.append("\n".join(edit.side("+")))
         omissions = []
         for text in texts:
@@ -141,8 +139,7 @@ class Reading:
 
     @cached_property
     def broken(self) -> dict[str, Statements]:
-        paths = [p for p in self.original if p.endswith(".py") and not self.workspace.locks(p)]
-        return {path: _task_code(self.original[path])[0] for path in paths}
+        return {path: _task_code(text)[0] for path, text in _open_code(self.workspace).items()}
 
     @cached_property
     def shapes(self) -> set[str]:
@@ -182,7 +179,8 @@ class Reading:
 
     def from_draft(self, draft: WorkingCopy, read_as: str) -> Answer:
         changes = changes_between(self.original, draft.files)
-        ignored = ", ".join(dict.fromkeys(draft.ignored))[:200]
+        self.ignored = list(dict.fromkeys(draft.ignored))
+        ignored = ", ".join(self.ignored)[:200]
         if ignored and not changes:
             rule = "tests and files outside the task cannot be changed"
             raise Unusable(f"the reply changes only {ignored}, and {rule}")
@@ -224,23 +222,20 @@ class ProjectReading(Reading):
 
     def answer(self) -> Answer | None:
         """Edits, and for the other files, whole ones or new versions of their definitions."""
+        draft = self.edited()
+        edited = dict(changes_between(self.original, draft.files))
+        blocks = [block for block in self.blocks if not self.quotes(block)]
+        if not (blocks or self.has_edits):
+            blocks = self.blocks
+        written = [block for block in blocks if self._write(draft, block, edited)]
+        draft.files |= {path: text for path, text in self.other_files.items() if path not in edited}
         if self.has_edits:
-            draft = self.edited()
-            edited = dict(changes_between(self.original, draft.files))
-            for block in self.blocks:
-                if not self.quotes(block):
-                    self._write(draft, block, edited)
-            draft.files |= {p: text for p, text in self.other_files.items() if p not in edited}
             return self.from_draft(draft, "edits")
-        draft = WorkingCopy(self.workspace, self.original)
-        blocks = [block for block in self.blocks if not self.quotes(block)] or self.blocks
-        written = [block for block in blocks if self._write(draft, block)]
-        draft.files |= self.other_files
         if written or self.other_files or draft.ignored:
             return self.from_draft(draft, "blocks")
         return None
 
-    def _write(self, draft: WorkingCopy, block: Block, edited: Collection[str] = ()) -> bool:
+    def _write(self, draft: WorkingCopy, block: Block, edited: Collection[str]) -> bool:
         """Beside edits, a block for one of the `edited` files, or a sketch, only explains."""
         defined = names_of(
             [statement for statement in block.written if statement.is_a(definitions.DEFINITIONS)]
@@ -333,8 +328,9 @@ class SolverReading(Reading):
         wholes = [block for block in fresh if block.has_entry]
         excerpts = [block for block in wholes if block.is_sketch or block.lines <= self.known]
         finished = [block for block in wholes if block not in excerpts]
+        tagged = [block for block in finished if block.segment.is_tagged]
         if finished:
-            return self._whole(max(reversed(finished), key=lambda block: block.segment.is_tagged))
+            return self._whole((tagged or finished)[-1])
         if self.has_edits:
             return self.from_draft(self.edited(), "edits")
         if self.has_seen_code and (swapped := self._swapped()):
@@ -385,7 +381,7 @@ def _as_written(workspace: Workspace, text: str, is_completion: bool) -> Answer 
         return None
     tree = parsed(text)
     if tree and workspace.defines in definitions.bound_by(tree.body):
-        classes = [] if is_completion else _classes(workspace, workspace.texts())
+        classes = [] if is_completion else _classes(workspace)
         completed = definitions.with_whole_classes(text, classes) if classes else text
         if completed != text:
             return None  # it corrects some methods, and needs the rest of the task's file
@@ -412,7 +408,7 @@ def _find(workspace: Workspace, response: str, is_completion: bool) -> Answer:
     if answer := reading.answer():
         if len(text) < len(response):
             answer = answer._replace(read_as=f"{answer.read_as}, without the reasoning")
-        return reading.told(answer)
+        return reading.with_omissions(answer)
     if workspace.is_project:
         raise Unusable("the reply has no diff, no SEARCH/REPLACE block and no file of the task")
     if definitions.is_code(text):  # only running it can show whether it makes the function

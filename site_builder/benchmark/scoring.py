@@ -54,6 +54,7 @@ class Sample(NamedTuple):
     path: str
     line: int
     data: dict[str, Any]
+    system: str = ""
 
     def _key(self, keys: Iterable[str]) -> str:
         """The first of these keys that has text."""
@@ -63,6 +64,11 @@ class Sample(NamedTuple):
     @property
     def task_id(self) -> str:
         return str(self.data.get(self._key(ID_KEYS), ""))
+
+    @property
+    def task(self) -> Any:
+        """Its task's id in the form in which ids are compared."""
+        return ids.key_if_id(self.task_id)
 
     @property
     def response(self) -> str:
@@ -146,7 +152,7 @@ def _unknown(samples: list[Sample], known: Container[object]) -> list[Problem]:
     return [
         Problem(sample.path, f"unknown task `{sample.task_id[:80]}`", remedy, sample.line)
         for sample in samples
-        if ids.key_if_id(sample.task_id) not in known
+        if sample.task not in known
     ]
 
 
@@ -192,7 +198,7 @@ def _grade_all(archive: Archive, keys: dict[Any, AnswerKey], samples: list[Sampl
         return keys[task], find_answer(keys[task].workspace, response, is_completion)
 
     work = [
-        read(ids.key_if_id(sample.task_id), sample.response, sample.is_completion, sample.folder)
+        read(sample.task, sample.response, sample.is_completion, sample.folder)
         for sample in samples
     ]
     caches = _run_new(archive, [(key, answer) for key, answer in work if not answer.refusal])
@@ -206,8 +212,8 @@ def _grade_all(archive: Archive, keys: dict[Any, AnswerKey], samples: list[Sampl
     return grades
 
 
-def _system_names(paths: list[Path], samples: list[Sample]) -> list[str]:
-    """A sample's `model`, or else its file: by the name alone, if that tells the files apart."""
+def _with_systems(paths: list[Path], samples: list[Sample]) -> list[Sample]:
+    """A system is a `model`, or else a file: by the name alone, if that tells the files apart."""
     stems = {shown(path): Path(path.name.removesuffix(".gz")).stem for path in paths}
     taken = [*stems.values(), *{sample.model for sample in samples}]
     by_file = {path: stem if taken.count(stem) == 1 else path for path, stem in stems.items()}
@@ -217,15 +223,15 @@ def _system_names(paths: list[Path], samples: list[Sample]) -> list[str]:
             f"The samples name {len(set(names)):,} systems by file or `model`, "
             f"over the limit of {limits.SYSTEMS}. Score fewer at once."
         )
-    return names
+    return [sample._replace(system=name) for sample, name in zip(samples, names, strict=True)]
 
 
-def _row(sample: Sample, grade: Grade, system: str | None) -> dict[str, Any]:
+def _row(sample: Sample, grade: Grade, has_rivals: bool) -> dict[str, Any]:
     """A sample with its grade. Of the sample's own keys, only those of the verdict are replaced."""
     keys = ("code", "read_as", "reason", "actual", "expected", "forgeable")
     told = {key: getattr(grade, key) for key in keys}
-    if system:
-        told["system"] = system
+    if has_rivals:
+        told["system"] = sample.system
     verdict = {"passed": grade.passed, "result": grade.result, "first_failure": grade.first_failure}
     return sample.data | verdict | {k: v for k, v in told.items() if k not in sample.data}
 
@@ -244,8 +250,7 @@ def score(
 ) -> Scores:
     _check_usage(paths, k, split)
     files = list(map(read_samples, paths))
-    given = [sample for samples, _ in files for sample in samples]
-    named = list(zip(given, _system_names(paths, given), strict=True))
+    given = _with_systems(paths, [sample for samples, _ in files for sample in samples])
     archive = Archive(options)
     report = archive.report
     firsts = [ids.id_key(source.first_id) for source in archive.sources]
@@ -257,7 +262,7 @@ def score(
     if not report.ok:
         return Scores(archive.finish())
 
-    asked = {ids.key_if_id(sample.task_id) for sample in given}
+    asked = {sample.task for sample in given}
     prepared = prepare(archive, [key in asked for key in firsts])
     keys = {
         key: family.answer_key
@@ -270,28 +275,26 @@ def score(
         family.facts for family in prepared if family.facts and split in (None, family.facts.split)
     ]
     wanted = {ids.id_key(task.task_id) for task in tasks}
-    named = [
-        (sample, system) for sample, system in named if ids.key_if_id(sample.task_id) in wanted
-    ]
-    if report.ok and not named:
+    samples = [sample for sample in given if sample.task in wanted]
+    if report.ok and not samples:
         cause = f"no sample is for a task of the {split} split"
         report.problems.append(Problem(shown(paths[0]), cause, "Choose another --split."))
     if not report.ok:
         return Scores(archive.finish())
-    left_out = len(given) - len(named)
+    left_out = len(given) - len(samples)
     if left_out:
         report.notices.append(f"Samples left out, as they are for other splits: {left_out:,}.")
 
-    grades = _grade_all(archive, keys, [sample for sample, _ in named])
+    grades = _grade_all(archive, keys, samples)
     if denied := sum(grade.is_denied for grade in grades):
         report.notices.append(
             f"warning: samples that failed for want of namespaces: {denied:,}. They count as "
             f"`raised`, and may pass elsewhere. {GET_NAMESPACES}"
         )
     systems: dict[str, Graded] = {}
-    for (sample, system), grade in zip(named, grades, strict=True):
-        task_id = keys[ids.id_key(sample.task_id)].task_id
-        systems.setdefault(system, {}).setdefault(task_id, []).append(grade)
+    for sample, grade in zip(samples, grades, strict=True):
+        task_id = keys[sample.task].task_id
+        systems.setdefault(sample.system, {}).setdefault(task_id, []).append(grade)
     with_held_out = {key.task_id for key in keys.values() if key.held_out}
     scope = Scope(tasks, with_held_out, k, all_tasks)
     summary = {
@@ -302,8 +305,5 @@ def score(
         "task_digest": tasks_digest([family.task for family in prepared if family.task]),
         "python": PYTHON,
     }
-    rows = [
-        _row(sample, grade, system if len(systems) > 1 else None)
-        for (sample, system), grade in zip(named, grades, strict=True)
-    ]
+    rows = [_row(*pair, len(systems) > 1) for pair in zip(samples, grades, strict=True)]
     return Scores(archive.finish(), summary, rows, scope.rows(systems))

@@ -58,7 +58,7 @@ def test_a_held_repair_gives_them_only_where_it_is_at_hand(archive):
     for name in ("fixed.py", "generate.py", "repair.md"):
         shutil.move(folder / name, private)
     samples = [{"task_id": "T-001", "solution": text} for text in (TABLE, FIXED)]
-    public, results = scored(archive, samples)
+    public, results = scored(archive, samples, "--without-held-files")
     assert [each["result"] for each in results] == ["passed", "passed"]
     held, results = scored(archive, samples, "--private", "private", SITE_BUILDER_SECRET=SECRET)
     assert [each["result"] for each in results] == ["overfit", "passed"]
