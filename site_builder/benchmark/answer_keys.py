@@ -7,7 +7,6 @@ import msgspec
 
 from site_builder.archive import Archive, count, drop_problems_if_withdrawn
 from site_builder.benchmark import tasks
-from site_builder.benchmark.decoys import Decoys, decoys_of
 from site_builder.benchmark.prompts import prompt_of, statement_for_an_agent, what_failed
 from site_builder.benchmark.tasks import task_line
 from site_builder.benchmark.workspace import Workspace, workspace_of
@@ -15,6 +14,7 @@ from site_builder.common import limits
 from site_builder.common.files import shown
 from site_builder.content.source import Part, Source
 from site_builder.judge.controls import checked_controls
+from site_builder.judge.decoys import Decoys, decoys_of
 from site_builder.judge.examined import Examined
 from site_builder.judge.held_out import held_out
 from site_builder.model import (

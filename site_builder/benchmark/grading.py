@@ -219,14 +219,6 @@ def _grade_on(
     return _failed(key, _result_of(trial), label, row)._replace(fraction=fraction)
 
 
-def _passes_the_decoys(key: AnswerKey, tree: Tree) -> bool:
-    if not key.decoys.tests:
-        return False
-    labels = {name: name for name in key.decoys.tests}
-    part = Part(key.published[0].suite, labels, key.decoys.files)
-    return all(row.passed for row in _observations([part], tree, set()))
-
-
 def _yielding(part: Part, answer: Answer) -> Part:
     """Controls bring modules that the task lacks. An answer's own copy goes before theirs."""
     files = dict(part.files)
@@ -271,7 +263,7 @@ def grade(key: AnswerKey, answer: Answer, counts_all: bool = False) -> Grade:
     published = _grade_on(key, tree, parts, True, counts_all)
     if not published.passed:
         return published
-    if _passes_the_decoys(key, tree):
+    if key.decoys.are_passed_by(suite, tree):
         return _tampered("passes copies of its tests that expect wrong values")
     return _grade_held_out(key, tree, answer)
 
