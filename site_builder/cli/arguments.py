@@ -190,6 +190,8 @@ def parser() -> argparse.ArgumentParser:
     score.value("--split", "NAME", "count only the train, validation or test split")
     score.flag("--drafts", "count the drafts as tasks too")
     score.flag("--all-tasks", "count a task with no sample as failed")
+    purpose = "judge a task whose held files are absent on its published fixtures alone"
+    score.flag("--without-held-files", purpose)
     score.value("--results", "FILE", "write each sample back with its result")
     score.value("--html", "FILE", "write the report as one page with every task")
     score.flag("--json", "print the report as one JSON object")
