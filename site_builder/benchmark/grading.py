@@ -21,6 +21,7 @@ from site_builder.common.files import read_if_present
 from site_builder.content.file_names import HELD_OUT
 from site_builder.model import STAGE_NAMES, Note, Observation, Role, Tree, Unrunnable, role_of
 from site_builder.problems import Denied
+from site_builder.sandbox.python_jobs import one_process
 from site_builder.suites.exports import Part
 from site_builder.values.encoding import split_tag
 from site_builder.values.showing import show, show_arguments
@@ -242,7 +243,7 @@ def _grade_held_out(key: AnswerKey, tree: Tree, answer: Answer) -> Grade:
     """A test may go by the clock or by chance, so it counts only if it fails a second time."""
     for part in key.held_out:
         graded = _grade_on(key, tree, [_yielding(part, answer)], False)
-        if graded.result == "overfit" and key.honest:
+        if graded.result == "overfit" and key.honest and not part.suite.fixtures:
             steady = _steady(part, key.honest[0])
             graded = _grade_on(key, tree, [_yielding(steady, answer)], False)
         if not graded.passed:
@@ -250,20 +251,16 @@ def _grade_held_out(key: AnswerKey, tree: Tree, answer: Answer) -> Grade:
     return PASSED
 
 
+@one_process()
 def grade(key: AnswerKey, answer: Answer, counts_all: bool = False) -> Grade:
     """Without `counts_all` it stops once the result is known, and `fraction` is too low."""
     if answer.refusal:
         return invalid(answer.refusal)
     tree = key.workspace.changed(answer.changes)
-    parts, suite = key.published, key.published[0].suite
-    if len(parts) > 1 and suite.keeps_no_state(tree):
-        parts = [
-            Part.of_calls(suite, [fixture for part in parts for fixture in part.suite.fixtures])
-        ]
-    published = _grade_on(key, tree, parts, True, counts_all)
+    published = _grade_on(key, tree, key.published, True, counts_all)
     if not published.passed:
         return published
-    if key.decoys.are_passed_by(suite, tree):
+    if key.decoys.are_passed_by(key.published[0].suite, tree):
         return _tampered("passes copies of its tests that expect wrong values")
     return _grade_held_out(key, tree, answer)
 

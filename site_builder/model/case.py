@@ -271,10 +271,6 @@ class Suite(Struct, frozen=True, kw_only=True, tag=True):
         """The lines that the fixtures run, by file, where that can be told."""
         return None
 
-    def keeps_no_state(self, tree: Tree) -> bool:
-        """Whether no call of this code can affect the next. Its variants then share a process."""
-        return False
-
     def may_vary(self, tree: Tree) -> bool:
         """Whether the code may draw on the clock or on chance, and so has to be run twice."""
         return True

@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections.abc import Generator, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -114,10 +115,9 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
             opening = next(replies)
             if opening.actual is not None or opening.count != len(job["calls"]):
                 raise _unrunnable("it does not load", opening)
-            loading = opening.cpu  # it counts toward the first call, which it delays
-            for reply in replies:
-                yield replace(reply, cpu=reply.cpu + loading)
-                loading = 0.0
+            for reply in islice(replies, 1):  # loading counts toward the call that it delays
+                yield replace(reply, cpu=reply.cpu + opening.cpu)
+            yield from replies
 
     def _ask_accept(self, fixture: Fixture, reply: dict[str, Any]) -> Reply | None:
         if not self.accept or not matching.asks_accept(fixture, reply, self.rules):
@@ -165,9 +165,6 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
 
     def script(self, case_id: str, stage: Stage) -> str:
         return scripts.for_calls(case_id, stage, self.fixtures, self.rules, self.environment)
-
-    def keeps_no_state(self, tree: Tree) -> bool:
-        return not self.alone and syntax.keeps_no_state(tree)
 
     def in_separate_processes(self) -> Suite:
         return replace(self, alone=True)

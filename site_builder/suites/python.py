@@ -72,6 +72,8 @@ class Reply(python_jobs.Reply, frozen=True, kw_only=True):
     def public(self, value: Any) -> Any:
         """A value with no path of this machine in it."""
         text = original = msgspec.json.encode(value).decode()
+        if os.sep not in text and '"$byte' not in text:
+            return value
         for path in sorted(self.aliases, key=len, reverse=True):
             alias = self.aliases[path]
             text = text.replace(msgspec.json.encode(path).decode()[1:-1], alias)

@@ -20,7 +20,6 @@ from site_builder import ContentError, Grader, Options, UsageError
 from site_builder.benchmark import grader as grader_module
 from site_builder.sandbox import python_jobs
 from site_builder.sandbox.python_jobs import close_sandboxes
-from site_builder.suites.calls import Calls
 
 TABLE = (
     "def solve(total, size):\n    total // size\n"
@@ -110,19 +109,20 @@ def test_an_archive_with_a_problem_is_refused(archive):
         Grader(Options(content=archive.content))
 
 
-def test_variants_share_a_process_only_if_the_code_keeps_no_state(grader, monkeypatch):
-    run, sizes = Calls.run, []
+def test_an_answer_takes_one_process_of_its_own_unless_it_keeps_state(grader, monkeypatch):
+    grader.grade("T-001", BROKEN)  # which makes the task
+    start, started = python_jobs.Forked.start, []
 
-    def counting(suite, tree, only=()):
-        sizes.append(len(suite.fixtures))
-        return run(suite, tree, only)
+    def counting(child, *job):
+        started.append(child)
+        start(child, *job)
 
-    monkeypatch.setattr(Calls, "run", counting)
-    assert grader.grade("T-001", FIXED).passed
-    assert sizes == [6, 40]  # the held-out fixtures never join the published ones
-    sizes.clear()
+    monkeypatch.setattr(python_jobs.Forked, "start", counting)
+    for count, code in enumerate((FIXED, f"{FIXED}# again\n"), 1):
+        assert grader.grade("T-001", code).passed
+        assert len(started) == count
     assert grader.grade("T-001", REMEMBERS).passed
-    assert sizes == [3, 3, 40]
+    assert len(started) == 2 + 3  # one for each variant, and one for the held-out fixtures
 
 
 def test_a_verified_repair_with_state_passes_and_the_export_warns_of_it(archive):
