@@ -9,6 +9,7 @@ import contextlib
 import io
 import re
 from functools import lru_cache
+from itertools import pairwise
 from types import CodeType
 from typing import NamedTuple
 
@@ -26,7 +27,8 @@ VARIANT_INDEX = re.compile(r"\[\s*N\s*-\s*1\s*\]")
 BUILTINS = frozenset(dir(builtins))
 SCRIPT_NAMES = frozenset({"N", "cases", "check", "observations"})
 NAMED_BLOCKS = (ast.FunctionDef, ast.ClassDef, ast.ExceptHandler)
-CHECKS_NAME = "checks.py"
+# A line that seems to start a statement of the module, other than one below a decorator.
+STATEMENT = re.compile(r"(?m)^(?:@.*\n)*(?!(?:else|elif|except|finally)\b)\w+[ (.\[:]")
 
 
 def variant_of(script: str) -> int | None:
@@ -46,43 +48,47 @@ def _split(script: str) -> tuple[str, str]:
     return script[: start.start()], script[start.start() :]
 
 
-def _compiled_part(text: str, name: str) -> CodeType | None:
+@lru_cache(maxsize=1)
+def _parts(script: str) -> list[str]:
+    """The script cut between its statements. Blank lines keep each part at its line."""
+    starts = sorted({0, *(found.start() for found in STATEMENT.finditer(script)), len(script)})
+    return ["\n" * script.count("\n", 0, a) + script[a:b] for a, b in pairwise(starts)]
+
+
+@lru_cache(maxsize=32)
+def _compiled(text: str) -> CodeType | None:
     """None if only the whole script can be compiled."""
-    if "__future__" in text:  # it changes the meaning of the other part
+    if "__future__" in text or "global" in text:  # these two depend on the other parts
         return None
     try:
-        code = syntax.sendable(File("", text), name)
+        code = syntax.sendable(File("", text))
     except ContentError:
         return None
     return code if isinstance(code, CodeType) else None
 
 
-@lru_cache(maxsize=4)
-def _compiled_checks(text: str) -> CodeType | None:
-    if "global" in text:  # whether Python allows it depends on the lines above
-        return None
-    return _compiled_part(text, CHECKS_NAME)
-
-
 def compiled_script(script: File) -> tuple[CodeType, ...] | str:
     """The parts to run one after another, or the text if the sandbox has to compile it.
 
-    The checks are the same in all of a family's scripts, and cost more to compile than to run.
-    Compiling them once saves a third of a build of records.
+    A family's scripts differ only in N and the solver, and cost more to compile than to run.
     """
-    head, checks = _split(script.text)
-    if checks and variant_of(head) is not None:
-        first, second = _compiled_part(head, SOLVER_FILE), _compiled_checks(checks)
-        if first and second:
-            return first, second
+    parts = list(map(_compiled, _parts(script.text)))
+    if all(parts):
+        return tuple(filter(None, parts))
     whole = syntax.sendable(script)
     return whole if isinstance(whole, str) else (whole,)
 
 
 def keeps_no_state(script: File) -> bool:
-    """Asked of its two parts, which its siblings share."""
-    head, checks = _split(with_variant(script.text, 1))
-    return syntax.keeps_no_state({SOLVER_FILE: head.encode(), CHECKS_NAME: checks.encode()})
+    """A part that names nothing but `cases` is only data, and too long to read again."""
+    for text in _parts(script.text):
+        code = _compiled(text)
+        if not code:
+            return syntax.keeps_no_state({SOLVER_FILE: with_variant(script.text, 1).encode()})
+        is_data = code.co_names == ("cases",) and CodeType not in map(type, code.co_consts)
+        if not (is_data or syntax.keeps_no_state({SOLVER_FILE: text.lstrip().encode()})):
+            return False
+    return True
 
 
 class Anatomy(NamedTuple):
@@ -226,10 +232,7 @@ def lists_variants_in_cases(script: str) -> bool:
     )
 
 
-def is_variant_lookup(script: str, place: tuple[str, int, int]) -> bool:
-    """Whether the expression that ends at this part, line and byte is `...[N - 1]`."""
-    part, line, column = place
-    if part == CHECKS_NAME:
-        _, script = _split(script)
+def is_variant_lookup(script: str, line: int, column: int) -> bool:
+    """Whether the expression that ends at this line and byte is `...[N - 1]`."""
     before = "".join(split_lines(script)[line - 1 : line]).encode()[:column]
     return bool(re.search(VARIANT_INDEX.pattern.encode() + b"$", before[-40:]))

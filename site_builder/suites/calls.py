@@ -202,7 +202,6 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
         self, file: File, task: str, calls: Sequence[Any], shared: Tree
     ) -> list[Reply]:
         """Call the function `task` of a file of that name, which may import what stages share."""
-        syntax.parse(file)
         tree = {**shared, f"{task}.py": file.text.encode()}
         job = {"task": task, "entry": f"{task}:{task}", "keeps_arguments": False}
         replies = []
@@ -212,6 +211,7 @@ class Calls(PythonSuite, frozen=True, kw_only=True):
                 if reply.stopped:  # each further hang or crash would be as slow
                     break
         except Unrunnable as error:
+            syntax.parse(file)  # which says more of a syntax error
             raise _in_file(error, file, f"{task}.py") from None
         return replies
 

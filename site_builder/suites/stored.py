@@ -66,7 +66,7 @@ class ScriptReply(Reply, frozen=True, kw_only=True):
     stdout: str = ""
     stderr: str = ""
     error: str = ""
-    failed_lookup: tuple[str, int, int] | None = None
+    failed_lookup: tuple[int, int] | None = None
     repeats: bool = False
     captured: list[Captured] = []
     listed: Annotated[int, msgspec.Meta(ge=0, lt=2**31)] = 0  # the length of its list `cases`
@@ -164,7 +164,7 @@ class StoredScript(Calls, frozen=True, kw_only=True):
         started = time.perf_counter()
         reply = self._run_script(script)
         elapsed = round((time.perf_counter() - started) * 1000, 3)
-        if reply.failed_lookup and anatomy.is_variant_lookup(script.text, reply.failed_lookup):
+        if reply.failed_lookup and anatomy.is_variant_lookup(script.text, *reply.failed_lookup):
             missing = problem("has no fixtures for its N", "Give every stage the same variants.")
             raise NoSuchVariant(*missing.problems)
         if reply.denied and (reply.exit_code or reply.stopped):
@@ -201,7 +201,7 @@ class StoredScript(Calls, frozen=True, kw_only=True):
             case.failure.stage.solver, text=with_variant(case.failure.stage.solver.text, 1)
         )
         shown = self._for_a_script.signature({SOLVER_FILE: solver.text.encode()}, cache)
-        about, written = case.about, syntax.signature(solver)
+        about, written = case.about, syntax.signature(File("", solver.text))
         if about.contract_signature is None:
             about = replace(about, contract_signature=written)
         elif about.contract_signature != written:

@@ -41,10 +41,10 @@ def literal(text: str) -> str:
     return f"(\n{''.join(lines)})"
 
 
-def _compile(file: File, flags: int, name: str = "solver.py") -> Any:
+def _compile(file: File, flags: int) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return compile(file.text, name, "exec", flags, dont_inherit=True, optimize=0)
+            return compile(file.text, "solver.py", "exec", flags, dont_inherit=True, optimize=0)
     except SyntaxError as error:
         line = file.line
         if file.path.lower().endswith(".py"):  # and not a record, which has the code in one line
@@ -115,12 +115,13 @@ def _has_set_constant(code: CodeType) -> bool:
     )
 
 
-def sendable(file: File, name: str = "solver.py") -> CodeType | str:
+def sendable(file: File) -> CodeType | str:
     """Code for the sandbox: compiled, or as text if marshalling could reorder a set in it."""
-    code: CodeType = _compile(file, 0, name)
+    code: CodeType = _compile(file, 0)
     return file.text if _has_set_constant(code) else code
 
 
+@lru_cache(maxsize=1)  # every variant asks
 def signature(solver: File) -> str:
     """The parameters of the last `solve` that the text defines, without their annotations."""
     for node in reversed(parse(solver).body):

@@ -132,7 +132,7 @@ def test_the_n_line(line, variant):
     ],
 )
 def test_a_script_that_python_rejects_is_not_compiled_in_parts(old, new):
-    assert len(anatomy.compiled_script(File("a.json", SCRIPTS["broken"]))) == 2
+    assert len(anatomy.compiled_script(File("a.json", SCRIPTS["broken"]))) > 2
     with pytest.raises(ContentError, match="syntax error"):
         anatomy.compiled_script(File("a.json", SCRIPTS["broken"].replace(old, new)))
 

@@ -176,11 +176,11 @@ class Recorder:
     def _path_of(self, code: types.CodeType) -> str:
         name = code.co_filename
         if name not in self.paths:
-            inside = os.path.abspath(os.path.join(self.folder, name)).startswith(
-                self.folder + os.sep
-            )
             tail = f"/{name.replace(os.sep, '/')}"
-            known = [path for path in self.follow if inside and tail.endswith(f"/{path}")]
+            known = [path for path in self.follow if tail.endswith(f"/{path}")]
+            top = self.folder + os.sep
+            if known and not os.path.abspath(os.path.join(top, name)).startswith(top):
+                known = []
             self.paths[name] = max(known, key=len, default="")
         return self.paths[name]
 

@@ -104,7 +104,7 @@ def execute(parts: tuple[types.CodeType, ...], namespace: Any) -> dict[str, Any]
         if trace and isinstance(error, LookupError):
             places = trace.tb_frame.f_code.co_positions()
             _, line, _, column = next(itertools.islice(places, trace.tb_lasti // 2, None))
-            ending["failed_lookup"] = trace.tb_frame.f_code.co_filename, line or 0, column or 0
+            ending["failed_lookup"] = line or 0, column or 0
     for name, stream, file in (("stdout", sys.stdout, 1), ("stderr", sys.stderr, 2)):
         stream.flush()
         ending[name] = take_printed(file)
