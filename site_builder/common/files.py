@@ -5,6 +5,7 @@ import errno
 import hashlib
 import os
 import re
+import shutil
 import sys
 import tempfile
 import weakref
@@ -56,6 +57,19 @@ def create_file(path: Path, data: bytes) -> None:
     if os.path.lexists(path):
         raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(path))
     replace_file(path, data)
+
+
+@contextlib.contextmanager
+def draft_of(folder: Path) -> Iterator[Path]:
+    """Where to make a folder, which then appears whole or not at all. Hold its parent's lock."""
+    draft = folder.with_suffix(".tmp")
+    for leftover in (folder, draft):
+        shutil.rmtree(leftover, ignore_errors=True)
+    try:
+        yield draft
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 @contextlib.contextmanager

@@ -20,6 +20,7 @@ FILES = (
 SHARED, TESTS, HELD_OUT, LOCK_FILE = "shared", "tests", "held-out", "requirements.lock"
 CONTROLS = f"{HELD_OUT}/controls"  # a folder of files to lay over a stage
 CONTROLS_LIST, CONTROLS_LOCK = f"{CONTROLS}.toml", f"{HELD_OUT}/{LOCK_FILE}"
+CONTROLS_NPM_LOCK = f"{CONTROLS}/package-lock.json"
 STAGE_NAME = re.compile(rf"(?:{'|'.join(ROLES)})(?:[-_][a-z0-9_-]{{1,60}})?")
 TEST_FILE = re.compile(r"test_.*\.py|conftest\.py")
 

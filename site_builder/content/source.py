@@ -10,7 +10,7 @@ import xxhash
 
 from site_builder.common import limits
 from site_builder.common.files import shown
-from site_builder.content.file_names import BUNDLE, CONTROLS, CONTROLS_LOCK
+from site_builder.content.file_names import BUNDLE, CONTROLS, CONTROLS_LOCK, CONTROLS_NPM_LOCK
 from site_builder.content.folder import read_folder
 from site_builder.content.record_files import Piece
 from site_builder.content.records import read_records
@@ -68,8 +68,7 @@ class Source(msgspec.Struct, gc=False):
 
     @property
     def pins_for_controls(self) -> bool:
-        locks = (CONTROLS_LOCK, f"{CONTROLS}/package-lock.json")
-        return any(name in locks for name, _ in self.pieces)
+        return any(name in (CONTROLS_LOCK, CONTROLS_NPM_LOCK) for name, _ in self.pieces)
 
     @property
     def cache_name(self) -> str:

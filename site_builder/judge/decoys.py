@@ -53,14 +53,13 @@ def _made(suite: Command, broken: Stage, repair: Tree) -> Decoys:
     return Decoys()
 
 
-def decoys_of(_: Family, cases: list[Case], results: ResultCache) -> Decoys:
+def decoys_of(family: Family, cases: list[Case], results: ResultCache) -> Decoys:
     """Those that both the broken code and the repair fail."""
     case = cases[0]
     if not (isinstance(case.suite, Command) and case.repair):
         return Decoys()
     broken, repair = case.failure.stage, case.repair.stage.tree
     make = partial(_made, case.suite, broken, repair)
-    decoys: Decoys = results.get(f"{HELD}decoys", (case.suite, broken.tree, repair), Decoys, make)[
-        0
-    ]
+    inputs = case.suite, broken.tree, repair
+    decoys, _ = results.get(f"{HELD}decoys", inputs, Decoys, make)
     return decoys

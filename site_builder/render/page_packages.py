@@ -141,9 +141,19 @@ def _pinned(folder: str) -> dict[str, Package]:
 @lru_cache
 def _lent(name: str) -> Package:
     """The builder's own copy, which the sandbox lends to tests that pin no pytest."""
-    package = _read(metadata.distribution(name))
-    used = {path: at for path, at in package.files.items() if not UNUSED_BY_PYTEST.match(path)}
-    return package._replace(files=used)
+    return _read(metadata.distribution(name))
+
+
+def _with_fewer_lexers(packages: dict[str, Package], case: Case) -> dict[str, Package]:
+    """Where only pytest uses Pygments, a page can do without five sixths of it."""
+    users = {name for name, package in packages.items() if "pygments" in package.needs}
+    trees = (run.stage.tree for run in case.runs.values())
+    code = (data for tree in trees for path, data in tree.items() if path.endswith(".py"))
+    if "pygments" not in packages or users - {"pytest"} or any(b"pygments" in d for d in code):
+        return packages
+    files = packages["pygments"].files
+    used = {path: files[path] for path in files if not UNUSED_BY_PYTEST.match(path)}
+    return packages | {"pygments": packages["pygments"]._replace(files=used)}
 
 
 def _with_needs(names: Iterable[str], packages: dict[str, Package]) -> set[str]:
@@ -188,6 +198,7 @@ def page_packages(case: Case, family: Family) -> PagePackages:
     packages = _pinned(environments.folder_of(case.suite.environment))
     if case.suite.program == "pytest_jobs" and "pytest" not in packages:
         packages = {name: _lent(name) for name in PYTEST_AND_ITS_NEEDS} | packages
+    packages = _with_fewer_lexers(packages, case)
     unneeded = _only_for_held_out(case, family, packages)
     wanted = [packages[name] for name in sorted(packages.keys() - unneeded)]
 

@@ -2,13 +2,12 @@
 
 import datetime
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 import msgspec
 
-from site_builder.common.files import locked, temporary_folder
+from site_builder.common.files import draft_of, locked, temporary_folder
 from site_builder.content.file_names import BUNDLE, SHARED
 from site_builder.content.record_files import read_bundle, unwrapped
 from site_builder.content.source import Part
@@ -106,7 +105,6 @@ def resolve(wanted: dict[str, str], day: datetime.datetime | None, options: Opti
 
 
 def install(lock: bytes, error_path: str, options: Options) -> None:
-    """Install into a folder that appears whole or not at all."""
     environments.keep_in(options.cache_folder)
     folder = Path(toolchains.npm_folder(lock))
     if folder.exists():
@@ -115,15 +113,10 @@ def install(lock: bytes, error_path: str, options: Options) -> None:
     with locked(folder.parent):
         if not folder.exists():
             options.announce(f"Installing the npm packages of {error_path or 'the commit'}")
-            draft = folder.with_suffix(".tmp")
-            shutil.rmtree(draft, ignore_errors=True)
-            try:
+            with draft_of(folder) as draft:
                 draft.mkdir()
                 draft.chmod(0o755)
                 _npm(["ci"], draft, files, error_path)
-                draft.rename(folder)
-            finally:
-                shutil.rmtree(draft, ignore_errors=True)
 
 
 def provide(parts: list[Part], options: Options) -> None:

@@ -4,7 +4,6 @@ import configparser
 import contextlib
 import json
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterable, Sequence
@@ -15,9 +14,16 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from uv import find_uv_bin
 
-from site_builder.common.files import locked, read_if_present, replace_file, shown, temporary_folder
+from site_builder.common.files import (
+    draft_of,
+    locked,
+    read_if_present,
+    replace_file,
+    shown,
+    temporary_folder,
+)
 from site_builder.content import locks
-from site_builder.content.file_names import CONTROLS, CONTROLS_LOCK, LOCK_FILE
+from site_builder.content.file_names import CONTROLS_LOCK, CONTROLS_NPM_LOCK, LOCK_FILE
 from site_builder.content.keys import (
     LOCKED_PIN,
     PIN_HINT,
@@ -34,7 +40,6 @@ from site_builder.problems import ContentError, MachineError, Problem, collectin
 from site_builder.sandbox import installation
 from site_builder.sandbox.runtime import builders_python
 from site_builder.suites import environments
-from site_builder.suites.toolchains import NPM_LOCK
 from site_builder.version import OLDEST_BUILDER, PYTHON
 from site_builder.work import npm
 
@@ -307,7 +312,7 @@ def _make(environment: Environment, python: str, folder: Path, error_path: str) 
 
 
 def install(environment: Environment, error_path: str, options: Options) -> None:
-    """Make a folder that appears whole or not at all. Loading reports malformed pins."""
+    """Loading reports malformed pins."""
     environments.keep_in(options.cache_folder)
     if environments.is_installed(environment) or not is_well_formed(environment):
         return
@@ -318,14 +323,8 @@ def install(environment: Environment, error_path: str, options: Options) -> None
             return
         if environment.requires:
             options.announce(f"Installing {', '.join(environment.requires)}")
-        draft = folder.with_suffix(".tmp")
-        for leftover in (folder, draft):
-            shutil.rmtree(leftover, ignore_errors=True)
-        try:
+        with draft_of(folder) as draft:
             _make(environment, python, draft, error_path)
-            draft.rename(folder)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
 
 
 def install_for_record(environment: Environment, error_path: str, options: Options) -> None:
@@ -383,6 +382,6 @@ def provide_for_controls(sources: Iterable[Source], options: Options) -> list[Pr
                 if part.name == CONTROLS_LOCK:
                     locked = locks.parse(decode(part.data, part.path), source.environment.python)
                     install(locked, part.path, options)
-                elif part.name == f"{CONTROLS}/{NPM_LOCK}":
+                elif part.name == CONTROLS_NPM_LOCK:
                     npm.install(part.data, part.path, options)
     return problems
