@@ -48,6 +48,15 @@ def watched_build(work: Path, checkout: Path) -> tuple[float, int, int, str]:
     return time.perf_counter() - started, *peaks, build.stdout.read()
 
 
+def forget_contents(folder: Path) -> None:
+    """Have Linux drop these files from memory, as it does when they do not fit there."""
+    os.sync()
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with open(f"{parent}/{name}", "rb") as file:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 class QuietHandler(SimpleHTTPRequestHandler):
     def log_message(self, *_: object) -> None:
         pass
@@ -99,6 +108,9 @@ def measure(cases: int, kind: str, checkout: Path) -> None:
         edit_one_stage(work / "content")
         _, ours, _, _ = watched_build(work, checkout)
         print(f"  rebuild after one edit {statistics.median(edited):.1f} s, {ours / MIB:.0f} MiB")
+        edit_one_stage(work / "content")
+        forget_contents(work)
+        print(f"  the same with no file in memory {timed(BUILD, work, checkout)[0]:.1f} s")
         seconds, _ = timed([*BUILDER, "check", f"WH-{cases // 2}"], work, checkout)
         print(f"  check ID {seconds:.1f} s")
         for name, seconds in browse(work / "public", f"WH-{cases}").items():
