@@ -5,10 +5,13 @@ import shutil
 import subprocess
 
 import pytest
-from driver import ATTEMPT, FIXTURES, ROOT, SECRET, foreign_record, need, tree
+from driver import ATTEMPT, FIXTURES, ROOT, SECRET, Archive, foreign_record, need, tree
 from format_2_tools import family
 
+RELEASE = ROOT / "tests/frozen/release-1.0"
 ONE_LESS = FIXTURES.replace('        ("size of zero", (variant, 0), ZeroDivisionError),\n', "")
+# `check` starts the script of every stage, and most of these tests are only about ids.
+BARE = {"variants": 1, "attempt": None, "fixed": None, "generate": None, "repair": None}
 
 
 def git(archive, *arguments):
@@ -37,15 +40,15 @@ def publish(request, archive):
 
 
 def test_it_says_what_a_change_does(archive, publish, tmp_path):
-    archive.family()
-    archive.family("retired", "T-011", variants=1)
-    archive.add_record(foreign_record())
+    archive.family(generate=None)
+    archive.family("retired", "T-011", **BARE)
+    archive.add_record(foreign_record(attempt=None))
     reference = publish()
     assert "no change" in archive.run("check", "--against", reference).stdout
 
-    archive.family(fixtures=ONE_LESS, attempt=ATTEMPT.replace("+ 1", "+ 2"))
-    archive.family("retired", "T-011", 'withdrawn = "Wrong."', variants=1, broken="import gone\n")
-    archive.family("fresh", "T-021", variants=1, title="``` <b>\x1b[2J")
+    archive.family(fixtures=ONE_LESS, attempt=ATTEMPT.replace("+ 1", "+ 2"), generate=None)
+    archive.family("retired", "T-011", 'withdrawn = "Wrong."', broken="import gone\n", **BARE)
+    archive.family("fresh", "T-021", title="``` <b>\x1b[2J", **BARE)
     summary = tmp_path / "summary"
     said = archive.run("check", "--against", reference, GITHUB_STEP_SUMMARY=str(summary)).stdout
     report = said.splitlines()[:-1]
@@ -63,19 +66,19 @@ def test_it_says_what_a_change_does(archive, publish, tmp_path):
 
 
 def test_no_published_id_may_go_or_move(archive, publish):
-    archive.family()
+    archive.family(**BARE | {"variants": 2})
     for number, name in enumerate(("deleted", "taken", "hidden", "respelled"), 1):
-        archive.family(name, f"T-0{number}1", variants=1)
-    archive.family("unripe", "T-051", "draft = true", variants=1)
-    record = archive.add_record(foreign_record())
+        archive.family(name, f"T-0{number}1", **BARE)
+    archive.family("unripe", "T-051", "draft = true", **BARE)
+    record = archive.add_record(foreign_record(attempt=None))
     reference = publish()
     for name in ("deleted", "taken", "unripe"):
         shutil.rmtree(archive.content / "cases" / name)
     record.unlink()
-    archive.family(variants=1)
-    archive.family("usurper", "T-021", variants=1)
-    archive.family("hidden", "T-031", "draft = true", variants=1)
-    archive.family("respelled", "T-41", variants=1)
+    archive.family(**BARE)
+    archive.family("usurper", "T-021", **BARE)
+    archive.family("hidden", "T-031", "draft = true", **BARE)
+    archive.family("respelled", "T-41", **BARE)
     found = json.loads(archive.run("check", "--json", "--against", reference, status=1).stdout)
     assert [each["cause"] for each in found["problems"] if not each["warning"]] == [
         "T-002: the id is gone, and was published in `pages`",
@@ -88,7 +91,7 @@ def test_no_published_id_may_go_or_move(archive, publish):
 
 
 def test_held_files_and_the_working_tree_play_no_part(archive):
-    archive.family(keys='repair = "members"', variants=1)
+    archive.family(keys='repair = "members"', variants=1, attempt=None)
     archive.write("../.gitattributes", "content/cases/pages export-ignore\n")
     commit(archive)
     archive.write("cases/pages/fixtures.py", ONE_LESS)
@@ -103,12 +106,18 @@ def test_held_files_and_the_working_tree_play_no_part(archive):
     assert (tree(archive.content), git(archive, "ls-files", "--stage")) == (before, index)
 
 
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    """The content of the first release. Its stages run once, and then come from the cache."""
+    archive = Archive(tmp_path_factory.mktemp("released"))
+    shutil.copytree(RELEASE / "content", archive.content, dirs_exist_ok=True)
+    return archive
+
+
 @pytest.mark.parametrize("layout", ["full", "compact"])
-def test_a_site_of_the_first_release_can_be_compared(archive, layout):
-    release = ROOT / "tests/frozen/release-1.0"
-    shutil.copytree(release / "content", archive.content, dirs_exist_ok=True)
-    shutil.unpack_archive(release / f"{layout}.zip", archive.folder / "released")
-    said = archive.run("check", "--against", "released").stdout.splitlines()
+def test_a_site_of_the_first_release_can_be_compared(released, layout, tmp_path):
+    shutil.unpack_archive(RELEASE / f"{layout}.zip", tmp_path)
+    said = released.run("check", "--against", tmp_path).stdout.splitlines()
     assert {line.strip() for line in said if line.startswith(" " * 6)} == {"digest changed"}
 
 
@@ -116,13 +125,13 @@ def test_references_that_cannot_be_compared(archive):
     archive.write("../README.md", "No content yet.")
     assert "git says" in archive.run("check", "--against", "HEAD", status=2).stderr
     commit(archive)
-    archive.family(variants=1)
+    archive.family(**BARE)
     assert "1 added" in archive.run("check", "--against", "HEAD").stdout
     for wrong in ("nowhere", "--help", ""):
         assert "git says" in archive.run("check", f"--against={wrong}", status=2).stderr
     archive.write("cases/pages/case.md", "no front matter")
     commit(archive)
-    archive.family(variants=1)
+    archive.family(**BARE)
     said = archive.run("check", "--against", "HEAD").stderr
     assert said.startswith("content/cases/pages/case.md:1: warning: it is not compared")
 

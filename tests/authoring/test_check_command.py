@@ -14,6 +14,8 @@ def solve(total, size):
     print("size is", size)
     return whole(total, size) + 1
 """
+# `check` starts the script of every stage.
+ONE_STAGE = dict.fromkeys(["attempt", "fixed", "generate", "repair"])
 
 
 def checked_ids(cli, *targets, status=0):
@@ -50,12 +52,12 @@ def test_a_long_stage_name_widens_its_column(archive, cli):
 @pytest.fixture
 def mixed(archive):
     """A sound family and sound records, among unsound ones."""
-    archive.family(variants=1)
+    archive.family(variants=1, attempt=None, generate=None)
     archive.family("unreadable", id="T-011", keys="colour = 1")
-    archive.add_record(foreign_record("XR-0101"))
+    archive.add_record(foreign_record("XR-0101", attempt=None))
     archive.add_record(foreign_record("XR-0104", broken=FIXED))
     archive.write("cases/XR-9001.json", "{")
-    archive.write("cases/batch-7.jsonl", json.dumps(foreign_record("XR-5001")))
+    archive.write("cases/batch-7.jsonl", json.dumps(foreign_record("XR-5001", attempt=None)))
     return archive
 
 
@@ -99,15 +101,15 @@ def test_a_target_with_a_problem(mixed, cli, target, named):
 
 
 def test_a_path_through_a_link(archive, cli, tmp_path):
-    archive.family(variants=1)
+    archive.family(variants=1, **ONE_STAGE)
     (tmp_path / "link").symlink_to(archive.content)
     assert checked_ids(cli, tmp_path / "link/cases/pages/case.md") == ["T-001"]
     assert checked_ids(cli, "content/cases/pages", "--content", tmp_path / "link") == ["T-001"]
 
 
 def test_a_clash_with_a_record_is_seen_from_a_path(archive, cli):
-    archive.family(variants=2)
-    archive.add_record(foreign_record("T-002"))
+    archive.family(variants=2, **ONE_STAGE)
+    archive.add_record(foreign_record("T-002", attempt=None))
     assert "is also claimed by" in cli("check", "content/cases/pages", status=1).stderr
 
 
@@ -128,7 +130,7 @@ def test_no_such_target_is_wrong_usage(archive, cli, target):
 
 
 def test_json_has_the_observations(archive, cli):
-    archive.family(variants=1)
+    archive.family(variants=1, **ONE_STAGE)
     answer = json.loads(cli("check", "T-001", "--json").stdout)
     assert (answer["ok"], answer["cases"], answer["problems"]) == (True, 1, [])
     assert answer["families"][0]["cases"][0]["stages"]["broken"][0] == {

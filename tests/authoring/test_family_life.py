@@ -11,11 +11,13 @@ from site_builder.common import limits
 
 DRAFT = "draft = true"
 GONE = 'withdrawn = "The <contract> was wrong."\nreplaced_by = "T-001"'
+# `check` starts the script of every stage.
+ONE_STAGE = dict.fromkeys(["attempt", "fixed", "generate", "repair"])
 
 
 def test_a_draft_is_checked_holds_its_ids_and_is_published_only_on_request(archive):
     archive.write("site.toml", 'id_prefix = "T-"\nfeatured = ["T-003"]\n')
-    archive.family()
+    archive.family(**ONE_STAGE)
     folder = archive.family("unripe", "T-003", DRAFT, body="FILL IN: the abstract\n")
     assert "Checked 4 cases" in archive.run("check", "--strict").stdout
     archive.run("build", "--drafts")
@@ -30,7 +32,7 @@ def test_a_draft_is_checked_holds_its_ids_and_is_published_only_on_request(archi
     archive.write("cases/unripe/fixed.py", "def solve(total, size):\n    return 0\n")
     assert "fixed fails" in archive.run("check", status=1).stderr
     archive.run("build")
-    archive.family("late", "T-004")
+    archive.family("late", "T-004", **ONE_STAGE)
     assert "T-004 is also claimed" in archive.run("build", status=1).stderr
     shutil.rmtree(archive.content / "cases/late")
     assert "T-005" in archive.run("new", "Another").stdout
@@ -50,7 +52,7 @@ def test_a_held_repair_stays_held_in_a_draft_and_after_withdrawal(archive):
 
 
 def test_strict_makes_a_warning_a_problem_and_writes_nothing(archive):
-    archive.family(variants=1)
+    archive.family(variants=1, **ONE_STAGE)
     archive.write("pages/notes.txt", "not Markdown")
     assert "warning:" in archive.run("check").stderr
     found = json.loads(archive.run("check", "--strict", "--json", status=1).stdout)
@@ -63,7 +65,7 @@ def test_strict_makes_a_warning_a_problem_and_writes_nothing(archive):
 
 @pytest.mark.parametrize("how", ["fails", "deleted", "record"])
 def test_a_withdrawn_family_without_working_code_leaves_a_page_for_each_id(archive, how):
-    archive.family(variants=1)
+    archive.family(variants=1, **ONE_STAGE)
     gone = ["T-011", "T-012"]
     if how == "record":
         keys = {"withdrawn": "The <contract> was wrong.", "replaced_by": "T-001"}
@@ -102,9 +104,11 @@ def test_withdrawal_excuses_neither_a_slip_in_the_write_up_nor_an_empty_reason(a
 def test_ids_that_name_a_family_are_checked_and_found_in_any_spelling(archive):
     named = 'featured = ["t-11", "T-999", "?"]\npath = ["T-012", "T-1", "T-021"]\n'
     archive.write("site.toml", named)
-    archive.family(variants=1)
-    archive.family("second", "T-011")
-    archive.family("gone", "T-021", 'withdrawn = "Wrong."\nreplaced_by = "T-11"', variants=1)
+    archive.family(variants=1, **ONE_STAGE)
+    archive.family("second", "T-011", **ONE_STAGE)
+    archive.family(
+        "gone", "T-021", 'withdrawn = "Wrong."\nreplaced_by = "T-11"', variants=1, **ONE_STAGE
+    )
     for command in ("check", "build"):
         said = archive.run(command).stderr
         assert re.findall(r"(\w+\.\w+:\d+): warning: `(\w+)` names (.*), which (.*?)\.", said) == [

@@ -216,6 +216,14 @@ def test_a_held_task_tells_nothing_of_its_repair_or_held_out_tests(archive):
     assert exported(archive) == tasks
 
 
+@pytest.fixture(scope="module")
+def tested(tmp_path_factory):
+    """Its stages run once, and then come from the cache."""
+    archive = Archive(tmp_path_factory.mktemp("tested"))
+    family(archive, TESTED)
+    return archive
+
+
 @pytest.mark.parametrize(
     ("check", "status", "message"),
     [
@@ -224,10 +232,10 @@ def test_a_held_task_tells_nothing_of_its_repair_or_held_out_tests(archive):
         ("(", 1, "held-out tests cannot be run on fixed: pytest cannot collect"),
     ],
 )
-def test_check_runs_the_held_out_tests(archive, check, status, message):
+def test_check_runs_the_held_out_tests(tested, check, status, message):
     test = f"from solver import middle\ndef test_more():\n    assert {check}\n"
-    family(archive, TESTED | {"held-out/test_more.py": test})
-    assert message in archive.run("check", status=status).stderr
+    tested.write("cases/pages/held-out/test_more.py", test)
+    assert message in tested.run("check", status=status).stderr
 
 
 def test_a_draft_is_a_task_on_request_and_its_failing_tests_state_it(archive):

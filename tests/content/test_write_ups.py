@@ -39,6 +39,8 @@ Count pages.
 """
 SOURCES = 'source = ["https://example.org/1", "https://example.org/2"]'
 KEYS = f'{SOURCES}\nlanguage = "de"\n[extra]\nseen = {{ in = "1.2", times = [1, 2] }}'
+# `check` starts the script of every stage, and a write-up needs only one.
+ONE_STAGE = dict.fromkeys(["attempt", "fixed", "generate", "repair"])
 DECOMPOSED = unicodedata.normalize("NFD", "über-uns")
 
 
@@ -47,7 +49,7 @@ def site(tmp_path_factory):
     archive = Archive(tmp_path_factory.mktemp("write-ups"))
     archive.family(body=RICH, keys=KEYS, variants=1)
     archive.family("other", "T-011", title="خطأ في العد")
-    archive.family("unready", "T-021", keys="draft = true", body="", variants=1)
+    archive.family("unready", "T-021", keys="draft = true", body="", variants=1, **ONE_STAGE)
     files = {
         "cases/pages/images/a plot.png": "plot",
         "cases/pages/spare.png": "spare",
@@ -118,7 +120,7 @@ def test_links_are_judged_by_the_files_that_a_family_has(archive, layout, lacks)
     names = ["case.json", "variants.js", "T-011.zip", "nothing.txt", "#contract", "#nothing"]
     links = " ".join(f"[link](/cases/T-011/{name})" for name in names)
     links += " [variant](/cases/T-012/#contract) [card](/export/README.md) [all](/archive/)"
-    archive.family(body=f"{links} {BODY}", variants=1)
+    archive.family(body=f"{links} {BODY}", variants=1, **ONE_STAGE)
     archive.family("other", "T-011")
     archive.write("site.toml", f'layout = "{layout}"')
     for command in (["check", "T-001"], ["build"], ["build"]):  # the last stages nothing anew
@@ -192,7 +194,7 @@ def test_the_images_and_dead_links_of_a_held_note_stay_held(archive, monkeypatch
 
 def test_warnings_about_a_write_up_do_not_stop_it(archive):
     same = "def fixtures(variant):\n    return [('one', (11, 10), 2), ('full', (10, 10), 1)]\n"
-    archive.family(body=BODY + "\n## Limitation\n\nUp to $\\frac{$.\n", fixtures=same)
+    archive.family(body=BODY + "\n## Limitation\n\nUp to $\\frac{$.\n", fixtures=same, **ONE_STAGE)
     archive.write("site.toml", 'logo = "logo.svg"')
     said = archive.run("check").stderr
     for words in (
@@ -205,7 +207,7 @@ def test_warnings_about_a_write_up_do_not_stop_it(archive):
 
 
 def test_a_hint_fits_and_litter_gets_none(archive):
-    archive.family(variants=1)
+    archive.family(variants=1, attempt=None, generate=None)
     hints = {
         "keys.py": "goes in shared/",
         "brokn.py": "Did you mean `broken.py`?",
@@ -225,7 +227,7 @@ def test_a_hint_fits_and_litter_gets_none(archive):
 
 
 def test_check_refuses_a_static_file_that_build_would(archive):
-    archive.family(variants=1)
+    archive.family(variants=1, **ONE_STAGE)
     with archive.write("static/film.mp4", "").open("wb") as file:
         file.truncate((100 << 20) + 1)
     assert "film.mp4:1: the file is over the limit of 100" in archive.run("check", status=1).stderr
@@ -247,7 +249,7 @@ SVG = '<svg xmlns="http://www.w3.org/2000/svg" xmlns:h="http://www.w3.org/1999/x
     ],
 )
 def test_an_image_brings_no_script_to_the_site(archive, image, cause):
-    archive.family(body=f"![A plot](plot.svg) {BODY}", variants=1)
+    archive.family(body=f"![A plot](plot.svg) {BODY}", variants=1, **ONE_STAGE)
     archive.write("cases/pages/plot.svg", image)
     assert cause in archive.run("build", status=int(bool(cause))).stderr
     assert (archive.public / "assets/images/cases/pages/plot.svg").exists() == (not cause)

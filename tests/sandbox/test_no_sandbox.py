@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from driver import BROKEN, FIXED, ROOT, environment, foreign_record
+from driver import BROKEN, FIXED, ROOT, Archive, environment, foreign_record
 from previewing import serving
 
 import site_builder
@@ -38,11 +38,18 @@ def repository_with_a_fix(folder):
         subprocess.run([*git, "commit", "-qm", "Fix the count of pages"], check=True)
 
 
-@pytest.fixture
-def bare(archive, monkeypatch):
-    """A built archive with something for each command, on a machine with no sandbox."""
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    archive = Archive(tmp_path_factory.mktemp("built"))
     archive.family(variants=1, attempt=None, generate=None)
     archive.run("build")
+    return archive
+
+
+@pytest.fixture
+def bare(built, archive, monkeypatch):
+    """A built archive with something for each command, on a machine with no sandbox."""
+    shutil.copytree(built.folder, archive.folder, dirs_exist_ok=True)
     (archive.folder / "samples.jsonl").write_text(
         json.dumps({"task_id": "T-001", "solution": FIXED})
     )
