@@ -42,7 +42,9 @@ def test_the_matrix_and_each_surprise(archive, cli):
 
 def test_a_long_stage_name_widens_its_column(archive, cli):
     name = "attempt-round-every-quotient-up"
-    archive.family(variants=1, keys="format = 2", **{name: f"{ATTEMPT}\nUNUSED = 0\n"})
+    archive.family(
+        variants=1, keys="format = 2", attempt=None, **{name: f"{ATTEMPT}\nUNUSED = 0\n"}
+    )
     lines = cli("check", "t-1").stdout.splitlines()
     header = next(line for line in lines if line.split()[-2:] == [name, "fixed"])
     row = next(line for line in lines if line.startswith("  one over"))

@@ -18,7 +18,7 @@ ONE_STAGE = dict.fromkeys(["attempt", "fixed", "generate", "repair"])
 def test_a_draft_is_checked_holds_its_ids_and_is_published_only_on_request(archive):
     archive.write("site.toml", 'id_prefix = "T-"\nfeatured = ["T-003"]\n')
     archive.family(**ONE_STAGE)
-    folder = archive.family("unripe", "T-003", DRAFT, body="FILL IN: the abstract\n")
+    folder = archive.family("unripe", "T-003", DRAFT, body="FILL IN: the abstract\n", attempt=None)
     assert "Checked 4 cases" in archive.run("check", "--strict").stdout
     archive.run("build", "--drafts")
     assert archive.record("T-003")["draft"] is True

@@ -301,9 +301,10 @@ def test_check_warns_of_results_that_may_not_repeat(layer, archive):
         "steady": "return sorted(set('abcdefghijkl'))",
     }
     archive.write("site.toml", "[limits]\nseconds = 1\n")
+    absent = dict.fromkeys(["attempt", "fixed", "generate", "repair"])
     for number, (name, body) in enumerate(bodies.items(), 1):
         broken = solver(body, "total, size")
-        archive.family(name, id=f"T-{number}01", variants=1, broken=broken, attempt=None)
+        archive.family(name, id=f"T-{number}01", variants=1, broken=broken, **absent)
     lines = archive.run("check").stderr.splitlines()
     said = {name: "".join(line for line in lines if f"{name}/broken.py" in line) for name in bodies}
     assert "over a quarter of its time limit on `one over`" in said["slow"]

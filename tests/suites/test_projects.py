@@ -89,11 +89,12 @@ TESTED = {
     """,
 }
 TEST_KEYS = 'tests = ["tests", "solver.py"]\n[limits]\nseconds = 0.5'
+ONE_TEST = 'tests = ["tests/test_half.py::Old"]'  # each hang or crash starts pytest anew
 
 
-def both_kinds(archive, keys=""):
+def both_kinds(archive, keys="", test_keys=TEST_KEYS):
     family(archive, PROJECT, "cart", keys=f'{keys}\nvariants = 2\nentry = "driver:run"')
-    family(archive, TESTED, "half", "T-010", f"{keys}\n{TEST_KEYS}")
+    family(archive, TESTED, "half", "T-010", f"{keys}\n{test_keys}")
     return archive
 
 
@@ -154,8 +155,9 @@ def test_a_failed_test_has_the_two_sides_that_it_compared(site):
     }
 
 
-def test_check_prints_the_two_sides_too(site):
-    printed = site.run("check", "T-010").stdout
+def test_check_prints_the_two_sides_too(archive):
+    family(archive, TESTED, keys=ONE_TEST)
+    printed = archive.run("check", "T-001").stdout
     assert "    left      3\n    asserted  ==\n    right     4\n" in printed
 
 
@@ -207,7 +209,7 @@ def test_verify_notices_a_changed_file_of_a_project(site, tmp_path):
 
 def test_nothing_public_depends_on_held_files_and_a_member_gets_them(archive):
     archive.env = {"SITE_BUILDER_SECRET": SECRET, "SOURCE_DATE_EPOCH": EPOCH}
-    both_kinds(archive, 'repair = "members"')
+    both_kinds(archive, 'repair = "members"', ONE_TEST)
     for path in sorted(archive.content.glob("cases/*/fixed*")):
         (archive.folder / "private" / path.parent.name).mkdir(parents=True, exist_ok=True)
         path.rename(archive.folder / "private" / path.parent.name / path.name)

@@ -381,6 +381,8 @@ def test_a_missing_python_is_downloaded_only_with_install(archive, server, tmp_p
     (tmp_path / "offers.json").write_text(json.dumps({key: offer}))
     archive.env["UV_PYTHON_DOWNLOADS_JSON_URL"] = str(tmp_path / "offers.json")
     archive.env["UV_PYTHON_INSTALL_DIR"] = str(tmp_path / "pythons")
+    # uv starts every Python that it finds, to ask for its version.
+    archive.env |= {"PATH": os.defpath, "PYENV_ROOT": str(tmp_path / "pyenv")}
 
     said = archive.run("check", status=3).stderr
     assert "case.md needs Python 3.98, which is not installed" in said
