@@ -21,6 +21,7 @@ from site_builder.problems import MachineError
 from site_builder.sandbox import denials, meter, python_jobs, warm_process
 from site_builder.suites.calls import Calls
 
+POLL_SECONDS = 0.05  # looking for a solver reads every process of the machine
 PATIENT = Calls(limits=Limits(600.0, 256))
 # It says that it runs by a file in its scratch folder, and ends when the test removes that.
 WAITING = """\
@@ -35,7 +36,7 @@ def wait_for(condition):
     deadline = time.monotonic() + 120
     while not (found := condition()):
         assert time.monotonic() < deadline
-        time.sleep(0.01)
+        time.sleep(POLL_SECONDS)
     return found
 
 
@@ -83,7 +84,7 @@ def signalling(name, times):
 
     def interfere():
         seen = set()
-        while not over.wait(0.01):
+        while not over.wait(POLL_SECONDS):
             for process, file in waiting_solvers().items():
                 with contextlib.suppress(OSError, psutil.Error):
                     if process not in seen:
