@@ -3,7 +3,6 @@
 import html
 import json
 import re
-import shutil
 
 import pytest
 from driver import EPOCH, SECRET, Archive, tree
@@ -162,27 +161,39 @@ def test_the_site_verifies(site):
     assert "warning" not in site.run("verify", "public").stderr
 
 
-@pytest.mark.parametrize(
-    ("name", "old", "new", "message"),
-    [
-        ("T-001/index.html", 'data-n="1505"', 'data-n="1506"', "the broken excerpt"),
-        ("T-001/index.html", "<code>pack/sizes.py", "<code>pack/other.py", "the broken excerpt"),
-        ("T-001/index.html", "<b>assert</b>", "<b>print</b>", "the failing test"),
-        ("T-001/index.html", "<mark>, 1</mark>]", "<mark>, 3</mark>]", "the smallest failure"),
-        ("T-001/index.html", "<th>test_negative", "<th>negative", "the matrix"),
-        ("T-001/index.html", "<td>== ", "<td>!= ", "the broken table"),
-        ("T-001/index.html", ">+ ", ">+ not ", "the attempt-always change of pack/sizes.py"),
-        ("T-001/files/shared/LICENSE.txt", "freely", "never", "this file is not the bundle's"),
-        ("T-011/index.html", "|'</code><a", "!'</code><a", "the broken table"),
-    ],
-)
-def test_a_changed_value_is_found(site, tmp_path, name, old, new, message):
-    case_id = name.partition("/")[0]
-    path = shutil.copytree(site.public, tmp_path / "public") / "cases" / name
-    text = path.read_text(encoding="utf-8")
-    assert old in text
-    path.write_text(text.replace(old, new, 1), encoding="utf-8")
-    assert message in site.run("verify", tmp_path / "public/cases" / case_id, status=1).stderr
+CHANGES = [
+    ("T-001/index.html", 'data-n="1505"', 'data-n="1506"', "the broken excerpt"),
+    ("T-002/index.html", "<code>pack/sizes.py", "<code>pack/other.py", "the broken excerpt"),
+    ("T-003/index.html", "<b>assert</b>", "<b>print</b>", "the failing test"),
+    ("T-004/index.html", "<mark>, 1</mark>]", "<mark>, 3</mark>]", "the smallest failure"),
+    ("T-005/index.html", "<th>test_negative", "<th>negative", "the matrix"),
+    ("T-006/index.html", "<td>== ", "<td>!= ", "the broken table"),
+    ("T-007/index.html", ">+ ", ">+ not ", "the attempt-always change of pack/sizes.py"),
+    ("T-001/files/shared/LICENSE.txt", "freely", "never", "this file is not the bundle's"),
+    ("T-011/index.html", "|'</code><a", "!'</code><a", "the broken table"),
+]
+
+
+@pytest.fixture(scope="module")
+def complaints(tmp_path_factory):
+    """Each change is made to a file of its own, so that one run of `verify` judges them all."""
+    archive = Archive(tmp_path_factory.mktemp("changed"))
+    others = ("attempt-never", "fixed")
+    files = {name: text for name, text in LONG_FILE.items() if not name.startswith(others)}
+    family(archive, files, "sizes", keys='variants = 7\nrepair = "members"')
+    family(archive, CALLED, "pad", "T-011", 'variants = 1\nentry = "words:run"')
+    archive.run("build")
+    for name, old, new, _ in CHANGES:
+        path = archive.public / "cases" / name
+        text = path.read_text(encoding="utf-8")
+        assert old in text
+        path.write_text(text.replace(old, new, 1), encoding="utf-8")
+    return archive.run("verify", "public", status=1).stderr.splitlines()
+
+
+@pytest.mark.parametrize(("name", "message"), [(name, message) for name, *_, message in CHANGES])
+def test_a_changed_value_is_found(complaints, name, message):
+    assert any(name in line and message in line for line in complaints), complaints
 
 
 def test_where_stages_differ_in_data_the_trace_follows_the_shared_code(archive):
