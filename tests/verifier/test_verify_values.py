@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from driver import BODY, ROOT, Archive
+from driver import BODY, FIXTURES, ROOT, Archive
 
 from site_builder.render import prose
 from site_builder.version import TEMPLATES
@@ -31,7 +31,7 @@ KEYS = 'withdrawn = "A duplicate."\ntolerance = 0.01\nkeeps_arguments = true'
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     archive = Archive(tmp_path_factory.mktemp("values"))
-    archive.family(keys=KEYS, variants=1, body=f"{BODY}\n## Limitations\n\nOnly [ints][a].\n")
+    archive.family(keys=KEYS, variants=1)
     archive.run("build")
     return archive
 
@@ -58,37 +58,56 @@ def test_a_released_site_verifies_once_prose_is_rendered_otherwise(archive, monk
     archive.run("verify", "old")
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "part"),
-    [
-        ("passes 2 of 3", "passes 3 of 3", "broken result"),
-        ("passes 2 of 3", "passes 12 of 3", "broken result"),
-        ("Exit 1", "Exit -1", "broken result"),
-        ("<b>2/3</b>", "<b>2/3 or 3</b>", "broken score"),
-        ('"want"><code><mark>2', '"want"><code><mark>3', "smallest failure"),
-        ("2</mark></code></dd>", "2</mark></code>5</dd>", "smallest failure"),
-        ("<span>one over</span>", "<span>another</span>", "smallest failure"),
-        ('">+ ', '">+ not ', "attempt diff"),
-        ('">- ', '">  ', "attempt diff"),
-        ('data-n="2">- ', 'data-n="1">- ', "attempt diff"),
-        ("solve(total=11", "solve(size=11", "smallest failure"),
-        ("<td><code>total=11", "<td><code>size=11", "broken table"),
-        ("solve(total, size)", "solve(size, total)", "signature"),
-        ("3 checks per", "30 checks per", "count"),
-        (">Paging<", ">Other<", "category"),
-        ("within 0.01", "within 0.011", "tolerance"),
-        ("A duplicate.", "A mistake.", "withdrawal"),
-        ("CC0-1.0", "MIT", "provenance"),
-        ("Only [ints]", "Also [ints]", "limitations"),
-        ("</article>", '<p data-check="digest">0</p></article>', "digest"),
-        ("</article>", '<p data-check="source">Somewhere</p></article>', "source"),
-    ],
-)
-def test_a_changed_value_is_found(built, tmp_path, old, new, part):
-    folder = shutil.copytree(built.public / "cases/T-001", tmp_path / "T-001")
-    assert old in built.page()
-    (folder / "index.html").write_text(built.page().replace(old, new, 1), encoding="utf-8")
-    assert f"the {part} on the page is not" in built.run("verify", folder, status=1).stderr
+CHANGES = [
+    ("passes 2 of 3", "passes 3 of 3", "broken result"),
+    ("passes 2 of 3", "passes 12 of 3", "broken result"),
+    ("Exit 1", "Exit -1", "broken result"),
+    ("<b>2/3</b>", "<b>2/3 or 3</b>", "broken score"),
+    ('"want"><code><mark>2', '"want"><code><mark>3', "smallest failure"),
+    ("2</mark></code></dd>", "2</mark></code>5</dd>", "smallest failure"),
+    ("<span>one over</span>", "<span>another</span>", "smallest failure"),
+    ('">+ ', '">+ not ', "attempt diff"),
+    ('">- ', '">  ', "attempt diff"),
+    ('data-n="2">- ', 'data-n="1">- ', "attempt diff"),
+    ("solve(total=11", "solve(size=11", "smallest failure"),
+    ("<td><code>total=11", "<td><code>size=11", "broken table"),
+    ("solve(total, size)", "solve(size, total)", "signature"),
+    ("3 checks per", "30 checks per", "count"),
+    (">Paging<", ">Other<", "category"),
+    ("within 0.01", "within 0.011", "tolerance"),
+    ("A duplicate.", "A mistake.", "withdrawal"),
+    ("CC0-1.0", "MIT", "provenance"),
+    ("Only [ints]", "Also [ints]", "limitations"),
+    ("</article>", '<p data-check="digest">0</p></article>', "digest"),
+    ("</article>", '<p data-check="source">Somewhere</p></article>', "source"),
+]
+CHANGED_PAGES = {f"T-{n:03}/index.html": change for n, change in enumerate(CHANGES, 1)}
+
+
+@pytest.fixture(scope="module")
+def complaints(tmp_path_factory):
+    """Each change is made to a variant of its own, so that one run of `verify` judges them all."""
+    archive = Archive(tmp_path_factory.mktemp("changed"))
+    archive.family(
+        keys=KEYS,
+        variants=len(CHANGES),
+        body=f"{BODY}\n## Limitations\n\nOnly [ints][a].\n",
+        fixtures=FIXTURES.replace("    return", "    variant = 1\n    return"),
+    )
+    archive.run("build")
+    for name, (old, new, _) in CHANGED_PAGES.items():
+        path = archive.public / "cases" / name
+        text = path.read_text(encoding="utf-8")
+        assert old in text
+        path.write_text(text.replace(old, new, 1), encoding="utf-8")
+    return archive.run("verify", "public", status=1).stderr.splitlines()
+
+
+@pytest.mark.parametrize("name", CHANGED_PAGES)
+def test_a_changed_value_is_found(complaints, name):
+    *_, part = CHANGED_PAGES[name]
+    message = f"the {part} on the page is not"
+    assert any(name in line and message in line for line in complaints), complaints
 
 
 def test_a_page_of_an_unknown_version_asks_for_an_upgrade(built, tmp_path):
