@@ -5,6 +5,7 @@ that something which users have stored no longer works. The sites are kept witho
 which is third-party code.
 """
 
+# ruff: noqa: F811 (the tests take the imported fixtures as arguments)
 import html
 import inspect
 import json
@@ -16,6 +17,7 @@ import pytest
 from browsing import browser, served  # noqa: F401
 from driver import EPOCH, ROOT, SECRET, Archive, tree
 from playwright.sync_api import expect
+from reading import page, window  # noqa: F401
 
 import site_builder
 
@@ -73,14 +75,13 @@ def test_every_address_still_answers(archive):
     assert (archive.public / "pagefind/pagefind.js").is_file()
 
 
-def test_the_member_reads_the_repair_on_both_sites(archive, browser):  # noqa: F811
-    for site in (archive.released, archive.public):
-        with served(site) as url, browser.new_context() as context:
-            page = context.new_page()
-            page.goto(f"{url}members/?next=T-012")
-            page.get_by_label("Your code").fill(CODE)
-            page.get_by_role("button", name="Sign in").click()
-            expect(page.locator("#fixed")).to_contain_text("whole_pages, leftover", timeout=60_000)
+@pytest.mark.parametrize("site", ["released", "public"])
+def test_the_member_reads_the_repair_on_both_sites(archive, page, site):
+    with served(archive.folder / site) as url:
+        page.goto(f"{url}members/?next=T-012")
+        page.get_by_label("Your code").fill(CODE)
+        page.get_by_role("button", name="Sign in").click()
+        expect(page.locator("#fixed")).to_contain_text("whole_pages, leftover")
 
 
 @pytest.mark.parametrize("archive", ["themed"], indirect=True)

@@ -228,7 +228,7 @@ def test_errors_are_marked_in_their_own_file(page):
 
 def test_a_test_that_hangs_is_stopped_and_one_that_needs_a_thread_has_no_verdict(page):
     hanging = "def pages(total):\n    print('before')\n    while True: pass\n"
-    [row] = ask_python(page, "T-031", files={"src/shop/count.py": hanging}, seconds=1)["rows"]
+    [row] = ask_python(page, "T-031", files={"src/shop/count.py": hanging}, seconds=0.5)["rows"]
     assert (row["outcome"], row["printed"]) == ("timeout", "before")
     threaded = CEILING.replace(
         "    return", "    import threading; threading.Thread().start()\n    return"
@@ -261,6 +261,6 @@ def test_verify_holds_the_editors_code_to_the_record(site):
     path = site.public / "cases/T-021/editor.zlib"
     honest = path.read_bytes()
     path.write_bytes(zlib.compress(zlib.decompress(honest).replace(b"// SIZE", b"% SIZE")))
-    said = site.run("verify", "public", status=1)
+    said = site.run("verify", path.parent, status=1)
     path.write_bytes(honest)
     assert (said.stdout + said.stderr).count("the editor's code or rules are not the record's") == 1

@@ -1,19 +1,21 @@
 """A member's way through a built site, in Chromium."""
 
+# ruff: noqa: F811 (the tests take the imported fixtures as arguments)
 import hashlib
-import shutil
 import zipfile
 
 import pytest
 from browsing import browser, served  # noqa: F401
 from driver import FIXED, ROOT, SECRET, Archive, need
 from playwright.sync_api import expect
-from reading import try_fix
+from reading import local_pyodide, page, reader, try_fix, window  # noqa: F401
 
 MODULES = ROOT / "tests/browser/node_modules"
-SLOW = 120_000
 KEYS_KEPT = "Object.keys(localStorage).filter((name) => name.startsWith('member')).length"
-expect.set_options(timeout=SLOW)
+AXE = """async () => {
+  const { violations } = await axe.run({ resultTypes: ["violations"] });
+  return violations.map((each) => [each.id, each.nodes[0].html]);
+}"""
 
 
 def build(folder, settings=""):
@@ -30,16 +32,6 @@ def site(tmp_path_factory):
     archive = build(tmp_path_factory.mktemp("members"))
     with served(archive.public) as archive.url:
         yield archive
-
-
-@pytest.fixture
-def page(browser):  # noqa: F811
-    with browser.new_context() as context:
-        context.set_default_timeout(SLOW)
-        page, errors = context.new_page(), []
-        page.on("pageerror", lambda error: errors.append(str(error)))
-        yield page
-    assert errors == []
 
 
 def submit(page, code):
@@ -165,12 +157,14 @@ def test_a_failed_sign_in_says_why(page, site, answer, message):
         ("Object.defineProperty(window, 'localStorage', {get() { throw 1 }})", "local storage"),
     ],
 )
-def test_a_browser_that_lacks_something_is_told(page, site, script, message):
-    page.add_init_script(script)
-    page.goto(f"{site.url}members/")
-    expect(page.locator("#status")).to_contain_text(message)
-    page.goto(f"{site.url}cases/T-001/", wait_until="networkidle")
-    expect(page.locator("#fixed")).to_contain_text("Held in the member archive")
+def test_a_browser_that_lacks_something_is_told(browser, site, script, message):
+    with reader(browser) as page:
+        page.add_init_script(script)
+        page.goto(f"{site.url}members/")
+        expect(page.locator("#status")).to_contain_text(message)
+        page.goto(f"{site.url}cases/T-001/", wait_until="networkidle")
+        expect(page.locator("#fixed")).to_contain_text("Held in the member archive")
+    assert page.complaints == []
 
 
 def test_a_page_opened_from_a_file_is_told(page, site):
@@ -211,7 +205,7 @@ def test_the_members_pages_are_accessible(page, site, scheme):
 
     def violations():
         page.evaluate((MODULES / "axe-core/axe.min.js").read_text(encoding="utf-8"))
-        return page.evaluate("axe.run().then(r => r.violations.map(v => [v.id, v.nodes[0].html]))")
+        return page.evaluate(AXE)
 
     page.emulate_media(color_scheme=scheme)
     page.goto(f"{site.url}members/")
@@ -236,9 +230,7 @@ def solve(total, size):
 
 
 def test_code_that_a_reader_runs_cannot_reach_the_key(page, tmp_path):
-    need((MODULES / "pyodide").is_dir(), "Pyodide")
-    shutil.copytree(MODULES / "pyodide", tmp_path / "pyodide")
-    archive = build(tmp_path, 'pyodide = "../pyodide"')
+    archive = build(tmp_path, local_pyodide(Archive(tmp_path)))
     with served(archive.public) as url:
         sign_in(page, url, archive.code)
         page.goto(f"{url}cases/T-001/")

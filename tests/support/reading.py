@@ -6,6 +6,7 @@ import os
 import re
 import zlib
 
+import pytest
 from driver import ROOT, need
 from playwright.sync_api import expect
 
@@ -82,6 +83,22 @@ def start_afresh(page):
     page.emulate_media(media="null", color_scheme="light")
     page.requests.clear()
     page.complaints.clear()
+
+
+@pytest.fixture(scope="module")
+def window(browser):
+    """A new window costs more than most tests, so those of a module share one."""
+    with reader(browser) as page:
+        yield page
+
+
+@pytest.fixture
+def page(window):
+    """As for a first visit. Import it into a test module, with `window` and `browser`."""
+    yield window
+    complaints = list(window.complaints)
+    start_afresh(window)
+    assert complaints == []
 
 
 def open_editor(page):

@@ -138,7 +138,7 @@ FULL = [
     ("case.json", put(b"[1]"), ""),
     ("case.json", lambda data: data[:500], ""),
     ("case.json", swap("Floor division", "Long division"), "case digest is not"),
-    ("case.json", swap('"id":"T-002"', '"id":"T-003"'), "not the record that"),
+    ("case.json", swap('"id":"T-0', '"id":"T-9'), "not the record that"),
     ("case.json", swap('"format":3,', ""), "not the record that"),
     ("case.json", swap("total // size", "total / size"), "sha256 of the broken script"),
     ("case.json", swap('"check":"one over"', '"check":"one over","x":"\\ud800"'), ""),
@@ -156,11 +156,12 @@ FULL = [
     ("index.html", swap("newly broken", "repaired"), "matrix on the page"),
     ("index.html", put(b"<![odd[ x ]]>"), "has no"),
     ("index.html", put(None), "cannot be read"),
-    ("T-002.zip", put(None), "cannot be read"),
-    ("T-002.zip", lambda data: data[:-30], "damaged"),
-    ("T-002.zip", inside("broken.py", swap("//", "/")), "not the record's script"),
-    ("T-002.zip", inside("case.json", forged(other_stdout)), "not the site's case.json"),
+    ("{id}.zip", put(None), "cannot be read"),
+    ("{id}.zip", lambda data: data[:-30], "damaged"),
+    ("{id}.zip", inside("broken.py", swap("//", "/")), "not the record's script"),
+    ("{id}.zip", inside("case.json", forged(other_stdout)), "not the site's case.json"),
 ]
+CHANGED_CASES = {f"T-{n:03}": change for n, change in enumerate(FULL, 2)}
 COMPACT = [
     ("T-001/T-001.zip", inside("records.jsonl", forged(other_actual)), "T-002", "contradicts"),
     ("T-001/T-001.zip", inside("records.jsonl", lambda d: d.splitlines()[0]), "T-002", "once"),
@@ -201,13 +202,23 @@ def test_an_honest_site_passes(built, layout, tmp_path):
         assert faults(bundle) == []
 
 
-@pytest.mark.parametrize(("name", "change", "words"), FULL)
-def test_a_change_in_the_full_layout(built, tmp_path, name, change, words):
-    folder = copy(built["full"], tmp_path) / "cases/T-002"
-    apply(folder / name, change)
-    found = faults(folder)
-    assert_reported(found, "T-002", words)
-    assert not any("T-001" in cause for cause in found)
+@pytest.fixture(scope="module")
+def faults_in_full(tmp_path_factory):
+    """Each change is made to a variant of its own, so that one run of `verify` judges them all."""
+    archive = Archive(tmp_path_factory.mktemp("changed"), SITE_BUILDER_SECRET=SECRET)
+    archive.family(keys='repair = "members"', generate=None, variants=len(FULL) + 1)
+    archive.run("members", "invite", "reader")
+    archive.run("build")
+    for case_id, (name, change, _) in CHANGED_CASES.items():
+        apply(archive.public / "cases" / case_id / name.format(id=case_id), change)
+    return faults(archive.public / "cases/T-002")
+
+
+@pytest.mark.parametrize("case_id", CHANGED_CASES)
+def test_a_change_in_the_full_layout(faults_in_full, case_id):
+    *_, words = CHANGED_CASES[case_id]
+    assert_reported(faults_in_full, case_id, words)
+    assert not any("T-001" in cause for cause in faults_in_full)
 
 
 @pytest.mark.parametrize(("name", "change", "case_id", "words"), COMPACT)
