@@ -160,7 +160,8 @@ def case_files(record: Record) -> dict[str, bytes]:
 
 def case_bundle(record: Record, files: dict[str, bytes], project: dict[str, bytes]) -> bytes:
     readme = _readme(CASE_README, record, bool(project))
-    return zipped({**files, **project, "README.md": readme}, QUICK)
+    level = USUAL if project else QUICK  # a project takes most of a site's room
+    return zipped({**files, **project, "README.md": readme}, level)
 
 
 def _needs(record: Record) -> str:
