@@ -18,7 +18,6 @@ from site_builder.problems import MachineError
 
 if TYPE_CHECKING:
     from multiprocessing.process import BaseProcess
-    from multiprocessing.queues import SimpleQueue
 
 
 Item = TypeVar("Item")
@@ -76,7 +75,7 @@ def _stop_workers(workers: "set[BaseProcess]") -> None:
             worker.kill()
 
 
-def _start_worker(scratch: str, free_cores: "SimpleQueue[int] | None") -> None:
+def _start_worker(scratch: str) -> None:
     import multiprocessing
 
     def follow_builder() -> None:
@@ -91,9 +90,6 @@ def _start_worker(scratch: str, free_cores: "SimpleQueue[int] | None") -> None:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
     tempfile.tempdir = scratch
     gc.set_threshold(50_000)
-    if free_cores:  # a worker and its children take turns, which is quickest on one core
-        with contextlib.suppress(OSError):
-            os.sched_setaffinity(0, {free_cores.get()})
     threading.Thread(target=follow_builder, daemon=True).start()
 
 
@@ -139,15 +135,10 @@ def _pool_map(
 
     waiting = batches(len(items), jobs)
     context = multiprocessing.get_context("fork" if can_fork() else "spawn")
-    free_cores = None
-    if can_fork() and jobs == len(cores := os.sched_getaffinity(0)):
-        free_cores = context.SimpleQueue()
-        for core in cores:
-            free_cores.put(core)
     others = set(multiprocessing.active_children())
     gc.freeze()  # so that the workers go on sharing the builder's pages
     with temporary_folder() as scratch:
-        pool = futures.ProcessPoolExecutor(jobs, context, _start_worker, (scratch, free_cores))
+        pool = futures.ProcessPoolExecutor(jobs, context, _start_worker, (scratch,))
         running: dict[futures.Future[list[Value]], int] = {}
         try:
             while True:
