@@ -182,7 +182,6 @@ def _browsable(
         "categories": [group for group in categories if group.families],
         "tags": [group for group in tags if group.families],
         "export_file": export_file,
-        "export_is_gzipped": export_file.endswith(".gz"),  # an archive's own template may ask
         "family_count": len(listed),
         "case_count": sum(len(family.ids) for family in listed),
         "featured": _featured(theme, listed),

@@ -35,7 +35,7 @@ def family(number, withdrawn=False):
 def files(monkeypatch):
     monkeypatch.setattr(listings, "SITEMAP_URLS", 100)
     families = [*map(family, range(85)), family(85, withdrawn=True)]
-    planned = listings.planned_pages(Theme(Site(base_url=BASE)), [], families, False)
+    planned = listings.planned_pages(Theme(Site(base_url=BASE)), [], families, "tasks.jsonl")
     return {path: render() for path, render in planned.items()}
 
 

@@ -255,7 +255,7 @@ return 1"""
         for process in (started, *started.children(recursive=True)):
             os.sched_setaffinity(process.pid, core)
         assert ask(work).actual == 1
-        monkeypatch.setattr(meter, "IDLENESS", {})
+        monkeypatch.setattr(meter, "IDLENESS", {b"R": 1.0, b"D": 1.0})
         assert ask(work).actual == {"$stopped": "timeout"}
 
 

@@ -99,7 +99,10 @@ TOO_MUCH = {
         "for at in range(0, len(shared), 4096): shared[at] = 1\ntime.sleep(60)",
         LIMIT,
     ),
-    "processes": ("for _ in range(300): os.posix_spawn('/bin/sleep', ['sleep', '60'], {})", LIMIT),
+    "processes": (
+        "for _ in range(300): os.posix_spawn('/bin/sleep', ['sleep', '60'], {})\nos.wait()",
+        LIMIT,
+    ),
     "disk": ("for n in range(300): open(f'{n}', 'wb').write(bytes(1 << 20))", LIMIT),
 }
 
