@@ -27,6 +27,7 @@ VARIANT_INDEX = re.compile(r"\[\s*N\s*-\s*1\s*\]")
 BUILTINS = frozenset(dir(builtins))
 SCRIPT_NAMES = frozenset({"N", "cases", "check", "observations"})
 NAMED_BLOCKS = (ast.FunctionDef, ast.ClassDef, ast.ExceptHandler)
+MOST_PARTS = 32  # the blank lines before each part grow with the square of their number
 # A line that seems to start a statement of the module, other than one below a decorator.
 STATEMENT = re.compile(r"(?m)^(?:@.*\n)*(?!(?:else|elif|except|finally)\b)\w+[ (.\[:]")
 
@@ -52,10 +53,12 @@ def _split(script: str) -> tuple[str, str]:
 def _parts(script: str) -> list[str]:
     """The script cut between its statements. Blank lines keep each part at its line."""
     starts = sorted({0, *(found.start() for found in STATEMENT.finditer(script)), len(script)})
+    if len(starts) > MOST_PARTS:
+        return [script]
     return ["\n" * script.count("\n", 0, a) + script[a:b] for a, b in pairwise(starts)]
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=MOST_PARTS)
 def _compiled(text: str) -> CodeType | None:
     """None if only the whole script can be compiled."""
     if "__future__" in text or "global" in text:  # these two depend on the other parts

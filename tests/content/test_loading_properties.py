@@ -137,6 +137,11 @@ def test_a_script_that_python_rejects_is_not_compiled_in_parts(old, new):
         anatomy.compiled_script(File("a.json", SCRIPTS["broken"].replace(old, new)))
 
 
+def test_a_script_of_very_many_statements_is_compiled_whole():
+    script = SCRIPTS["broken"] + "filler = 0\n" * 1000
+    assert len(anatomy.compiled_script(File("a.json", script))) == 1
+
+
 JSON_SCALARS = st.sampled_from(
     [
         *("1", "-0", "-0.0", "1.0", "1e400", "1E-7", "1" + "0" * 30, "NaN", "null", "01", '"\t"'),
