@@ -243,7 +243,7 @@ def _grade_held_out(key: AnswerKey, tree: Tree, answer: Answer) -> Grade:
     """A test may go by the clock or by chance, so it counts only if it fails a second time."""
     for part in key.held_out:
         graded = _grade_on(key, tree, [_yielding(part, answer)], False)
-        if graded.result == "overfit" and key.honest and not part.suite.fixtures:
+        if graded.result == "overfit" and key.honest:
             steady = _steady(part, key.honest[0])
             graded = _grade_on(key, tree, [_yielding(steady, answer)], False)
         if not graded.passed:

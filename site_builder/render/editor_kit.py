@@ -20,7 +20,7 @@ from site_builder.judge.stages import (
 from site_builder.model import SOLVER_FILE, Case, File, Role, Stage
 from site_builder.render.page_packages import PagePackages
 from site_builder.render.theme import stage_label
-from site_builder.suites.syntax import parsed
+from site_builder.suites.syntax import syntax_tree
 from site_builder.values.showing import function_name, named_arguments
 
 KIT_FILE = "editor.zlib"
@@ -30,7 +30,7 @@ FROM_THE_RECORDS = ("variant", "tests", "required")
 
 
 def _statements(source: str) -> list[ast.stmt]:
-    tree = parsed(source)
+    tree = syntax_tree(source)
     if not tree:
         return []
     return [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]

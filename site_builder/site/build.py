@@ -269,16 +269,16 @@ class StagedSite:
     def _tasks(self) -> list[Task]:
         return [published.task for _, published in self.families if published.task]
 
-    def export_files(self, deflated: dict[bytes, bytes]) -> Files:
-        """`deflated` gets each stretch of a compressed export, for the next build."""
+    def export_files(self, stretches: dict[bytes, bytes]) -> Files:
+        """`stretches` gets each stretch of a compressed export, for the next build."""
         from site_builder.benchmark import formats
 
-        old = self.last.old.get("export", Entry()).deflated
+        old = self.last.old.get("export", Entry()).stretches
 
         def compress(file: str, tasks: list[Task]) -> bytes:
             key = key_of(self.context, file, tasks)
-            deflated[key] = old.get(key) or formats.compress(file, tasks)
-            return deflated[key]
+            stretches[key] = old.get(key) or formats.compress(file, tasks)
+            return stretches[key]
 
         if self.archive.site.export:
             theme, tasks = self.frame.theme, self._tasks()
@@ -307,7 +307,7 @@ class StagedSite:
         export = self._reusable("export", export_key)
         if not export:
             export = Entry(key=export_key)
-            export.files = self.staging.put(self.export_files(export.deflated))
+            export.files = self.staging.put(self.export_files(export.stretches))
         # The export's page names its file.
         names = [file.path for file in export.files]
         key = key_of(self.context, self.linker.linked_pages(), summaries, names)

@@ -124,7 +124,7 @@ class Entry(msgspec.Struct, kw_only=True):
     findings: Findings = msgspec.field(default_factory=Findings)
     published: Published | None = None  # only for a family without problems
     parts: dict[bytes, list[Written]] = {}  # a group's files, by the keys of what they were made of
-    deflated: dict[bytes, bytes] = {}  # the same for the stretches of a gzipped export
+    stretches: dict[bytes, bytes] = {}  # the same for a compressed export
 
 
 def _checksum(body: bytes | memoryview, edition: bytes) -> bytes:

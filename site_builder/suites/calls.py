@@ -41,10 +41,8 @@ from site_builder.values.validity import definitions, tagged, well_formed
 
 Arguments = list[Any] | dict[str, Any]
 PLAIN_DATA = "Use plain data: see Values in docs/reference.md."
-SHARING_TASKS = (
-    "call",
-    "signature",
-)  # the others meet expected values, or leave state of their own
+# The other tasks meet expected values, or leave state of their own.
+SHARING_TASKS = ("call", "signature")
 WRONG_CALL = re.compile(r"\(\) (takes|missing|got) .*argument")  # as Python words it
 
 
