@@ -261,9 +261,8 @@ class KnownRunner(Toolchain):
                 self.wanted = wanted
                 self.widened = {NPM_MANIFEST: self._short_manifest(), NPM_LOCK: self.lock}
         trial = self.trial(tree | self.widened, tests, limits)
-        if not trial.opened - {
-            NPM_MANIFEST
-        }:  # a command that is stopped does not tell what it read
+        # A command that is stopped does not tell what it read.
+        if not trial.opened - {NPM_MANIFEST}:
             trial = Trial(errors=trial.errors)
         return trial, self.widened
 
